@@ -1,0 +1,1 @@
+kiln_layer(basis PUBLIC kiln_core)

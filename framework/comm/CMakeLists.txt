@@ -1,0 +1,1 @@
+kiln_layer(comm PUBLIC kiln_core MPI::MPI_CXX)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "kiln/comm/halo_plan.hpp"
+#include "kiln/mesh/mesh.hpp"
+
+namespace kiln::internal {
+
+/// The nodes of continuous elements of one degree.
+///
+/// A node belongs to the element that owns its entity, and to that element's rank. A rank numbers its own nodes element
+/// by element, with x fastest, which keeps gathers local; its ghosts follow.
+struct Numbering {
+  Index owned = 0, ghosts = 0;
+  GlobalIndex global = 0;
+  std::vector<Index> element_nodes;     ///< [element][(degree + 1)^dimension], with x fastest.
+  std::vector<GlobalIndex> global_ids;  ///< [owned + ghosts], from 0 to global - 1 whatever the partition.
+  HaloPlan halo;
+};
+
+/// Collective.
+Numbering number_nodes(const Mesh& mesh, int degree);
+
+/// This rank's own nodes that lie on the group, ascending, also where only another rank holds the part. Collective.
+std::vector<Index> nodes_on(const Mesh& mesh, int degree, const Numbering& numbering, const Group& group);
+
+/// Where this rank's own nodes lie: [dimension][owned].
+std::vector<double> node_coordinates(const Mesh& mesh, int degree, const Numbering& numbering);
+
+}  // namespace kiln::internal

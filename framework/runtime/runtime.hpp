@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "kiln/comm/communicator.hpp"
+#include "kiln/core/log.hpp"
+#include "kiln/core/timers.hpp"
+#include "kiln/device/device.hpp"
+#include "kiln/jit/jit.hpp"
+
+namespace kiln {
+
+struct RuntimeOptions {
+  Backend backend = Backend::automatic;
+  MPI_Comm communicator = MPI_COMM_WORLD;
+  /// A cudaStream_t of the caller's, on which all device work is then queued.
+  void* stream = nullptr;
+  /// Results have the same bits from run to run and on any number of ranks.
+  bool reproducible = false;
+  /// Only rank 0 writes to it.
+  Log log = Log::terminal(false);
+  /// A GPU architecture such as "sm_90". Every kernel that runs here is also compiled into the cache for it.
+  std::string also_compile_for;
+};
+
+/// The ranks, the device and the compiler that everything else works with: a cheap, shared handle.
+class Runtime {
+ public:
+  /// Collective.
+  explicit Runtime(const RuntimeOptions& options = {});
+
+  const Communicator& communicator() const;
+  const Device& device() const;
+  Jit& jit() const;
+  const Log& log() const;
+  Timers& timers() const;
+  const RuntimeOptions& options() const;
+
+  /// Times the rest of the caller's scope under this name.
+  Timers::Region time(const std::string& name) const { return {timers(), name}; }
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,45 @@
+find_package(GTest REQUIRED)
+
+# Tests share one kernel cache in the build folder, and may run as root and with more ranks than cores.
+set(KILN_TEST_ENVIRONMENT
+    KILN_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
+    OMPI_MCA_pml=ob1)
+
+add_library(kiln_test_main STATIC support/main.cpp)
+target_include_directories(kiln_test_main PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(kiln_test_main PUBLIC kiln_comm GTest::gtest)
+target_compile_definitions(kiln_test_main PUBLIC KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+kiln_compile_options(kiln_test_main)
+
+# kiln_tests(NAME [CUDA] LIBRARIES ... [RANKS ...]) builds the current folder as test_NAME. Its tests run on one rank, and
+# suites with "Parallel" in their name again on each count in RANKS. With CUDA, tests with "Cuda" in their name are an entry
+# of their own, so that they show as skipped where there is no GPU.
+function(kiln_tests name)
+  cmake_parse_arguments(tests "CUDA" "" "LIBRARIES;RANKS" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE kiln_test_main ${tests_LIBRARIES})
+  kiln_compile_options(test_${name})
+  # Test bodies are long and run once, so optimising them costs more than it saves.
+  target_compile_options(test_${name} PRIVATE -O0)
+
+  add_test(NAME ${name} COMMAND test_${name} --gtest_filter=-*Cuda*)
+  set(entries ${name})
+  if(tests_CUDA)
+    add_test(NAME ${name}.cuda COMMAND test_${name} --gtest_filter=*Cuda*)
+    list(APPEND entries ${name}.cuda)
+  endif()
+  foreach(ranks IN LISTS tests_RANKS)
+    add_test(NAME ${name}.${ranks}ranks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                                                $<TARGET_FILE:test_${name}> --gtest_filter=*Parallel*)
+    list(APPEND entries ${name}.${ranks}ranks)
+  endforeach()
+  set_tests_properties(${entries} PROPERTIES ENVIRONMENT "${KILN_TEST_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder IN LISTS folders)
+  get_filename_component(folder ${folder} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

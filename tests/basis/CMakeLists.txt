@@ -1,0 +1,1 @@
+kiln_tests(basis LIBRARIES kiln_basis)

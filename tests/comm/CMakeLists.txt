@@ -1,0 +1,1 @@
+kiln_tests(comm LIBRARIES kiln_comm RANKS 3)

@@ -1,0 +1,1 @@
+kiln_tests(core LIBRARIES kiln_core)
