@@ -1,0 +1,129 @@
+// How the Ops of linalg/loop.hpp are run.
+#pragma once
+
+#include "kiln/kernel/loops/sums.hpp"
+#include "kiln/pointwise/target.hpp"
+
+namespace kiln::kernel {
+
+constexpr int max_sums = 8;
+constexpr int loop_threads = 256, reduction_threads = 512;
+
+template <class Op>
+KILN_INLINE bool begin_loop(Op& op) {
+  if constexpr (requires { op.begin(); }) {
+    return op.begin();
+  } else {
+    return true;
+  }
+}
+
+template <class Op>
+KILN_INLINE void run_loop(long first, long end, long stride, Op op) {
+  if (!begin_loop(op)) return;
+  for (long i = first; i < end; i += stride) op(i);
+}
+
+template <class Op, class Sum>
+KILN_INLINE void add_terms(const Op& op, long i, Sum* sums) {
+  double terms[Op::sums];
+  op(i, terms);
+  KILN_UNROLL
+  for (int k = 0; k < Op::sums; ++k) sums[k].add(terms[k]);
+}
+
+#if !KILN_GPU
+
+template <class Op, class Sum>
+void reduce_serially(long count, Op op, Sum* results) {
+  if (!begin_loop(op)) return;
+  // Several chains of additions hide each other's latency.
+  constexpr int chains = 4;
+  Sum sums[chains][Op::sums] = {};
+  long i = 0;
+  for (; i + chains <= count; i += chains) {
+    KILN_UNROLL
+    for (int chain = 0; chain < chains; ++chain) add_terms(op, i + chain, sums[chain]);
+  }
+  for (; i < count; ++i) add_terms(op, i, sums[0]);
+  for (const auto& chain : sums) {
+    for (int k = 0; k < Op::sums; ++k) results[k].merge(chain[k]);
+  }
+}
+
+#else
+
+template <class Op>
+KILN_INLINE void run_loop_on_grid(long count, const Op& op) {
+  run_loop(blockIdx.x * static_cast<long>(blockDim.x) + threadIdx.x, count, gridDim.x * static_cast<long>(blockDim.x),
+           op);
+}
+
+KILN_INLINE FastSum from_lane_above(FastSum sum, int distance) { return {__shfl_down_sync(~0U, sum.total, distance)}; }
+
+KILN_INLINE BinnedSum from_lane_above(BinnedSum sum, int distance) {
+  sum.top = __shfl_down_sync(~0U, sum.top, distance);
+  for (long long& bin : sum.bins) bin = __shfl_down_sync(~0U, bin, distance);
+  return sum;
+}
+
+template <class Sum>
+KILN_INLINE void merge_lanes(Sum& sum, int lanes) {
+  for (int distance = lanes / 2; distance > 0; distance /= 2) sum.merge(from_lane_above(sum, distance));
+}
+
+/// Leaves the block's totals in its first thread.
+template <int count, class Sum>
+KILN_INLINE void merge_block(Sum (&sums)[count]) {
+  constexpr int warps = reduction_threads / 32;
+  __shared__ Sum by_warp[count][warps];
+  KILN_UNROLL
+  for (int k = 0; k < count; ++k) {
+    merge_lanes(sums[k], 32);
+    if (threadIdx.x % 32 == 0) by_warp[k][threadIdx.x / 32] = sums[k];
+  }
+  __syncthreads();
+  if (threadIdx.x >= 32) return;
+  KILN_UNROLL
+  for (int k = 0; k < count; ++k) {
+    sums[k] = by_warp[k][threadIdx.x % warps];
+    merge_lanes(sums[k], warps);
+  }
+}
+
+/// Each block leaves its totals in partials[1 + block], and the last to arrive merges them, in a fixed order, into
+/// partials[0] and results. `arrived` is zero before and after.
+template <class Op, class Sum>
+KILN_INLINE void reduce_on_grid(long count, Op op, Sum (*partials)[Op::sums], unsigned* arrived, double* results) {
+  Sum sums[Op::sums] = {};
+  if (begin_loop(op)) {
+    const long stride = gridDim.x * static_cast<long>(reduction_threads);
+    for (long i = blockIdx.x * reduction_threads + threadIdx.x; i < count; i += stride) add_terms(op, i, sums);
+  }
+  merge_block(sums);
+
+  __shared__ bool is_last;
+  if (threadIdx.x == 0) {
+    for (int k = 0; k < Op::sums; ++k) partials[1 + blockIdx.x][k] = sums[k];
+    __threadfence();
+    is_last = atomicInc(arrived, gridDim.x - 1) == gridDim.x - 1;
+    __threadfence();
+  }
+  __syncthreads();
+  if (!is_last) return;
+
+  for (Sum& sum : sums) sum = {};
+  for (unsigned block = threadIdx.x; block < gridDim.x; block += reduction_threads) {
+    for (int k = 0; k < Op::sums; ++k) sums[k].merge(partials[1 + block][k]);
+  }
+  merge_block(sums);
+  if (threadIdx.x > 0) return;
+  for (int k = 0; k < Op::sums; ++k) {
+    partials[0][k] = sums[k];
+    results[k] = sums[k].value();
+  }
+}
+
+#endif
+
+}  // namespace kiln::kernel

@@ -1,0 +1,63 @@
+// The loops behind the functions of linalg/vector.hpp.
+#pragma once
+
+namespace kiln::kernel {
+
+template <class T>
+struct Fill {
+  T value;
+  T* x;
+
+  void operator()(long i) const { x[i] = value; }
+};
+
+template <class From, class To>
+struct ScaledCopy {
+  From factor;
+  const From* from;
+  To* to;
+
+  void operator()(long i) const { to[i] = static_cast<To>(factor * from[i]); }
+};
+
+template <class T>
+struct Combine {
+  T a, b;
+  const T *x, *y;
+  T* z;
+
+  void operator()(long i) const { z[i] = a * x[i] + b * y[i]; }
+};
+
+template <class T>
+struct Multiply {
+  const T *x, *y;
+  T* z;
+
+  void operator()(long i) const { z[i] = x[i] * y[i]; }
+};
+
+template <class T>
+struct Invert {
+  T* x;
+
+  void operator()(long i) const { x[i] = x[i] == 0 ? 0 : 1 / x[i]; }
+};
+
+template <class T>
+struct Dot {
+  static constexpr int sums = 1;
+  const T *x, *y;
+
+  void operator()(long i, double* terms) const { terms[0] = static_cast<double>(x[i]) * y[i]; }
+};
+
+template <class T>
+struct Total {
+  static constexpr int sums = 1;
+  const T* x;
+
+  void operator()(long i, double* terms) const { terms[0] = x[i]; }
+};
+
+}  // namespace kiln::kernel

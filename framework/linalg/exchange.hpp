@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "kiln/comm/halo_plan.hpp"
+#include "kiln/runtime/runtime.hpp"
+
+namespace kiln::internal {
+
+/// Messages between neighbours, from one device buffer to another. Both buffers are [peer][item][width].
+///
+/// Pack into outgoing(), start(), queue other work, finish(), and unpack from incoming(). Exchanges that are under way
+/// together must be started in one order on all ranks, and finished in one order.
+template <class T>
+class Exchange {
+ public:
+  using Peers = std::vector<HaloPlan::Peer>;
+
+  Exchange(const Runtime& runtime, Peers send_to, Peers receive_from, int width);
+  Exchange(Exchange&&) noexcept;
+  Exchange& operator=(Exchange&&) noexcept;
+  ~Exchange();
+
+  T* outgoing();
+  /// Device work that is queued between start and finish overlaps the messages.
+  void start();
+  void finish();
+  const T* incoming() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kiln::internal

@@ -1,0 +1,100 @@
+// Loops over device memory, written once for both backends.
+//
+// An Op is a struct of numbers and device pointers, in a header under kernel/loops/, whose iterations are independent:
+//   void operator()(long i) const;                  // for for_each
+//   void operator()(long i, double* terms) const;   // for reduce, with `static constexpr int sums`
+// If it has `bool begin()`, that runs first, on a copy: it may load device scalars, and returns false to skip the loop.
+//
+// On the CPU these are ordinary loops. For the GPU, all loops of the program are compiled together by prepare_loops.
+#pragma once
+
+#include <array>
+#include <span>
+#include <typeinfo>
+
+#include "kiln/device/array.hpp"
+#include "kiln/kernel/loops/run.hpp"
+#include "kiln/runtime/runtime.hpp"
+
+namespace kiln::internal {
+
+/// Collective on its first call, which the first vector makes. After that, a rank may run a loop that others do not.
+void prepare_loops(const Runtime& runtime);
+
+/// Whether loops run on the GPU.
+bool on_gpu(const Runtime& runtime);
+
+/// Device pointers for an Op that reads, overwrites or changes an array.
+template <class T>
+const T* in(const Array<T>& array) {
+  return array.read(Side::device).data();
+}
+template <class T>
+T* out(Array<T>& array) {
+  return array.write(Side::device).data();
+}
+template <class T>
+T* inout(Array<T>& array) {
+  return array.modify(Side::device).data();
+}
+
+namespace loops {
+
+int enrol(const std::type_info& op, bool reduces);
+
+/// Each Op that the program uses gets its number before main.
+template <class Op>
+inline const int number = enrol(typeid(Op), requires { Op::sums; });
+
+void launch(const Runtime& runtime, int loop, Size count, const void* op);
+void launch_reduction(const Runtime& runtime, int loop, Size count, const void* op, int sums, Array<double>& results,
+                      Size offset);
+
+/// Merges the ranks' sums into results[offset...].
+void merge_ranks(const Runtime& runtime, std::span<kernel::FastSum> sums, Array<double>& results, Size offset);
+void merge_ranks(const Runtime& runtime, std::span<kernel::BinnedSum> sums, Array<double>& results, Size offset);
+
+Array<double>& scratch_results(const Runtime& runtime);
+
+template <class Sum, class Op>
+void reduce_on_host(const Runtime& runtime, Size count, const Op& op, Array<double>& results, Size offset) {
+  std::array<Sum, Op::sums> sums{};
+  kernel::reduce_serially(count, op, sums.data());
+  merge_ranks(runtime, sums, results, offset);
+}
+
+}  // namespace loops
+
+/// Queues op(i) for i in [0, count).
+template <class Op>
+void for_each(const Runtime& runtime, Size count, const Op& op) {
+  if (count == 0) return;
+  if (on_gpu(runtime)) return loops::launch(runtime, loops::number<Op>, count, &op);
+  kernel::run_loop(0, count, 1, op);
+}
+
+/// Sums each of the Op's terms over all ranks, into results[offset...]. The results must have been set before. One rank
+/// does not wait for the device. In reproducible mode the sums do not depend on order or partition. Collective.
+template <class Op>
+void reduce(const Runtime& runtime, Size count, const Op& op, Array<double>& results, Size offset = 0) {
+  static_assert(Op::sums <= kernel::max_sums);
+  if (on_gpu(runtime)) {
+    loops::launch_reduction(runtime, loops::number<Op>, count, &op, Op::sums, results, offset);
+  } else if (runtime.options().reproducible) {
+    loops::reduce_on_host<kernel::BinnedSum>(runtime, count, op, results, offset);
+  } else {
+    loops::reduce_on_host<kernel::FastSum>(runtime, count, op, results, offset);
+  }
+}
+
+/// The same, waiting for the sums.
+template <class Op>
+std::array<double, Op::sums> reduce(const Runtime& runtime, Size count, const Op& op) {
+  Array<double>& results = loops::scratch_results(runtime);
+  reduce(runtime, count, op, results);
+  std::array<double, Op::sums> sums{};
+  for (int k = 0; k < Op::sums; ++k) sums[k] = results.read()[k];
+  return sums;
+}
+
+}  // namespace kiln::internal
