@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <typeinfo>
 
 #include "kiln/comm/communicator.hpp"
 #include "kiln/core/log.hpp"
@@ -40,7 +41,17 @@ class Runtime {
   /// Times the rest of the caller's scope under this name.
   Timers::Region time(const std::string& name) const { return {timers(), name}; }
 
+  /// The one T that belongs to this runtime, made as T(runtime) on first use. It must not keep a copy of the runtime.
+  template <class T>
+  T& attached() const {
+    std::shared_ptr<void>& slot = attachment(typeid(T));
+    if (!slot) slot = std::make_shared<T>(*this);
+    return *static_cast<T*>(slot.get());
+  }
+
  private:
+  std::shared_ptr<void>& attachment(const std::type_info& type) const;
+
   struct State;
   std::shared_ptr<State> state_;
 };
