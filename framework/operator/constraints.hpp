@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "kiln/operator/qfunction.hpp"
+#include "kiln/space/space.hpp"
+
+namespace kiln {
+
+/// Unknowns with fixed values: a shared handle. Where groups meet, the later value holds. Fix them all before making a
+/// Jacobian with them.
+class Constraints {
+ public:
+  static constexpr int all_components = -1;
+
+  explicit Constraints(const Space& space);
+
+  /// Fixes the nodes of a group of any dimension; "all" is every outer face. Collective.
+  Constraints& fix(const std::string& group, double value, int component = all_components);
+  /// The QFunction reads at.x and at.t, and returns a number, or a Vec for all components. Collective.
+  Constraints& fix(const std::string& group, const QFunction& value, int component = all_components);
+
+  /// Puts the fixed values into u, on the device. Collective.
+  void impose(Vector& u, double time = 0) const;
+  /// Sets the fixed entries to one number.
+  template <class T>
+  void fill(BasicVector<T>& values, double value = 0) const;
+
+  /// The same groups and values on another degree. Collective.
+  Constraints on(const Space& other) const;
+
+  const Space& space() const;
+  /// This rank's fixed entries of a vector, ascending.
+  std::span<const Index> fixed() const;
+  /// The number of fixed unknowns on all ranks.
+  GlobalIndex global_count() const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace kiln

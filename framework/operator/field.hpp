@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "kiln/operator/point_data.hpp"
+#include "kiln/space/space.hpp"
+
+namespace kiln {
+
+/// One argument or result of a general QFunction.
+///
+/// A value or gradient without a vector is *active*: it comes from the x, or goes to the y, of Operator::apply. With a
+/// vector, the operator keeps that vector alive and sees its later changes. Results are not weighted for you.
+struct Field {
+  enum class Kind {
+    value,
+    gradient,
+    data,
+    coordinates,
+    jacobian,
+    weight,
+    measure,
+    normal,
+    time,
+    // Internal.
+    placement,
+    clock,
+    absent,
+    tangent,
+  };
+
+  /// A number, or with several components a Vec.
+  static Field value(const Space& space) { return {Kind::value, space}; }
+  static Field value(const Space& space, const Vector& vector) { return {Kind::value, space, share(vector)}; }
+  /// In the reference element: a Vec [direction], or a Mat [component][direction].
+  static Field gradient(const Space& space) { return {Kind::gradient, space}; }
+  static Field gradient(const Space& space, const Vector& vector) { return {Kind::gradient, space, share(vector)}; }
+  /// A number or a Vec.
+  static Field data(const PointData& data) { return {.kind = Kind::data, .points = data}; }
+
+  // These can only be arguments.
+  static Field coordinates() { return {Kind::coordinates}; }
+  /// Of the element's map: [coordinate][reference direction].
+  static Field jacobian() { return {Kind::jacobian}; }
+  /// The quadrature weight in the reference element.
+  static Field weight() { return {Kind::weight}; }
+  /// The volume or area that the point stands for.
+  static Field measure() { return {Kind::measure}; }
+  /// The outward unit normal, on faces.
+  static Field normal() { return {Kind::normal}; }
+  static Field time() { return {Kind::time}; }
+
+  bool is_nodal() const { return kind == Kind::value || kind == Kind::gradient; }
+  bool is_active() const { return is_nodal() && !vector; }
+
+  Kind kind;
+  std::optional<Space> space;
+  std::shared_ptr<Vector> vector;
+  std::optional<PointData> points;
+
+ private:
+  static std::shared_ptr<Vector> share(const Vector& values) { return std::make_shared<Vector>(values.share()); }
+};
+
+}  // namespace kiln

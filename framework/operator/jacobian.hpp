@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kiln/basis/quadrature.hpp"
+#include "kiln/linalg/linear_operator.hpp"
+#include "kiln/linalg/sparse_matrix.hpp"
+#include "kiln/operator/constraints.hpp"
+
+namespace kiln {
+
+/// How a Jacobian is applied.
+enum class Tangent {
+  automatic,   ///< By timing both ways on a large problem, and otherwise by rule.
+  stored,      ///< Differentiate once, and keep the distinct numbers at each point.
+  recomputed,  ///< Evaluate the QFunction and the geometry in every apply.
+};
+
+struct JacobianOptions {
+  /// With constraints the Jacobian acts on the free unknowns: an apply sets y to zero at fixed ones, and the diagonal
+  /// and the matrix have rows and columns of the identity there. An apply still reads x at fixed unknowns.
+  std::optional<Constraints> constraints;
+  Tangent tangent = Tangent::automatic;
+};
+
+/// What was compiled for one term, and how it is launched.
+struct KernelReport {
+  std::string name;
+  bool is_stored = false;
+  int values_per_point = 0;  ///< Of a stored tangent.
+  Size least_bytes = 0;      ///< That one apply must move on this rank.
+  // These are zero on a CPU.
+  int threads = 0, registers = 0, spilled_bytes = 0, shared_bytes = 0;
+  double occupancy = 0;
+};
+
+/// The derivative of an Operator at some u, in double or single precision: a shared handle. It follows changes to the
+/// operator's contexts, time and known fields by itself. Everything here is collective.
+///
+/// The first apply in a precision, and the first after a change, may compile, allocate and wait for the device.
+class Jacobian : public LinearOperator, public FloatLinearOperator {
+ public:
+  using FloatLinearOperator::apply;
+  using LinearOperator::apply;
+  void apply_add(const Vector& x, Vector& y) const override;
+  void apply_add(const FloatVector& x, FloatVector& y) const override;
+
+  /// Moves to a new u, which is copied. Jacobians made by `on` move with it.
+  void linearize_at(const Vector& u);
+
+  /// Changes whenever the Jacobian may have.
+  Size version() const;
+  /// Found from the tangent's values at all points.
+  bool is_symmetric() const;
+
+  Vector diagonal() const;
+  /// The couplings of the components at each node: [column component][row component][node].
+  Vector point_block_diagonal() const;
+  SparseMatrix matrix() const;
+
+  /// The same equations on the same mesh at another degree, with as many points more than nodes and the same fixed
+  /// groups. `quadrature` overrides the rule, for terms that have no point data.
+  Jacobian on(const Space& other, const std::optional<Quadrature>& quadrature = {}) const;
+
+  /// The space of x.
+  const Space& space() const;
+  const std::optional<Constraints>& constraints() const;
+  /// One entry per term, for double precision.
+  std::vector<KernelReport> kernels() const;
+
+  struct State;
+  explicit Jacobian(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+ private:
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "kiln/operator/field.hpp"
+#include "kiln/operator/jacobian.hpp"
+#include "kiln/operator/qfunction.hpp"
+
+namespace kiln {
+
+/// A sum of terms F(u), each a QFunction applied by one fused kernel: a shared handle. Kernels are compiled on first
+/// use. Everything here is collective.
+class Operator {
+ public:
+  /// A weak form. The QFunction takes one argument `at`, and returns an Integrand.
+  ///
+  /// at.x, at.t, at.u, at.grad_u, at.u_t and, on faces, at.normal are in physical space. With one component u is a
+  /// number and grad_u a Vec; with more, a Vec and a Mat [component][direction]. A `known` field, made by
+  /// Field::value(space, vector), appears as at.known and at.grad_known.
+  Operator(const Space& space, const QFunction& form, const Over& over = {}, const std::optional<Field>& known = {});
+
+  /// A general QFunction, which takes the inputs as arguments and returns one result or Outputs{...}.
+  Operator(const QFunction& function, const std::vector<Field>& inputs, const std::vector<Field>& outputs,
+           const Over& over = {});
+
+  /// A new operator with the terms of both, which share their halo exchanges. It starts steady, at time 0.
+  friend Operator operator+(const Operator& a, const Operator& b);
+  Operator& operator+=(const Operator& other) { return *this = *this + other; }
+
+  /// y = F(u). Other vectors that are results are overwritten too.
+  void apply(const Vector& u, Vector& y) const;
+  /// y += F(u)
+  void apply_add(const Vector& u, Vector& y) const;
+  /// For an operator with no active field.
+  void apply() const;
+
+  /// Sets at.t.
+  void set_time(double time);
+  /// Makes at.u_t = shift u + history, as an implicit time step needs. Before this is called, at.u_t is zero.
+  void set_rate(double shift, const Vector& history);
+
+  /// dF/du at u, by dual numbers.
+  Jacobian jacobian(const Vector& u, const JacobianOptions& options = {}) const;
+  /// The same for a linear operator, where u does not matter.
+  Jacobian jacobian(const JacobianOptions& options = {}) const;
+
+  /// Whether every term promises to be linear.
+  bool is_linear() const;
+  /// The space of u.
+  const Space& space() const;
+
+  struct State;
+
+ private:
+  explicit Operator(std::shared_ptr<State> state) : state_(std::move(state)) {}
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace kiln

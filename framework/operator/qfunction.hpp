@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kiln/operator/context.hpp"
+#include "kiln/runtime/runtime.hpp"
+
+namespace kiln {
+
+struct QFunctionOptions {
+  std::vector<std::filesystem::path> include_folders;
+  std::vector<std::pair<std::string, std::string>> defines;
+};
+
+/// The text of a struct that acts at one point, and the values of its fields: a shared handle, so that operators see
+/// later changes. Making one is collective, and reports any mistake outside its templates.
+class QFunction {
+ public:
+  /// `name` is the struct's type, such as "Fisher" or "kiln::qfunctions::Heat<Steel>".
+  static QFunction from_file(const Runtime& runtime, const std::filesystem::path& header, const std::string& name,
+                             const QFunctionOptions& options = {});
+  /// The text may include Kiln's own headers, such as "kiln/qfunctions/mass.hpp".
+  static QFunction from_source(const Runtime& runtime, const std::string& text, const std::string& name,
+                               const QFunctionOptions& options = {});
+
+  QFunction& set(const std::string& field, double value);
+  QFunction& set(const std::string& field, const std::vector<double>& values);
+  QFunction& bake(const std::string& field);
+
+  Context& context() const;
+  const std::string& name() const;
+  /// What the struct promises through its optional `static constexpr bool` members.
+  const kernel::Promises& promises() const;
+  const Runtime& runtime() const;
+
+  /// Internal: the start of a kernel's source, which makes this the type `KilnContext::Function`.
+  Source source() const;
+
+ private:
+  struct State;
+  explicit QFunction(std::shared_ptr<State> state) : state_(std::move(state)) {}
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kiln/operator/field.hpp"
+#include "kiln/operator/qfunction.hpp"
+
+namespace kiln {
+
+/// Something derived from a solution, such as a stress or an error: a shared handle. Its QFunction takes the `at` of a
+/// weak form and returns a number, or for at_nodes also a Vec. Everything here is collective.
+class Quantity {
+ public:
+  Quantity(const Space& space, const QFunction& function, const Over& over = {},
+           const std::optional<Field>& known = {});
+
+  /// Joins the pieces of a quantity that each region defines in its own way.
+  friend Quantity operator+(const Quantity& a, const Quantity& b);
+  Quantity& operator+=(const Quantity& other) { return *this = *this + other; }
+
+  double integral(const Vector& u, double time = 0) const;
+  /// The square root of the integral of the square. It shares integral's kernel.
+  double l2_norm(const Vector& u, double time = 0) const;
+  /// Over the nodes of each element or face. A NaN anywhere gives NaN.
+  double min(const Vector& u, double time = 0) const;
+  double max(const Vector& u, double time = 0) const;
+
+  /// At one point of the regions, from the element's own polynomial.
+  double at(std::span<const double> point, const Vector& u, double time = 0) const;
+
+  /// A vector of space.with_components(components): at each node, the mean over the elements that meet there.
+  Vector at_nodes(const Vector& u, int components = 1, double time = 0) const;
+
+ private:
+  struct Piece;
+  Quantity() = default;
+  std::vector<std::shared_ptr<Piece>> pieces_;
+};
+
+}  // namespace kiln
