@@ -8,6 +8,15 @@
 
 namespace kiln::internal {
 
+/// What this rank has sent to its neighbours so far: runtime.attached<Traffic>().
+struct Traffic {
+  explicit Traffic(const Runtime& /*runtime*/) {}
+  Size messages = 0, bytes = 0;
+};
+
+/// Whether MPI takes pointers to GPU memory. Otherwise messages are staged through the host.
+bool mpi_takes_device_pointers();
+
 /// Messages between neighbours, from one device buffer to another. Both buffers are [peer][item][width].
 ///
 /// Pack into outgoing(), start(), queue other work, finish(), and unpack from incoming(). Exchanges that are under way

@@ -21,9 +21,6 @@ namespace kiln::internal {
 /// Collective on its first call, which the first vector makes. After that, a rank may run a loop that others do not.
 void prepare_loops(const Runtime& runtime);
 
-/// Whether loops run on the GPU.
-bool on_gpu(const Runtime& runtime);
-
 /// Device pointers for an Op that reads, overwrites or changes an array.
 template <class T>
 const T* in(const Array<T>& array) {
@@ -40,14 +37,21 @@ T* inout(Array<T>& array) {
 
 namespace loops {
 
-int enrol(const std::type_info& op, bool reduces);
+/// `sums` is 0 for a loop that does not reduce.
+int enrol(const std::type_info& op, int bytes, int sums);
+
+template <class Op>
+constexpr int sums_of = 0;
+template <class Op>
+  requires(Op::sums > 0)
+constexpr int sums_of<Op> = Op::sums;
 
 /// Each Op that the program uses gets its number before main.
 template <class Op>
-inline const int number = enrol(typeid(Op), requires { Op::sums; });
+inline const int number = enrol(typeid(Op), sizeof(Op), sums_of<Op>);
 
 void launch(const Runtime& runtime, int loop, Size count, const void* op);
-void launch_reduction(const Runtime& runtime, int loop, Size count, const void* op, int sums, Array<double>& results,
+void launch_reduction(const Runtime& runtime, int loop, Size count, const void* op, Array<double>& results,
                       Size offset);
 
 /// Merges the ranks' sums into results[offset...].
@@ -69,8 +73,8 @@ void reduce_on_host(const Runtime& runtime, Size count, const Op& op, Array<doub
 template <class Op>
 void for_each(const Runtime& runtime, Size count, const Op& op) {
   if (count == 0) return;
-  if (on_gpu(runtime)) return loops::launch(runtime, loops::number<Op>, count, &op);
-  kernel::run_loop(0, count, 1, op);
+  if (runtime.device().is_gpu()) return loops::launch(runtime, loops::number<Op>, count, &op);
+  kernel::loop_serially(count, op);
 }
 
 /// Sums each of the Op's terms over all ranks, into results[offset...]. The results must have been set before. One rank
@@ -78,8 +82,8 @@ void for_each(const Runtime& runtime, Size count, const Op& op) {
 template <class Op>
 void reduce(const Runtime& runtime, Size count, const Op& op, Array<double>& results, Size offset = 0) {
   static_assert(Op::sums <= kernel::max_sums);
-  if (on_gpu(runtime)) {
-    loops::launch_reduction(runtime, loops::number<Op>, count, &op, Op::sums, results, offset);
+  if (runtime.device().is_gpu()) {
+    loops::launch_reduction(runtime, loops::number<Op>, count, &op, results, offset);
   } else if (runtime.options().reproducible) {
     loops::reduce_on_host<kernel::BinnedSum>(runtime, count, op, results, offset);
   } else {

@@ -4,6 +4,10 @@
 #include "kiln/kernel/loops/sums.hpp"
 #include "kiln/pointwise/target.hpp"
 
+#if KILN_GPU
+#include "kiln/kernel/entry.hpp"
+#endif
+
 namespace kiln::kernel {
 
 constexpr int max_sums = 8;
@@ -18,12 +22,6 @@ KILN_INLINE bool begin_loop(Op& op) {
   }
 }
 
-template <class Op>
-KILN_INLINE void run_loop(long first, long end, long stride, Op op) {
-  if (!begin_loop(op)) return;
-  for (long i = first; i < end; i += stride) op(i);
-}
-
 template <class Op, class Sum>
 KILN_INLINE void add_terms(const Op& op, long i, Sum* sums) {
   double terms[Op::sums];
@@ -33,6 +31,12 @@ KILN_INLINE void add_terms(const Op& op, long i, Sum* sums) {
 }
 
 #if !KILN_GPU
+
+template <class Op>
+void loop_serially(long count, Op op) {
+  if (!begin_loop(op)) return;
+  for (long i = 0; i < count; ++i) op(i);
+}
 
 template <class Op, class Sum>
 void reduce_serially(long count, Op op, Sum* results) {
@@ -54,9 +58,11 @@ void reduce_serially(long count, Op op, Sum* results) {
 #else
 
 template <class Op>
-KILN_INLINE void run_loop_on_grid(long count, const Op& op) {
-  run_loop(blockIdx.x * static_cast<long>(blockDim.x) + threadIdx.x, count, gridDim.x * static_cast<long>(blockDim.x),
-           op);
+KILN_BOUNDED_KERNEL(loop_threads, 1)
+void loop_on_grid(long count, Op op) {
+  if (!begin_loop(op)) return;
+  KILN_NO_UNROLL
+  for (long i : points(count)) op(i);
 }
 
 KILN_INLINE FastSum from_lane_above(FastSum sum, int distance) { return {__shfl_down_sync(~0U, sum.total, distance)}; }
@@ -91,14 +97,16 @@ KILN_INLINE void merge_block(Sum (&sums)[count]) {
   }
 }
 
-/// Each block leaves its totals in partials[1 + block], and the last to arrive merges them, in a fixed order, into
-/// partials[0] and results. `arrived` is zero before and after.
+/// Each block leaves its totals in scratch[1 + block][sum], and the last to arrive merges them, in a fixed order, into
+/// scratch[0] and results. `arrived` is zero before and after.
 template <class Op, class Sum>
-KILN_INLINE void reduce_on_grid(long count, Op op, Sum (*partials)[Op::sums], unsigned* arrived, double* results) {
+KILN_BOUNDED_KERNEL(reduction_threads, 1)
+void reduce_on_grid(long count, Op op, Sum* scratch, unsigned* arrived, double* results) {
+  const auto partials = reinterpret_cast<Sum(*)[Op::sums]>(scratch);
   Sum sums[Op::sums] = {};
   if (begin_loop(op)) {
-    const long stride = gridDim.x * static_cast<long>(reduction_threads);
-    for (long i = blockIdx.x * reduction_threads + threadIdx.x; i < count; i += stride) add_terms(op, i, sums);
+    KILN_NO_UNROLL
+    for (long i : points(count)) add_terms(op, i, sums);
   }
   merge_block(sums);
 

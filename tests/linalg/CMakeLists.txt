@@ -1,0 +1,1 @@
+kiln_tests(linalg CUDA LIBRARIES kiln_linalg RANKS 3)
