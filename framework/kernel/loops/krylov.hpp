@@ -1,0 +1,112 @@
+// The fused loops of conjugate gradients and GMRES.
+#pragma once
+
+#include "kiln/pointwise/target.hpp"
+
+namespace kiln::kernel {
+
+/// The sums of one step of conjugate gradients, with p the direction, r the residual and z the preconditioned residual.
+struct CgSums {
+  double p_ap, r_r, r_z, z_ap;
+};
+
+/// The host queues steps without knowing whether they are needed. Those after the last one change nothing.
+struct CgStep {
+  const CgSums *before, *now;
+  double target_squared;
+
+  bool is_needed() const { return before->r_r > target_squared && now->p_ap > 0; }
+  double length() const { return before->r_z / now->p_ap; }
+};
+
+/// r -= alpha A p, giving r_r and, for a diagonal preconditioner, r_z.
+struct CgResidual {
+  static constexpr int sums = 2;
+  CgStep step;
+  const double *inverse_diagonal, *ap;
+  double* r;
+  double alpha = 0;
+
+  bool begin() {
+    alpha = step.length();
+    return step.is_needed();
+  }
+  void operator()(long i, double* terms) const {
+    const double weight = inverse_diagonal ? inverse_diagonal[i] : 1, value = r[i] - alpha * ap[i];
+    r[i] = value;
+    terms[0] = value * value;
+    terms[1] = value * value * weight;
+  }
+};
+
+/// r_z and z_ap.
+struct CgProducts {
+  static constexpr int sums = 2;
+  const double *z, *r, *ap;
+
+  void operator()(long i, double* terms) const {
+    terms[0] = z[i] * r[i];
+    terms[1] = z[i] * ap[i];
+  }
+};
+
+/// x += unit alpha p, then p = z + beta p, and A p is cleared for the next apply.
+struct CgDirection {
+  CgStep step;
+  bool is_flexible;
+  double unit;
+  const double *inverse_diagonal, *z;
+  double *x, *p, *ap;
+  double alpha = 0, beta = 0;
+
+  bool begin() {
+    alpha = unit * step.length();
+    beta = is_flexible ? -step.now->z_ap / step.now->p_ap : step.now->r_z / step.before->r_z;
+    return step.is_needed();
+  }
+  void operator()(long i) const {
+    const double old_x = x[i], old_p = p[i], new_z = inverse_diagonal ? inverse_diagonal[i] * z[i] : z[i];
+    x[i] = old_x + alpha * old_p;
+    p[i] = new_z + beta * old_p;
+    ap[i] = 0;
+  }
+};
+
+/// Up to eight vectors that one pass reads.
+template <class T>
+struct Bundle {
+  static constexpr int capacity = 8;
+  int count;
+  const T* vectors[capacity];
+};
+
+/// The products of x with each vector of a bundle.
+template <class T>
+struct BundleDots {
+  static constexpr int sums = Bundle<T>::capacity;
+  Bundle<T> bundle;
+  const T* x;
+
+  void operator()(long i, double* terms) const {
+    const double value = x[i];
+    KILN_UNROLL
+    for (int k = 0; k < sums; ++k) terms[k] = k < bundle.count ? value * bundle.vectors[k][i] : 0;
+  }
+};
+
+/// Adds a combination of a bundle's vectors to x.
+template <class T>
+struct BundleUpdate {
+  Bundle<T> bundle;
+  T* x;
+  T factors[Bundle<T>::capacity];
+
+  void operator()(long i) const {
+    T value = x[i];
+    KILN_UNROLL
+    for (int k = 0; k < Bundle<T>::capacity; ++k) value += k < bundle.count ? factors[k] * bundle.vectors[k][i] : 0;
+    x[i] = value;
+  }
+};
+
+}  // namespace kiln::kernel

@@ -1,0 +1,1 @@
+kiln_layer(solvers PUBLIC kiln_linalg)

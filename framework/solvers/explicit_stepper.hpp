@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <tuple>
+
+#include "kiln/operator/constraints.hpp"
+#include "kiln/operator/operator.hpp"
+
+namespace kiln::solvers {
+
+/// Advances M u'' + C u' + F(u, t) = 0, with diagonal M and C, by central differences in velocity form: second order,
+/// one apply of F a step, and nothing that waits for the device. A run can be resumed from u, v = u' and the time.
+/// Everything here is collective.
+class ExplicitStepper {
+ public:
+  /// `mass` must be positive, and `damping` not negative. It sets the operator's time.
+  ExplicitStepper(const Operator& f, const Constraints& constraints, Vector mass, std::optional<Vector> damping = {});
+
+  /// The longest stable step, 2 / (the highest frequency) at this state, estimated to within a few percent from below.
+  double stable_step(const Vector& u, double time = 0);
+
+  /// From `time` to `end`. The last force is kept, and serves if the next step starts at `end` with u untouched; call
+  /// forget() after changing F in between.
+  void advance(Vector& u, Vector& v, double time, double end);
+  void forget() { force_is_for_.reset(); }
+
+ private:
+  void evaluate_force(const Vector& u, double time);
+  void set_fixed_velocity(Vector& v, double time, double end);
+
+  Operator f_;
+  Constraints constraints_;
+  Vector mass_, force_, ahead_;
+  std::optional<Vector> damping_;
+  Array<Index> fixed_;
+  std::optional<std::tuple<const double*, Size, double>> force_is_for_;  ///< u's values, its version and the time.
+};
+
+}  // namespace kiln::solvers

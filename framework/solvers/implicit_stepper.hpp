@@ -1,0 +1,26 @@
+#pragma once
+
+#include "kiln/solvers/solver.hpp"
+
+namespace kiln::solvers {
+
+/// Advances F(u, at.u_t, t) = 0 by a two-stage, diagonally implicit Runge-Kutta method: second order, and L-stable.
+/// A step depends on nothing but its arguments, so a run can be resumed from u and the time. Everything is collective.
+class ImplicitStepper {
+ public:
+  /// It sets the operator's time and rate. Its solves log no progress.
+  ImplicitStepper(const Operator& f, const Constraints& constraints, const Options& options = {});
+
+  /// From `time` to time + step. A SolveError names the step's times, and leaves u as it was.
+  Result advance(Vector& u, double time, double step);
+
+  const Solver& solver() const { return solver_; }
+  Solver& solver() { return solver_; }
+
+ private:
+  Operator f_;
+  Vector stage_, history_;
+  Solver solver_;
+};
+
+}  // namespace kiln::solvers

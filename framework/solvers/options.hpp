@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+
+namespace kiln::solvers {
+
+enum class Preconditioner { automatic, none, jacobi, multigrid };
+
+/// What multigrid's Chebyshev polynomials are built on.
+enum class Smoother { automatic, jacobi, schwarz };
+
+struct Options {
+  Preconditioner preconditioner = Preconditioner::automatic;
+  /// For the 2-norm of the residual over the free unknowns, relative to the first guess's with the fixed values in
+  /// place.
+  double tolerance = 1e-10;
+  /// For each linear solve.
+  int max_iterations = 10000;
+  /// For each load step.
+  int max_newton_iterations = 25;
+  Smoother smoother = Smoother::automatic;
+  /// Stands for the solve in messages.
+  std::string name = "the solve";
+  /// Whether to log progress lines.
+  bool progress = true;
+};
+
+struct Result {
+  int linear_iterations = 0;
+  /// A linear problem takes none.
+  int newton_iterations = 0;
+  /// Relative, and recomputed from the solution. For several solves, the largest.
+  double residual = 0;
+
+  Result& operator+=(const Result& other) {
+    linear_iterations += other.linear_iterations;
+    newton_iterations += other.newton_iterations;
+    if (other.residual > residual) residual = other.residual;
+    return *this;
+  }
+};
+
+/// "auto", "none", "jacobi" or "multigrid"
+std::string to_string(Preconditioner preconditioner);
+
+}  // namespace kiln::solvers

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+
+#include "kiln/operator/constraints.hpp"
+#include "kiln/operator/operator.hpp"
+#include "kiln/solvers/options.hpp"
+
+namespace kiln::solvers {
+
+/// Solves F(u) = 0 at the free unknowns, as often as needed: it keeps its Jacobian, preconditioner and work vectors,
+/// and follows changes to the operator. Everything here is collective.
+///
+/// A linear operator takes one Krylov solve. Any other takes Newton's method with a line search, and load steps if that
+/// fails. A singular problem is solved if its loads balance, and then keeps the first guess's mean or rigid motion.
+class Solver {
+ public:
+  Solver(const Operator& f, const Constraints& constraints, const Options& options = {});
+  Solver(Solver&&) noexcept;
+  Solver& operator=(Solver&&) noexcept;
+  ~Solver();
+
+  /// From the first guess in u, at this time. Failure is a SolveError that says why and what to try.
+  Result solve(Vector& u, double time = 0);
+
+  /// Changes apply from the next solve on; the preconditioner and smoother are settled by the first.
+  Options& options();
+  /// After a solve, what it used: "CG with multigrid (degrees 4, 2, 1; Jacobi smoothing)".
+  std::string method() const;
+
+ private:
+  class Newton;
+  std::unique_ptr<Newton> newton_;
+};
+
+/// Solves F(u) = 0 once, from the first guess in u.
+inline Result solve(const Operator& f, const Constraints& constraints, Vector& u, const Options& options = {}) {
+  return Solver(f, constraints, options).solve(u);
+}
+
+}  // namespace kiln::solvers
