@@ -1,0 +1,87 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "kiln/basis/basis.hpp"
+#include "kiln/linalg/vector.hpp"
+#include "kiln/mesh/mesh.hpp"
+
+namespace kiln {
+
+namespace internal {
+struct Nodes;
+struct Numbering;
+}  // namespace internal
+
+struct SpaceOptions {
+  int degree = 1;
+  int components = 1;
+};
+
+/// Where the elements of a caller's own mesh find their values: component c of an element's node n is entry
+/// offsets[element][n] + c * component_stride of a vector of `size` entries. Nodes are numbered with x fastest.
+struct Restriction {
+  int dimension = 3;
+  std::span<const Index> offsets;
+  Size size = 0;
+  int components = 1;
+  Size component_stride = 0;
+};
+
+/// Continuous elements of one degree with some components: a cheap, shared, unchanging handle.
+class Space {
+ public:
+  static constexpr int max_degree = 20, max_components = 16;
+
+  /// Gauss-Lobatto elements on a mesh. Collective.
+  Space(const Runtime& runtime, const Mesh& mesh, const SpaceOptions& options = {});
+  /// Elements from the caller's arrays, which are copied. There is no mesh, and ranks share nothing.
+  Space(const Runtime& runtime, const Basis& basis, const Restriction& restriction);
+
+  /// The same mesh at another degree. Collective.
+  Space with_degree(int degree) const;
+  /// The same nodes, which costs nothing.
+  Space with_components(int components) const;
+
+  const Runtime& runtime() const;
+  const Mesh& mesh() const;
+  int dimension() const;
+  int degree() const;
+  int components() const { return components_; }
+
+  /// The nodes that this rank owns.
+  Index nodes() const;
+  /// The length of this rank's vectors: [component][node].
+  Size size() const { return Size{nodes()} * components_; }
+  /// The number of unknowns on all ranks.
+  GlobalIndex global_size() const;
+
+  /// A vector of zeros.
+  template <class T = double>
+  BasicVector<T> vector(std::string label = "vector") const {
+    BasicVector<T> result(runtime(), size(), std::move(label));
+    result.zero();
+    return result;
+  }
+
+  /// Where this rank's nodes lie: [dimension][node].
+  std::vector<double> coordinates() const;
+  /// The numbers of this rank's nodes in the whole mesh. They do not depend on the partition.
+  std::span<const GlobalIndex> node_ids() const;
+
+  bool operator==(const Space& other) const { return nodes_ == other.nodes_ && components_ == other.components_; }
+
+  // Internal.
+  const internal::Numbering& numbering() const;
+  const std::shared_ptr<internal::Nodes>& shared_nodes() const { return nodes_; }
+  /// The vector's values with those of the ghosts after them: [component][owned and ghost node]. Collective.
+  std::vector<double> with_ghosts(const Vector& values) const;
+
+ private:
+  std::shared_ptr<internal::Nodes> nodes_;
+  int components_;
+};
+
+}  // namespace kiln
