@@ -46,7 +46,7 @@ class Array {
   void borrow(std::span<T> values, Side side = Side::host) {
     memory().borrow(values.data(), values.size_bytes(), side);
   }
-  /// Brings the borrowed memory up to date and lets go of it.
+  /// Brings the borrowed memory up to date and lets go of it. The array is then unset.
   std::span<T> give_back(Side side = Side::host) { return view(memory().give_back(side)); }
 
   /// Sets every byte to zero, on the device.

@@ -13,8 +13,10 @@ namespace kiln {
 struct Binary {
   /// A CUBIN or a shared library.
   std::string image;
-  /// For each of the source's kernels, on a GPU: its name in the image, and its needs as the assembler reported them.
+  /// For each of the source's kernels, on a GPU: its name in the image, the sizes of its parameters, and its needs as
+  /// the assembler reported them.
   std::vector<std::string> symbols;
+  std::vector<std::vector<int>> parameter_sizes;
   std::vector<KernelAttributes> attributes;
 };
 

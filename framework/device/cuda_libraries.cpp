@@ -1,0 +1,101 @@
+#ifdef KILN_HAS_CUDA
+
+#include "kiln/device/cuda_libraries.hpp"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+
+#include "kiln/core/error.hpp"
+
+#define KILN_QUOTE(name) #name
+#define KILN_LOOK_UP(name) look_up(handle, KILN_QUOTE(name), library.name, library.obstacle);
+
+namespace kiln::internal {
+namespace {
+
+constexpr int cuda_major = CUDA_VERSION / 1000;
+
+template <class Pointer>
+void look_up(void* handle, const char* name, Pointer& function, std::string& obstacle) {
+  function = reinterpret_cast<Pointer>(dlsym(handle, name));
+  if (function == nullptr) obstacle = fmt::format("the CUDA installation is too old to have {}", name);
+}
+
+std::string describe(const CudaLibrary& library, CUresult result) {
+  const char *name = nullptr, *text = nullptr;
+  library.cuGetErrorName(result, &name);
+  library.cuGetErrorString(result, &text);
+  return name != nullptr && text != nullptr ? fmt::format("{} ({})", text, name) : fmt::format("error {}", int{result});
+}
+
+CudaLibrary load_driver() {
+  CudaLibrary library;
+  void* handle = dlopen("libcuda.so.1", RTLD_NOW);
+  if (handle == nullptr) return {.obstacle = "no NVIDIA driver (libcuda.so.1) was found"};
+  KILN_DRIVER_FUNCTIONS(KILN_LOOK_UP)
+  if (!library.obstacle.empty()) return library;
+  int version = 0;
+  library.cuDriverGetVersion(&version);
+  if (const CUresult result = library.cuInit(0); result != CUDA_SUCCESS) {
+    library.obstacle = "the NVIDIA driver reports: " + describe(library, result);
+  } else if (version / 1000 < cuda_major) {
+    library.obstacle =
+        fmt::format("the NVIDIA driver is for CUDA {}, and Kiln was built with {}", version / 1000, cuda_major);
+  }
+  return library;
+}
+
+void* open_nvrtc(const std::string& file) {
+  for (const std::string& toolkit : toolkit_folders()) {
+    for (const char* folder : {"lib64", "lib"}) {
+      if (void* handle = dlopen(fmt::format("{}/{}/{}", toolkit, folder, file).c_str(), RTLD_LAZY)) return handle;
+    }
+  }
+  return dlopen(file.c_str(), RTLD_LAZY);
+}
+
+NvrtcLibrary load_nvrtc() {
+  NvrtcLibrary library;
+  const std::string file = fmt::format("libnvrtc.so.{}", cuda_major);
+  void* handle = open_nvrtc(file);
+  if (handle == nullptr) return {.obstacle = file + " was not found (set CUDA_HOME to the CUDA Toolkit's folder)"};
+  KILN_NVRTC_FUNCTIONS(KILN_LOOK_UP)
+  if (!library.obstacle.empty()) return library;
+  int major = 0, minor = 0;
+  library.nvrtcVersion(&major, &minor);
+  library.version = 1000 * major + 10 * minor;
+  // NVRTC asks the loader for this by name alone, which finds it off the loader's path only if it is loaded already.
+  open_nvrtc(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
+  return library;
+}
+
+}  // namespace
+
+std::vector<std::string> toolkit_folders() {
+  std::vector<std::string> folders;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (const char* folder = std::getenv(variable)) folders.emplace_back(folder);
+  }
+  folders.insert(folders.end(), {KILN_CUDA_TOOLKIT, "/usr/local/cuda"});
+  return folders;
+}
+
+const CudaLibrary& cuda() {
+  // Never destroyed, because the caller's static objects may free device memory at exit.
+  static const CudaLibrary& library = *new CudaLibrary(load_driver());
+  return library;
+}
+
+const NvrtcLibrary& nvrtc() {
+  static const NvrtcLibrary library = load_nvrtc();
+  return library;
+}
+
+void check(CUresult result, std::string_view doing) {
+  if (result != CUDA_SUCCESS) throw Error("Cannot {}: {}.", doing, describe(cuda(), result));
+}
+
+}  // namespace kiln::internal
+
+#endif

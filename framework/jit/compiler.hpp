@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kiln/jit/digest.hpp"
+#include "kiln/jit/module.hpp"
+#include "kiln/jit/unit.hpp"
+
+namespace kiln::internal {
+
+/// One compiler, for one target. Several threads may use it at once.
+class Compiler {
+ public:
+  virtual ~Compiler() = default;
+
+  /// Tells it from other compilers, versions and targets.
+  virtual std::string identity() const = 0;
+  virtual std::vector<std::string> options(const Unit& unit) const = 0;
+  /// The code that follows the source, to make its kernels reachable.
+  virtual std::string ending(const Unit& unit) const = 0;
+  virtual Binary compile(const Unit& unit) const = 0;
+
+  Digest key(const Unit& unit) const;
+  /// Writes the unit's files and the options into a folder of their own below this one.
+  void dump(const Unit& unit, const std::filesystem::path& folder) const;
+
+ protected:
+  [[noreturn]] static void reject(const Unit& unit, std::string_view target, std::string_view messages);
+};
+
+std::unique_ptr<Compiler> host_compiler();
+std::unique_ptr<Compiler> nvrtc_compiler(const std::string& architecture);
+
+}  // namespace kiln::internal

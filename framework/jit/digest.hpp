@@ -1,0 +1,21 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiln::internal {
+
+/// A 128-bit hash, as hexadecimal digits.
+struct Digest {
+  std::array<char, 32> digits{};
+
+  /// Where one part ends and the next begins counts too.
+  static Digest of(const std::vector<std::string_view>& parts);
+
+  std::string text() const { return {digits.begin(), digits.end()}; }
+  auto operator<=>(const Digest&) const = default;
+};
+
+}  // namespace kiln::internal

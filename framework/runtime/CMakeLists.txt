@@ -1,0 +1,1 @@
+kiln_layer(runtime PUBLIC kiln_jit)

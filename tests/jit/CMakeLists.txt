@@ -1,0 +1,1 @@
+kiln_tests(jit CUDA LIBRARIES kiln_runtime RANKS 8)
