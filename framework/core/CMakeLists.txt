@@ -4,3 +4,7 @@ if(KILN_HAS_CUDA)
   target_include_directories(kiln_core SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   target_compile_definitions(kiln_core PRIVATE KILN_HAS_CUDA)
 endif()
+
+execute_process(COMMAND git -C ${PROJECT_SOURCE_DIR} --git-dir=.git log -1 "--format=format: (%h)"
+                OUTPUT_VARIABLE commit ERROR_QUIET)
+set_property(SOURCE version.cpp PROPERTY COMPILE_DEFINITIONS KILN_VERSION="${PROJECT_VERSION}${commit}")

@@ -1,0 +1,45 @@
+// Files that appear under their name only when whole. Failures are errors on every rank.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "kiln/comm/communicator.hpp"
+
+namespace kiln {
+
+/// Makes the folder, and proves that it can be written to before any work depends on that. Collective.
+void prepare_folder(const Communicator& ranks, const std::filesystem::path& folder);
+
+/// Writes rank 0's text. Collective.
+void write_file(const Communicator& ranks, const std::filesystem::path& path, std::string_view text);
+
+namespace internal {
+
+/// A file under a temporary name beside its target. It is removed unless it is published. Not collective.
+class DraftFile {
+ public:
+  explicit DraftFile(const std::filesystem::path& target);
+  ~DraftFile();
+  DraftFile(const DraftFile&) = delete;
+  DraftFile& operator=(const DraftFile&) = delete;
+
+  static std::filesystem::path path_for(const std::filesystem::path& target);
+
+  void append(std::string_view bytes);
+  /// Takes the disk space now, so that later writes within this size cannot find the disk full.
+  void reserve(Size bytes);
+  /// Flushes the file to the disk and moves it to its target. A reader of the file that it replaces reads on.
+  /// Appending may go on afterwards.
+  void publish();
+
+ private:
+  void require(bool succeeded) const;
+
+  std::filesystem::path target_;
+  int descriptor_;
+  bool is_published_ = false;
+};
+
+}  // namespace internal
+}  // namespace kiln

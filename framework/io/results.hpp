@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kiln/space/space.hpp"
+
+namespace kiln {
+
+/// Values at the nodes of the writer's space, with any number of components: [component][node].
+struct ResultField {
+  enum class Shape {
+    plain,   ///< Written with the components that it has.
+    vector,  ///< One component a direction, filled up to 3 with zeros.
+    tensor,  ///< dimension² components, row by row, filled up to 9.
+  };
+
+  std::string name;
+  Vector values;  ///< Such as u.share().
+  Shape shape = Shape::plain;
+};
+
+/// Writes VTKHDF files with Lagrange cells, whose bytes do not depend on the partition. Everything here is collective.
+class ResultWriter {
+ public:
+  /// Only the space's nodes matter, not its components. Each file keeps a copy of the deck's text.
+  explicit ResultWriter(const Space& space, std::string deck = "");
+
+  void write(const std::filesystem::path& path, const std::vector<ResultField>& fields, double time = 0) const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace kiln
