@@ -28,4 +28,21 @@ std::vector<Index> nodes_on(const Mesh& mesh, int degree, const Numbering& numbe
 /// Where this rank's own nodes lie: [dimension][owned].
 std::vector<double> node_coordinates(const Mesh& mesh, int degree, const Numbering& numbering);
 
+/// Extends host values of this rank's own nodes, [owned][width], by those of its ghosts. Collective.
+template <class T>
+void append_ghost_values(const Communicator& comm, const HaloPlan& halo, Size width, std::vector<T>& values) {
+  std::vector<std::vector<T>> outgoing(comm.size());
+  auto shared = halo.shared.begin();
+  for (const auto [rank, count] : halo.readers) {
+    for (const auto end = shared + count; shared != end; ++shared) {
+      outgoing[rank].insert(outgoing[rank].end(), &values[*shared * width], &values[*shared * width] + width);
+    }
+  }
+  const auto incoming = comm.all_to_all(outgoing);
+  Size total = std::ssize(values);
+  for (const auto& from_rank : incoming) total += std::ssize(from_rank);
+  values.reserve(total);
+  for (const auto& from_rank : incoming) values.insert(values.end(), from_rank.begin(), from_rank.end());
+}
+
 }  // namespace kiln::internal

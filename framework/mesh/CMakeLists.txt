@@ -1,0 +1,1 @@
+kiln_layer(mesh PUBLIC kiln_comm kiln_basis)

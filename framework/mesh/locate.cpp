@@ -1,0 +1,227 @@
+#include "kiln/mesh/locate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "kiln/basis/basis.hpp"
+#include "kiln/mesh/geometry.hpp"
+#include "kiln/mesh/mesh_data.hpp"
+
+namespace kiln {
+namespace {
+
+using Point = std::array<double, 3>;
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+// A k-d tree: each range of `order` has its median in the middle, by one direction after another.
+class PointTree {
+ public:
+  PointTree(const std::vector<Point>& points, int dimension)
+      : points_(points), dimension_(dimension), order_(points.size()) {
+    std::iota(order_.begin(), order_.end(), 0);
+    build(order_, 0);
+  }
+
+  void find(const Bounds& box, std::vector<Size>& found) const { find(box, order_, 0, found); }
+
+ private:
+  void build(std::span<Size> range, int d) {
+    if (range.size() < 2) return;
+    const std::size_t middle = range.size() / 2;
+    std::ranges::nth_element(range, range.begin() + middle, {}, [&](Size p) { return points_[p][d]; });
+    build(range.first(middle), (d + 1) % dimension_);
+    build(range.subspan(middle + 1), (d + 1) % dimension_);
+  }
+
+  void find(const Bounds& box, std::span<const Size> range, int d, std::vector<Size>& found) const {
+    if (range.empty()) return;
+    const std::size_t middle = range.size() / 2;
+    const Point& x = points_[range[middle]];
+    const auto within = [&](int c) { return box.lower[c] <= x[c] && x[c] <= box.upper[c]; };
+    if (within(0) && within(1) && within(2)) found.push_back(range[middle]);
+    if (box.lower[d] <= x[d]) find(box, range.first(middle), (d + 1) % dimension_, found);
+    if (box.upper[d] >= x[d]) find(box, range.subspan(middle + 1), (d + 1) % dimension_, found);
+  }
+
+  const std::vector<Point>& points_;
+  int dimension_;
+  std::vector<Size> order_;
+};
+
+struct Fit {
+  Point reference{};
+  double distance = infinity;
+};
+
+double triple_product(const std::array<Point, 3>& v) {
+  double sum = 0;
+  for (int c = 0; c < 3; ++c)
+    sum += v[0][c] * (v[1][(c + 1) % 3] * v[2][(c + 2) % 3] - v[1][(c + 2) % 3] * v[2][(c + 1) % 3]);
+  return sum;
+}
+
+// The map of one element, padded with the identity to three dimensions.
+struct ElementMap {
+  const Basis& basis;
+  int dimension;
+  std::span<const double> nodes;
+
+  Bounds bounds() const {
+    Bounds box;
+    for (int d = 0; d < dimension; ++d) {
+      box.lower[d] = box.upper[d] = nodes[d];
+      for (std::size_t at = d; at < nodes.size(); at += dimension) {
+        box.lower[d] = std::min(box.lower[d], nodes[at]);
+        box.upper[d] = std::max(box.upper[d], nodes[at]);
+      }
+    }
+    return box;
+  }
+
+  // Gives the way from the target to the image of `reference`, and the Jacobian's columns.
+  Point offset(const Point& reference, const Point& target, std::array<Point, 3>& columns) const {
+    const BasisTable table = basis.at(std::span(reference).first(dimension));
+    Point way{};
+    columns = {};
+    for (int d = dimension; d < 3; ++d) columns[d][d] = 1;
+    for (int n = 0; n < std::ssize(nodes) / dimension; ++n) {
+      const auto at = internal::digits(n, basis.size());
+      Point value{1, 1, 1}, slope{};
+      for (int d = 0; d < dimension; ++d) {
+        value[d] = table.values[d * basis.size() + at[d]];
+        slope[d] = table.derivatives[d * basis.size() + at[d]];
+      }
+      for (int c = 0; c < dimension; ++c) {
+        const double x = nodes[n * dimension + c] - target[c];
+        way[c] += x * value[0] * value[1] * value[2];
+        for (int d = 0; d < dimension; ++d) columns[d][c] += x * slope[d] * value[(d + 1) % 3] * value[(d + 2) % 3];
+      }
+    }
+    return way;
+  }
+
+  // Newton's method, kept within the element.
+  Fit fit_from(Point reference, const Point& target) const {
+    Fit best;
+    double change = 1;
+    for (int iteration = 0; iteration < 50 && change > 1e-14; ++iteration) {
+      std::array<Point, 3> columns;
+      const Point way = offset(reference, target, columns);
+      if (const double distance = std::hypot(way[0], way[1], way[2]); distance < best.distance) {
+        best = {reference, distance};
+      }
+      const double determinant = triple_product(columns);
+      if (!(determinant > 0)) break;
+      change = 0;
+      for (int d = 0; d < dimension; ++d) {
+        std::array<Point, 3> replaced = columns;
+        replaced[d] = way;
+        const double next = std::clamp(reference[d] - triple_product(replaced) / determinant, -1.0, 1.0);
+        change = std::max(change, std::abs(next - reference[d]));
+        reference[d] = next;
+      }
+    }
+    return best;
+  }
+
+  // In a bent element Newton's method can run from the centre into a wall, so it gets a second start.
+  Fit fit(const Point& target, double close_enough) const {
+    const Fit from_centre = fit_from({}, target);
+    if (from_centre.distance <= close_enough) return from_centre;
+    std::pair nearest{infinity, 0};
+    for (int n = 0; n < std::ssize(nodes) / dimension; ++n) {
+      double square = 0;
+      for (int c = 0; c < dimension; ++c) square += std::pow(nodes[n * dimension + c] - target[c], 2);
+      nearest = std::min(nearest, {square, n});
+    }
+    Point start{};
+    for (int d = 0; d < dimension; ++d)
+      start[d] = 0.9 * basis.nodes()[internal::digits(nearest.second, basis.size())[d]];
+    return std::ranges::min(from_centre, fit_from(start, target), {}, &Fit::distance);
+  }
+};
+
+// The best of this rank's elements for each point. Its distance is 0 if the point is inside but for rounding.
+struct Search {
+  std::vector<Location> locations;
+  std::vector<double> distances;
+};
+
+Search search(const Mesh& mesh, const std::vector<Point>& points) {
+  const int dimension = mesh.dimension();
+  const bool is_curved = mesh.geometry_degree() > 1;
+  const double reach = is_curved ? 1e-3 : 1e-6, bulge = is_curved ? 0.25 : reach;
+  const Basis basis = Basis::lobatto(mesh.geometry_degree());
+  const PointTree tree(points, dimension);
+  Search best{std::vector<Location>(points.size()), std::vector(points.size(), infinity)};
+  std::vector<Size> near;
+  for (const Index e : mesh.data().by_id()) {
+    const ElementMap map{basis, dimension, mesh.nodes(e)};
+    Bounds box = map.bounds();
+    double size = 0, magnitude = 0;
+    for (int d = 0; d < dimension; ++d) {
+      size = std::max(size, box.upper[d] - box.lower[d]);
+      magnitude = std::max(magnitude, std::abs(box.lower[d]));
+    }
+    for (int d = 0; d < dimension; ++d) {
+      box.lower[d] -= bulge * size;
+      box.upper[d] += bulge * size;
+    }
+    near.clear();
+    tree.find(box, near);
+    const double rounding = 1e-11 * size + 1e-15 * magnitude;
+    for (const Size p : near) {
+      if (best.distances[p] == 0) continue;
+      const auto [reference, distance] = map.fit(points[p], rounding);
+      if (distance > reach * size + rounding || distance >= best.distances[p]) continue;
+      best.distances[p] = distance <= rounding ? 0 : distance;
+      best.locations[p] = {.element = e, .reference = reference};
+    }
+  }
+  return best;
+}
+
+[[noreturn]] void report_outside(const Mesh& mesh, const Point& point) {
+  const auto text = [&](const Point& x) { return internal::format_point(std::span(x).first(mesh.dimension())); };
+  const Bounds box = bounding_box(mesh);
+  throw InputError("The point {} lies outside the mesh, whose bounding box is {} to {}.", text(point), text(box.lower),
+                   text(box.upper));
+}
+
+}  // namespace
+
+std::vector<Location> locate(const Mesh& mesh, std::span<const double> coordinates) {
+  const Communicator& comm = mesh.communicator();
+  const std::size_t dimension = mesh.dimension();
+  if (coordinates.size() % dimension != 0) {
+    throw InputError("Points in this mesh have {} coordinates each, but {} were given.", dimension, coordinates.size());
+  }
+  std::vector<Point> points(coordinates.size() / dimension);
+  for (std::size_t i = 0; i < coordinates.size(); ++i) {
+    points[i / dimension][i % dimension] = coordinates[i];
+    if (!std::isfinite(coordinates[i])) throw InputError("A point has the coordinate {}.", coordinates[i]);
+  }
+  if (points.empty()) return {};
+  auto [locations, distances] = search(mesh, points);
+
+  // The nearest element wins, then the lowest id; the rank rides along in the same number.
+  std::vector<double> least = distances;
+  comm.reduce<double>(least, MPI_MIN);
+  std::vector<Size> winners(points.size(), std::numeric_limits<Size>::max());
+  for (std::size_t p = 0; p < points.size(); ++p) {
+    if (least[p] == infinity) report_outside(mesh, points[p]);
+    if (distances[p] == least[p]) winners[p] = mesh.element_ids()[locations[p].element] * comm.size() + comm.rank();
+  }
+  comm.reduce<Size>(winners, MPI_MIN);
+  for (std::size_t p = 0; p < points.size(); ++p) {
+    const int rank = static_cast<int>(winners[p] % comm.size());
+    if (rank != comm.rank()) locations[p] = {};
+    locations[p].rank = rank;
+  }
+  return locations;
+}
+
+}  // namespace kiln

@@ -1,0 +1,125 @@
+#include "kiln/mesh/mesh_data.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace kiln::internal {
+namespace {
+
+// Moves the listed rows, which ascend, behind all others. Only they are copied aside.
+template <class T>
+void move_rows_last(std::span<T> values, Size rows, const std::vector<Index>& last) {
+  const Size width = std::ssize(values) / rows;
+  std::vector<T> aside;
+  aside.reserve(last.size() * width);
+  auto end = values.begin() + last.front() * width;
+  for (std::size_t i = 0; i < last.size(); ++i) {
+    const auto row = values.begin() + last[i] * width;
+    aside.insert(aside.end(), row, row + width);
+    end = std::copy(row + width, values.begin() + (i + 1 < last.size() ? last[i + 1] : rows) * width, end);
+  }
+  std::ranges::copy(aside, end);
+}
+
+void put_halo_elements_last(MeshData& data) {
+  if (data.ghosts.empty()) return;
+  std::vector<Index> last, place(data.elements);
+  for (Index e = 0; e < data.elements; ++e) {
+    place[e] = e - static_cast<Index>(last.size());
+    if (std::ranges::max(data.owners[e]) >= data.elements) last.push_back(e);
+  }
+  data.interior_elements = data.elements - static_cast<Index>(last.size());
+  for (Index i = 0; i < std::ssize(last); ++i) place[last[i]] = data.interior_elements + i;
+
+  const auto move = [&](auto... arrays) { (move_rows_last(arrays, data.elements, last), ...); };
+  move(data.ids.all(), std::span(data.labels), data.nodes.all(), data.owners.all(), data.alignments.all(),
+       data.owned.all());
+  for (Index& owner : data.owners.all()) owner = owner < data.elements ? place[owner] : owner;
+  for (ElementPart& part : data.outer_faces.parts) part.element = place[part.element];
+  for (Group& group : data.groups) {
+    for (ElementPart& part : group.parts) part.element = place[part.element];
+  }
+}
+
+void sort_parts(Group& group) {
+  std::ranges::sort(group.parts, {}, [](const ElementPart& part) { return Size{part.element} * 27 + part.entity; });
+}
+
+}  // namespace
+
+void require_room(const Communicator& comm, int dimension, int geometry_degree, double elements) {
+  if (const double most = comm.max(elements); most > max_elements_per_rank) {
+    throw InputError("The mesh would put {:.3g} elements on one rank, and the limit is {}. Use fewer, or more ranks.",
+                     most, format_count(max_elements_per_rank));
+  }
+  const Size element_bytes = 8 * power(geometry_degree + 1, dimension) * dimension + Size{5} * entity_count(dimension);
+  const Size bytes = static_cast<Size>(elements) * element_bytes;
+  constexpr Size always_fits = 64 << 20;
+  if (comm.max(bytes) < always_fits) return;
+  const Size needed = comm.node().sum(bytes), present = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  comm.agree([&] {
+    if (needed <= present) return;
+    throw InputError("The mesh would take {} on a machine with {} of memory. Use fewer elements, or more machines.",
+                     format_bytes(needed), format_bytes(present));
+  });
+}
+
+MeshData::MeshData(Communicator communicator, int dimension, int geometry_degree, Size count)
+    : comm(std::move(communicator)), dimension(dimension), geometry_degree(geometry_degree) {
+  require_room(comm, dimension, geometry_degree, static_cast<double>(count));
+  elements = interior_elements = static_cast<Index>(count);
+  global_elements = comm.sum(count);
+  everything = {.name = "all", .dimension = dimension};
+  outer_faces = {.name = "all", .dimension = dimension - 1};
+  comm.agree([&] {
+    ids = {count, 1, "element ids"};
+    nodes = {count, power(geometry_degree + 1, dimension) * dimension, "element nodes"};
+    owners = {count, entity_count(dimension), "entity owners"};
+    alignments = {count, entity_count(dimension), "entity alignments"};
+    owned = {count, 1, "owned entities"};
+  });
+}
+
+Index MeshData::add_ghost(GhostElement ghost) {
+  const auto [at, is_new] = ghost_numbers.try_emplace(ghost.id, elements + static_cast<Index>(ghosts.size()));
+  if (is_new) ghosts.push_back(ghost);
+  return at->second;
+}
+
+Index MeshData::find(GlobalIndex id) const {
+  const auto begin = ids.all().begin(), middle = begin + interior_elements;
+  auto at = std::lower_bound(begin, middle, id);
+  if (at == middle || *at != id) at = std::lower_bound(middle, begin + elements, id);
+  return static_cast<Index>(at - begin);
+}
+
+std::vector<Index> MeshData::by_id() const {
+  std::vector<Index> order(elements);
+  std::iota(order.begin(), order.end(), 0);
+  std::inplace_merge(order.begin(), order.begin() + interior_elements, order.end(),
+                     [&](Index a, Index b) { return ids[a][0] < ids[b][0]; });
+  return order;
+}
+
+Mesh finish(MeshData data) {
+  data.comm.agree([&] {
+    put_halo_elements_last(data);
+    data.ghost_numbers = {};
+    for (Group& group : data.groups) sort_parts(group);
+    sort_parts(data.outer_faces);
+    const int entity = inside(data.dimension);
+    data.everything.parts.reserve(data.elements);
+    for (Index e = 0; e < data.elements; ++e) data.everything.parts.push_back({e, entity});
+  });
+  return Mesh(std::make_shared<const MeshData>(std::move(data)));
+}
+
+std::string format_point(std::span<const double> point) {
+  std::vector<std::string> coordinates;
+  for (const double x : point) coordinates.push_back(fmt::format("{:.8g}", x));
+  return "(" + join(coordinates) + ")";
+}
+
+}  // namespace kiln::internal

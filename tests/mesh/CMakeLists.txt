@@ -1,0 +1,1 @@
+kiln_tests(mesh LIBRARIES kiln_mesh RANKS 3 5)
