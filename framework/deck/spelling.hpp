@@ -1,0 +1,21 @@
+// Text and numbers as editors save them and people type them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace kiln::internal {
+
+/// From UTF-8, UTF-16 with a byte-order mark, or Latin-1, to UTF-8 with plain line ends, spaces, quotes and minus
+/// signs.
+std::string clean_text(std::string_view bytes, const std::string& file);
+
+/// Reads the digits of a number such as 2, .5, 1e-3 or 1d-3 from the front of the text, and removes them. The result is
+/// infinite if no double can hold it.
+std::optional<double> take_number(std::string_view& text);
+
+/// A whole text that is one finite number, with or without a sign.
+std::optional<double> parse_number(std::string_view text);
+
+}  // namespace kiln::internal

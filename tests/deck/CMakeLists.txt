@@ -1,0 +1,1 @@
+kiln_tests(deck LIBRARIES kiln_deck RANKS 3)
