@@ -1,5 +1,6 @@
 #include "kiln/mesh/geometry.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <random>
