@@ -5,6 +5,7 @@
 #include <mpi-ext.h>
 #endif
 
+#include <cstddef>
 #include <utility>
 
 namespace kiln::internal {
@@ -38,8 +39,7 @@ struct Mailbox {
     T* values = static_cast<T*>(staged ? staged.get() : on_device.get());
     for (const HaloPlan::Peer& peer : peers) {
       const int count = peer.count * width;
-      post(values, count, sizeof(T) == sizeof(float) ? MPI_FLOAT : MPI_DOUBLE, peer.rank, tag, ranks,
-           &requests.emplace_back());
+      post(values, count * static_cast<int>(sizeof(T)), MPI_BYTE, peer.rank, tag, ranks, &requests.emplace_back());
       values += count;
     }
   }
@@ -120,7 +120,7 @@ void Exchange<T>::finish() {
   if (received.staged) device.copy(received.on_device.get(), received.staged.get(), received.bytes);
 }
 
-template class Exchange<double>;
+template class Exchange<std::byte>;
 template class Exchange<float>;
 
 }  // namespace kiln::internal
