@@ -19,6 +19,10 @@ include(Layers)
 
 add_subdirectory(framework)
 
+if(TARGET kiln_operators AND TARGET kiln_io)
+  add_subdirectory(apps)
+endif()
+
 if(KILN_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -25,15 +25,17 @@ std::optional<double> Expression::constant() const {
   return terms_.back().is_number() ? std::optional(terms_.back().number) : std::nullopt;
 }
 
-bool Expression::uses(const std::vector<std::string>& names) const { return degree_in(names) > 0; }
+bool Expression::uses(Variable::Kind kind) const {
+  return std::ranges::any_of(
+      terms_, [&](const Term& term) { return !term.variable.name.empty() && term.variable.kind == kind; });
+}
 
-bool Expression::is_affine_in(const std::vector<std::string>& names) const { return degree_in(names) < nonlinear; }
-
-int Expression::degree_in(const std::vector<std::string>& names) const {
+int Expression::degree() const {
   std::vector<int> degrees;
   for (const Term& term : terms_) {
     if (term.operation == nullptr) {
-      degrees.push_back(std::ranges::count(names, term.variable.name) > 0 ? 1 : 0);
+      const Variable::Kind kind = term.variable.kind;
+      degrees.push_back(kind == Variable::Kind::derived ? nonlinear : kind >= Variable::Kind::value ? 1 : 0);
       continue;
     }
     std::array<int, 3> of_arguments{};
@@ -43,24 +45,47 @@ int Expression::degree_in(const std::vector<std::string>& names) const {
   return degrees.back();
 }
 
+Scope Scope::of_points(int dimension) {
+  Scope scope;
+  for (int d = 0; d < 3; ++d) {
+    if (d < dimension) scope.variables.push_back({{"xyz"[d]}, fmt::format("at.x[{}]", d)});
+    if (d >= dimension) scope.constants[{"xyz"[d]}] = 0;
+  }
+  return scope.with({{"t", "at.t", Variable::Kind::time}});
+}
+
 Scope Scope::with(const std::vector<Variable>& more) const {
   Scope wider = *this;
-  wider.variables.insert(wider.variables.end(), more.begin(), more.end());
+  for (const Variable& variable : more) {
+    if (clashes_.contains(variable.name)) throw InputError(clashes_.at(variable.name));
+    wider.variables.push_back(variable);
+  }
   return wider;
 }
 
-void Scope::define(const DeckValue& parameters, const std::vector<std::string>& reserved) {
+Scope Scope::with_field(const std::string& name, int dimension, std::optional<int> component) const {
+  const std::string entry = component ? fmt::format("[{}]", *component) : "";
+  std::vector<Variable> field{{name, "at.u" + entry, Variable::Kind::value}};
+  for (int d = 0; d < dimension; ++d) {
+    field.push_back({name + "_" + "xyz"[d], fmt::format("at.grad_u{}[{}]", entry, d), Variable::Kind::gradient});
+  }
+  return with(field);
+}
+
+Scope Scope::with_parameters(const DeckValue& parameters) const {
+  Scope wider = *this;
   for (const DeckValue& parameter : parameters.entries()) {
     const std::string& name = parameter.key();
     if (name.empty() || internal::name_length(name) != name.size()) {
       parameter.fail("a parameter's name has only letters, digits and _, and does not start with a digit.");
     }
-    if (constants.contains(name) || std::ranges::count(reserved, name) > 0) {
-      parameter.fail("'{}' already has a meaning in expressions. Give the parameter another name.", name);
-    }
-    const double value = number(parameter);
-    constants[name] = value;
+    const std::string clash = fmt::format(
+        "{}: '{}' already has a meaning in expressions. Give the parameter another name.", parameter.where(), name);
+    if (constants.contains(name) || std::ranges::count(variables, name, &Variable::name) > 0) throw InputError(clash);
+    wider.constants.emplace(name, wider.number(parameter));
+    wider.clashes_.emplace(name, clash);
   }
+  return wider;
 }
 
 Expression Scope::parse(std::string_view text) const { return internal::parse_expression(text, *this); }

@@ -15,9 +15,13 @@ namespace internal {
 struct Operation;
 }
 
-/// A name whose value differs from point to point, and the C++ that gives it in a QFunction: {"T", "at.u"}.
+/// A name whose value differs from point to point, and the C++ that gives it in a QFunction.
 struct Variable {
+  /// The last three depend on the solution.
+  enum class Kind { position, time, value, gradient, derived };
+
   std::string name, code;
+  Kind kind = Kind::position;
 };
 
 /// A formula, with the parts that have no variables already worked out.
@@ -40,29 +44,35 @@ class Expression {
 
   /// The value, if it has no variables.
   std::optional<double> constant() const;
-  /// Whether it has any of these variables.
-  bool uses(const std::vector<std::string>& names) const;
-  /// Whether its form shows it to be linear in these variables, apart from a term without them.
-  bool is_affine_in(const std::vector<std::string>& names) const;
+  bool uses(Variable::Kind kind) const;
+  bool uses_solution() const { return degree() > 0; }
+  /// Whether its form shows it to be affine in the solution.
+  bool is_linear() const { return degree() <= 1; }
 
   /// The last is the result.
   const std::vector<Term>& terms() const { return terms_; }
 
  private:
-  int degree_in(const std::vector<std::string>& names) const;
+  int degree() const;
 
   std::vector<Term> terms_;
 };
 
 /// The names that expressions may use.
-struct Scope {
+class Scope {
+ public:
   std::map<std::string, double> constants = {{"pi", 3.141592653589793}};
   std::vector<Variable> variables;
 
+  /// x, y, z and t. A coordinate beyond the dimension is 0.
+  static Scope of_points(int dimension);
   /// A copy with more variables.
   Scope with(const std::vector<Variable>& more) const;
-  /// Adds a deck's parameters as constants. Each may use those before it. `reserved` are names that they cannot take.
-  void define(const DeckValue& parameters, const std::vector<std::string>& reserved);
+  /// A copy with the solution under this name, and its derivatives as name_x and so on. With `component`, it is that
+  /// entry of a solution with several.
+  Scope with_field(const std::string& name, int dimension, std::optional<int> component = {}) const;
+  /// A copy with a deck's parameters as constants. Each may use those before it.
+  Scope with_parameters(const DeckValue& parameters) const;
 
   /// An error gives the column, and for an unknown name the nearest one.
   Expression parse(std::string_view text) const;
@@ -71,6 +81,10 @@ struct Scope {
   double number(const DeckValue& value) const;
   double positive(const DeckValue& value) const;
   std::vector<double> numbers(const DeckValue& list, int count) const;
+
+ private:
+  // Each parameter's error, in case a variable that is added later has its name.
+  std::map<std::string, std::string> clashes_;
 };
 
 }  // namespace kiln

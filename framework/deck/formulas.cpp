@@ -23,25 +23,22 @@ std::string code_of(const Expression::Term& term, const std::vector<std::string>
   return fmt::format(fmt::runtime(operation.code), arguments[0], arguments[1], arguments[2]);
 }
 
-std::string opening(const std::string& name) {
-  return fmt::format("  KILN_INLINE auto {}([[maybe_unused]] const auto& at) const {{\n", name);
-}
-
 }  // namespace
 
-Formulas& Formulas::add(const std::string& name, const Expression& expression) {
-  members_ += opening(name);
-  const std::string result = write(expression);
-  members_ += fmt::format("    return {};\n  }}\n", result);
+Formulas& Formulas::factor(const std::string& name, const Expression& expression) {
+  is_linear_ = is_linear_ && !expression.uses_solution();
+  varies_in_time_ = varies_in_time_ || expression.uses(Variable::Kind::time);
+  add(name, {expression});
   return *this;
 }
 
-Formulas& Formulas::add(const std::string& name, const std::vector<Expression>& components) {
-  members_ += opening(name);
-  std::vector<std::string> results;
-  results.reserve(components.size());
-  for (const Expression& component : components) results.push_back(write(component));
-  members_ += fmt::format("    return kiln::Vec{{{}}};\n  }}\n", internal::join(results));
+Formulas& Formulas::term(const std::string& name, const std::vector<Expression>& components) {
+  for (const Expression& component : components) {
+    is_linear_ = is_linear_ && component.is_linear();
+    const bool is_in_jacobian = component.uses_solution() || !is_linear_;
+    varies_in_time_ = varies_in_time_ || (is_in_jacobian && component.uses(Variable::Kind::time));
+  }
+  add(name, components);
   return *this;
 }
 
@@ -57,6 +54,15 @@ std::string Formulas::source() const {
 
 // C++ has no empty arrays.
 std::vector<double> Formulas::numbers() const { return numbers_.empty() ? std::vector{0.0} : numbers_; }
+
+void Formulas::add(const std::string& name, const std::vector<Expression>& components) {
+  members_ += fmt::format("  KILN_INLINE auto {}([[maybe_unused]] const auto& at) const {{\n", name);
+  std::vector<std::string> results;
+  results.reserve(components.size());
+  for (const Expression& component : components) results.push_back(write(component));
+  const std::string result = results.size() == 1 ? results[0] : "kiln::Vec{" + internal::join(results) + "}";
+  members_ += fmt::format("    return {};\n  }}\n", result);
+}
 
 // One statement per operation, because compilers limit the depth of brackets. Returns the code of the result.
 std::string Formulas::write(const Expression& expression) {

@@ -20,11 +20,11 @@ bool accepts(const auto& work) {
 }
 
 inline void exercise_expression(const std::string& text) {
-  const Expression expression = Scope().with({{"x", "at.x[0]"}, {"T", "at.u"}}).parse(text);
-  std::array<double, 2> point{1, 2};
-  Evaluator({expression, expression}, {"x", "T"})(point, point);
-  expression.is_affine_in({"T"});
-  Formulas().add("f", expression);
+  const Expression expression = Scope::of_points(1).with_field("T", 1).parse(text);
+  std::array<double, 4> point{1, 2, 3, 4};
+  Evaluator(std::vector(4, expression), {"x", "t", "T", "T_x"})(point, point);
+  expression.is_linear();
+  Formulas().factor("f", expression);
 }
 
 inline void exercise_values(const DeckValue& value) {

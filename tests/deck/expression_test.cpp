@@ -14,7 +14,7 @@ namespace {
 
 using testing::fails_with;
 
-const Scope scope = Scope().with({{"x", "at.x[0]"}, {"T", "at.u"}});
+const Scope scope = Scope::of_points(1).with_field("T", 1);
 
 TEST(Expression, FollowsTheRulesOfArithmetic) {
   const std::vector<std::pair<std::string, double>> cases{
@@ -50,22 +50,21 @@ TEST(Expression, ErrorsGiveTheColumnAndTheNearestName) {
 
 TEST(Expression, KnowsHowItDependsOnVariables) {
   for (const char* text : {"sin(x)", "x * (2 - T) / 3", "if(x > 0, T, -T)"}) {
-    EXPECT_TRUE(scope.parse(text).is_affine_in({"T"})) << text;
+    EXPECT_TRUE(scope.parse(text).is_linear()) << text;
   }
   for (const char* text : {"T * T", "1 / T", "T^4", "if(T > 0, 1, 0)", "abs(T)"}) {
-    EXPECT_FALSE(scope.parse(text).is_affine_in({"T"})) << text;
+    EXPECT_FALSE(scope.parse(text).is_linear()) << text;
   }
-  EXPECT_FALSE(scope.parse("sin(x)").uses({"T"}));
-  EXPECT_TRUE(scope.parse("1 + sin(x)").uses({"T", "x"}));
+  EXPECT_FALSE(scope.parse("sin(x)").uses_solution());
+  EXPECT_TRUE(scope.parse("1 + sin(T_x)").uses(Variable::Kind::gradient));
 }
 
 TEST(Expression, ParametersBuildOnEachOther) {
   const Deck deck = Deck::parse("good: {a: 2, λ: a^3}\ntaken: {T: 1}\nodd: {a b: 1}", "d.yaml");
-  Scope names = scope;
-  names.define(deck["good"], {"T"});
-  EXPECT_EQ(names.parse("λ / a").constant(), 4);
-  EXPECT_TRUE(fails_with([&] { names.define(deck["taken"], {"T"}); }, {"d.yaml:2", "already"}));
-  EXPECT_TRUE(fails_with([&] { names.define(deck["odd"], {}); }, {"d.yaml:3", "letters"}));
+  EXPECT_EQ(scope.with_parameters(deck["good"]).parse("λ / a").constant(), 4);
+  EXPECT_TRUE(fails_with([&] { scope.with_parameters(deck["taken"]); }, {"d.yaml:2", "already"}));
+  EXPECT_TRUE(fails_with([&] { Scope().with_parameters(deck["taken"]).with_field("T", 1); }, {"d.yaml:2", "already"}));
+  EXPECT_TRUE(fails_with([&] { scope.with_parameters(deck["odd"]); }, {"d.yaml:3", "letters"}));
 }
 
 TEST(Evaluator, MapsManyPointsInPlace) {
@@ -82,8 +81,8 @@ TEST(Evaluator, MapsManyPointsInPlace) {
 TEST(Formulas, NumbersAndNamesStayOutOfTheSource) {
   Scope names = scope;
   names.constants["secret"] = 5;
-  const Formulas first = Formulas().add("f", names.parse("secret * (2 * 3 - T^4)"));
-  const Formulas second = Formulas().add("f", names.parse("0.1*(0.1-T**4)"));
+  const Formulas first = Formulas().factor("f", names.parse("secret * (2 * 3 - T^4)"));
+  const Formulas second = Formulas().factor("f", names.parse("0.1*(0.1-T**4)"));
   EXPECT_EQ(first.source(), second.source());
   EXPECT_EQ(first.numbers(), (std::vector<double>{5, 6}));
 }

@@ -1,0 +1,32 @@
+// What a command tells main. Only main.cpp sees the library that parses the command line.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kiln/comm/communicator.hpp"
+
+namespace kiln::apps {
+
+struct Option {
+  /// "--output", or "DECK" for an argument by position.
+  std::string name;
+  /// A bool is a flag, and a vector may be repeated. An optional may be given with no value, and is then "".
+  std::variant<bool*, int*, double*, std::string*, std::optional<std::string>*, std::vector<std::string>*> target;
+  std::string help;
+  bool is_required = false;
+};
+
+struct Command {
+  std::string name, help;
+  std::vector<Option> options;
+  /// Runs on all ranks, and returns the exit status. It keeps the options' targets alive.
+  std::function<int(const Communicator&)> run;
+};
+
+Command run_command();
+
+}  // namespace kiln::apps

@@ -1,0 +1,123 @@
+// F(u) = 0, or u' + F(u) = 0, with the weak form F from the user's own header.
+#include <algorithm>
+#include <cmath>
+
+#include "apps/apps.hpp"
+#include "apps/run/regions.hpp"
+#include "apps/run/solve.hpp"
+#include "kiln/operators/load.hpp"
+#include "kiln/operators/rate.hpp"
+
+namespace kiln::apps {
+namespace {
+
+std::vector<double> field_values(const Job& job, const DeckValue& value, const Context::Field& field) {
+  std::vector<double> values;
+  for (const DeckValue& item : value.items(std::max(field.length, 1))) {
+    if (field.type == kernel::FieldType::boolean) {
+      values.push_back(item.flag() ? 1 : 0);
+    } else if (const std::optional<double> number = job.scope.expression(item).constant()) {
+      values.push_back(*number);
+    } else {
+      item.fail("a field of a QFunction is a constant. What varies belongs in its header, which has at.x and at.t.");
+    }
+  }
+  return values;
+}
+
+// The struct that a `qfunction` block names, with its fields set from `values`, which may also have the other keys.
+QFunction users_qfunction(const Job& job, const DeckValue& block, const DeckValue& values,
+                          std::vector<std::string> keys) {
+  const std::filesystem::path header = (block["file"] ? block : job.deck["qfunction"])["file"].path();
+  const std::string name = block["name"].text();
+  QFunction function = block.blame([&] { return QFunction::from_file(job.runtime, header, name); });
+  for (const Context::Field& field : function.context().fields()) {
+    keys.push_back(field.name);
+    if (const DeckValue value = values[field.name]) {
+      const std::vector<double> numbers = field_values(job, value, field);
+      value.blame([&] { function.set(field.name, numbers); });
+    }
+  }
+  values.only(keys);
+  for (const DeckValue& field : block["bake"] ? block["bake"].items() : std::vector<DeckValue>{}) {
+    const std::string baked = field.text();
+    field.blame([&] { function.bake(baked); });
+  }
+  return function;
+}
+
+// A weak form that reads at.u_t turns a rate of NaN into a result of NaN.
+bool reads_rate(Operator form, const Vector& u) {
+  Vector rate = like(u), result = like(u);
+  const auto is_spoilt_by = [&](double value) {
+    fill(rate, value);
+    form.set_rate(0, rate);
+    form.apply(u, result);
+    return std::isnan(norm(result));
+  };
+  const bool is_spoilt = is_spoilt_by(std::nan(""));
+  return !is_spoilt_by(0) && is_spoilt;
+}
+
+Operator volume_terms(const Job& job, const Space& space, const Vector& u) {
+  const DeckValue block = job.deck["qfunction"], materials = job.deck["materials"];
+  const Operator form =
+      sum_over(materials ? materials_of(job) : std::vector{materials["all"]}, [&](const DeckValue& material) {
+        return Operator(space, users_qfunction(job, block, material, {}), job.in(material.key()));
+      });
+  if (!job.deck["time"]) return form;
+  if (block.blame([&] { return reads_rate(form, u); })) {
+    job.log().progress("  equation  F(u, u') = 0, since the weak form reads at.u_t");
+    return form;
+  }
+  job.log().progress("  equation  u' + F(u) = 0");
+  return form + operators::rate(space, job.in("all"));
+}
+
+void fix_components(const Job& job, Constraints& fixed, const DeckValue& boundary,
+                    const std::vector<std::string>& names) {
+  const DeckValue all = boundary["u"];
+  for (int c = 0; c < std::ssize(names); ++c) {
+    if (names[c] != "u") at_most_one_of(boundary, {"u", names[c]});
+    fix(job, fixed, boundary, !all ? boundary[names[c]] : all.is_list() ? all.items(std::ssize(names))[c] : all, c);
+  }
+}
+
+}  // namespace
+
+void custom(Job& job) {
+  const DeckValue block = job.deck["qfunction"].only({"file", "name", "components", "bake"});
+  const auto components = static_cast<int>(block["components"].otherwise("1").integer(1, Space::max_components));
+  const Space space = job.make_space(components);
+  std::vector<std::string> names;
+  Scope scope = job.scope;
+  for (int c = 0; c < components; ++c) {
+    names.push_back(components == 1 ? "u" : fmt::format("u{}", c));
+    scope = scope.with_field(names[c], job.dimension(), components == 1 ? std::nullopt : std::optional(c));
+  }
+  const Vector u = initial_state(space, by_component(job.scope, job.deck["initial"], names));
+
+  Operator balance = volume_terms(job, space, u);
+  Constraints fixed(space);
+  std::vector<std::string> keys{"u", "flux", "qfunction"};
+  if (components > 1) keys.insert(keys.end(), names.begin(), names.end());
+  for (const DeckValue& boundary : boundaries_of(job)) {
+    if (const DeckValue form = boundary["qfunction"].only({"file", "name", "bake"})) {
+      balance += Operator(space, users_qfunction(job, form, boundary, keys), job.on(boundary));
+    } else {
+      boundary.only(keys);
+    }
+    at_most_one_of(boundary, {"u", "flux"});
+    fix_components(job, fixed, boundary, names);
+    if (boundary["flux"])
+      balance += operators::load(space, by_component(scope, boundary["flux"], names), job.on(boundary));
+  }
+
+  // Some mistakes in a template show only when it is used, and must not wait for the solve.
+  Vector residual = like(u);
+  block.blame([&] { balance.apply(u, residual); });
+  Model model{space, Reports(job, scope, space)};
+  solve(job, model.with_state("u", u), balance, fixed);
+}
+
+}  // namespace kiln::apps

@@ -1,0 +1,31 @@
+#include "apps/run/solve.hpp"
+
+#include "apps/run/recorder.hpp"
+#include "apps/run/time_loop.hpp"
+#include "kiln/solvers/implicit_stepper.hpp"
+
+namespace kiln::apps {
+
+void solve(Job& job, Model& model, const Operator& f, const Constraints& constraints) {
+  solvers::Options options = solver_options_from(job.deck["solver"]);
+  options.name = fmt::format("the {} solve", job.summary.app);
+  Vector& u = model.unknown();
+
+  if (const DeckValue time = job.deck["time"].only({"end", "step"})) {
+    const Steps steps(time, job.scope.positive(time["end"]), job.scope.positive(time["step"]));
+    solvers::ImplicitStepper stepper(f, constraints, options);
+    constraints.impose(u);
+    march(job, model, steps, [&](double from, double to) { return stepper.advance(u, from, to - from); });
+    job.log().progress("  solved by {}", stepper.solver().method());
+    return;
+  }
+
+  solvers::Solver solver(f, constraints, options);
+  Recorder recorder(job, model);
+  job.summary.solves = job.solving([&] { return solver.solve(u); });
+  job.log().progress("  solved by {}", solver.method());
+  recorder.report(0);
+  recorder.write_fields("solution.vtkhdf", 0);
+}
+
+}  // namespace kiln::apps

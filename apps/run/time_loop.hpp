@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+
+#include "apps/run/model.hpp"
+
+namespace kiln::apps {
+
+/// Moves the model's state from one time to the next. It may leave work queued on the device.
+using Advance = std::function<solvers::Result(double from, double to)>;
+
+/// The time loop of all apps: steps, history, result files and progress. Collective.
+void march(Job& job, Model& model, const Steps& steps, const Advance& advance);
+
+}  // namespace kiln::apps

@@ -1,0 +1,83 @@
+// u'' = div(speed² grad u) + source, by spectral elements: their mass matrix is diagonal, so a step solves nothing.
+#include "kiln/operators/wave.hpp"
+
+#include <cmath>
+
+#include "apps/apps.hpp"
+#include "apps/run/regions.hpp"
+#include "apps/run/time_loop.hpp"
+#include "kiln/operators/load.hpp"
+#include "kiln/solvers/explicit_stepper.hpp"
+
+namespace kiln::apps {
+namespace {
+
+operators::Medium medium(const DeckValue& material, const Scope& scope) {
+  material.only({"speed", "source"});
+  return {coefficient(scope, material["speed"], 0), scope.expression(material["source"].otherwise("0"))};
+}
+
+// A wave that leaves at right angles has speed² du/dn = -speed u', which is damping on the boundary.
+void add_absorption(const Job& job, const Space& space, const DeckValue& boundary, std::optional<Vector>& damping) {
+  for (const DeckValue& material : job.deck["materials"].entries()) {
+    const std::optional<Over> faces = overlap(job, material, job.on(boundary), boundary);
+    if (!faces) continue;
+    const Expression speed = medium(material, job.scope.with_field("u", job.dimension())).speed;
+    if (speed.uses_solution() || speed.uses(Variable::Kind::time)) {
+      material["speed"].fail("at the absorbing boundary '{}' the speed may depend only on position.", boundary.key());
+    }
+    if (!damping) damping = space.vector("damping");
+    axpby(1, operators::lumped_mass(space, speed, *faces), 1, *damping);
+  }
+}
+
+Steps stable_steps(const Job& job, double limit) {
+  const DeckValue time = job.deck["time"].only({"end", "step"});
+  const double end = job.scope.positive(time["end"]);
+  if (!time["step"]) return {time, end, end / std::max(1.0, std::ceil(end / (0.9 * limit)))};
+  const double step = job.scope.positive(time["step"]);
+  if (step > limit) {
+    time["step"].fail(
+        "a step of {} is unstable: the limit on this mesh is {:.4g}. Without 'step' a stable one is taken.", step,
+        limit);
+  }
+  return {time, end, step};
+}
+
+}  // namespace
+
+void wave(Job& job) {
+  job.quadrature = quadrature_from(job.deck["quadrature"], job.degree, "lobatto");
+  const Space space = job.make_space();
+  const Scope scope = job.scope.with_field("u", job.dimension());
+
+  Operator force = sum_over(materials_of(job), [&](const DeckValue& material) {
+    return operators::wave(space, medium(material, scope), job.in(material.key()));
+  });
+  Constraints fixed(space);
+  std::optional<Vector> damping;
+  for (const DeckValue& boundary : boundaries_of(job)) {
+    at_most_one_of(boundary.only({"u", "flux", "absorbing"}), {"u", "flux"});
+    fix(job, fixed, boundary, boundary["u"]);
+    if (boundary["flux"]) force += operators::load(space, {scope.expression(boundary["flux"])}, job.on(boundary));
+    if (!boundary["absorbing"].otherwise("false").flag()) continue;
+    at_most_one_of(boundary, {"u", "absorbing"});
+    add_absorption(job, space, boundary, damping);
+  }
+
+  const DeckValue initial = job.deck["initial"].only({"u", "v"});
+  Vector u = initial_state(space, {job.scope.expression(initial["u"].otherwise("0"))});
+  Vector v = initial_state(space, {job.scope.expression(initial["v"].otherwise("0"))});
+  fixed.impose(u);
+
+  const Scope with_velocity = scope.with({{"v", "at.known", Variable::Kind::derived}});
+  Model model{space, Reports(job, with_velocity, space, Field::value(space, v))};
+  solvers::ExplicitStepper stepper(force, fixed, operators::lumped_mass(space, 1, job.in("all")), std::move(damping));
+  const Steps steps = stable_steps(job, stepper.stable_step(u));
+  march(job, model.with_state("u", u).with_state("v", v), steps, [&](double from, double to) {
+    stepper.advance(u, v, from, to);
+    return solvers::Result{};
+  });
+}
+
+}  // namespace kiln::apps

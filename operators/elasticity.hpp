@@ -1,0 +1,35 @@
+// The space has one component a dimension, of which there are 2 or 3. Everything here is collective.
+#pragma once
+
+#include <vector>
+
+#include "kiln/deck/expression.hpp"
+#include "kiln/operator/operator.hpp"
+#include "kiln/operator/quantity.hpp"
+
+namespace kiln::operators {
+
+struct Solid {
+  enum class Model { linear, neo_hookean };
+
+  Model model = Model::linear;
+  /// Numbers, or expressions in the undeformed position.
+  Expression young = 1, poisson = 0.3;
+  /// In 2D: a thin sheet, instead of a slice of a long body.
+  bool is_plane_stress = false;
+};
+
+/// -div stress
+Operator elasticity(const Space& space, const Solid& solid, const Over& over = {});
+
+/// A pressure on the solid's boundary; positive pushes. It follows the surface of a neo-Hookean solid.
+Operator pressure(const Space& space, const Solid& solid, const Expression& amount, const Over& over);
+
+/// The nine components of the Cauchy stress, stress_xx, stress_xy and so on, and then von_mises.
+std::vector<Variable> stress_variables();
+
+/// Expressions that may use the stress variables.
+Quantity of_stress(const Space& space, const Solid& solid, const std::vector<Expression>& components,
+                   const Over& over = {});
+
+}  // namespace kiln::operators

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "kiln/deck/expression.hpp"
+#include "kiln/operator/operator.hpp"
+
+namespace kiln::operators {
+
+/// What enters per volume, or per area of a boundary, with one expression a component: a source, a flux, a body force
+/// or a traction. It may depend on the solution. As a term of F(u) = 0 it has a minus sign. Collective.
+Operator load(const Space& space, const std::vector<Expression>& density, const Over& over = {});
+
+/// The row sums of the mass matrix with this weight, for a space of one component. With Gauss-Lobatto quadrature at the
+/// nodes they are its diagonal, and all of it. Collective.
+Vector lumped_mass(const Space& space, const Expression& weight, const Over& over = {});
+
+}  // namespace kiln::operators

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kiln/pointwise/qfunction.hpp"
+
+namespace kiln::qfunctions {
+
+/// What enters a body per volume or area: a source, a flux, a body force or a traction.
+template <class Density>
+struct Load : Density {
+  KILN_INLINE auto operator()(const auto& at) const { return Integrand{-this->density(at)}; }
+};
+
+}  // namespace kiln::qfunctions
