@@ -35,7 +35,6 @@ configure() {
   cmake -S "$root" -B "$build" "${generator[@]}" "$@"
 }
 
-# compile [TARGET]
 compile() {
-  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${1:-all}"
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 }

@@ -27,7 +27,8 @@ class DraftFile {
   static std::filesystem::path path_for(const std::filesystem::path& target);
 
   void append(std::string_view bytes);
-  /// Takes the disk space now, so that later writes within this size cannot find the disk full.
+  /// Takes the disk space now, so that later writes within this size cannot find the disk full. Its error gives only
+  /// the cause.
   void reserve(Size bytes);
   /// Flushes the file to the disk and moves it to its target. A reader of the file that it replaces reads on.
   /// Appending may go on afterwards.

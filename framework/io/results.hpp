@@ -25,6 +25,9 @@ struct ResultField {
 /// Writes VTKHDF files with Lagrange cells, whose bytes do not depend on the partition. Everything here is collective.
 class ResultWriter {
  public:
+  /// The version of what Kiln adds to VTK's layout.
+  static constexpr Size format = 1;
+
   /// Only the space's nodes matter, not its components. Each file keeps a copy of the deck's text.
   explicit ResultWriter(const Space& space, std::string deck = "");
 

@@ -1,0 +1,8 @@
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "Kiln needs an HDF5 that was built with MPI, such as Debian's libhdf5-openmpi-dev.")
+endif()
+
+kiln_layer(io PUBLIC kiln_space PRIVATE ${HDF5_C_LIBRARIES})
+target_include_directories(kiln_io SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})

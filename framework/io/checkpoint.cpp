@@ -1,0 +1,142 @@
+#include "kiln/io/checkpoint.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "kiln/io/checkpoint_file.hpp"
+#include "kiln/io/files.hpp"
+#include "kiln/mesh/geometry.hpp"
+
+namespace kiln {
+
+namespace fs = std::filesystem;
+using internal::CheckpointFile;
+
+namespace {
+
+fs::path path_of(const fs::path& folder, Size step) { return folder / fmt::format("checkpoint_{:06}.h5", step); }
+
+// The steps of the folder's checkpoints, or of their drafts, in no order. A file that the user renamed is not one.
+std::vector<Size> steps_in(const fs::path& folder, bool drafts) {
+  std::vector<Size> steps;
+  std::error_code no_folder;
+  for (const fs::path& file : fs::directory_iterator(folder, no_folder)) {
+    const std::string name = file.filename();
+    const Size step = std::atoll(name.substr(name.find('_') + 1).c_str());
+    const fs::path checkpoint = path_of(folder, step);
+    if (file == (drafts ? internal::DraftFile::path_for(checkpoint) : checkpoint)) steps.push_back(step);
+  }
+  return steps;
+}
+
+std::vector<double> transposed(std::span<const double> values, Size rows, Size columns) {
+  std::vector<double> result(values.size());
+  for (Size i = 0; i < rows; ++i) {
+    for (Size j = 0; j < columns; ++j) result[j * rows + i] = values[i * columns + j];
+  }
+  return result;
+}
+
+// Why the file cannot continue a run on this space, or nothing.
+std::optional<std::string> misfit(const CheckpointFile& file, const Space& space, Size fingerprint,
+                                  const std::vector<ResultField>& fields) {
+  if (const Size elements = space.mesh().global_elements(); file.elements != elements) {
+    return fmt::format("it is of another mesh, with {} elements where this has {}", file.elements, elements);
+  }
+  if (file.degree != space.degree()) return fmt::format("its degree is {}, not {}", file.degree, space.degree());
+  if (file.mesh != fingerprint) return "it is of another mesh, whose elements are placed or joined otherwise";
+  for (const ResultField& field : fields) {
+    const auto stored = file.fields.find(field.name);
+    if (stored == file.fields.end() || stored->second.width != space.components() ||
+        stored->second.slab.total * space.components() != space.global_size()) {
+      return fmt::format("it has no field '{}' with {} values a node", field.name, space.components());
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Checkpoints::Checkpoints(const Space& space, fs::path folder)
+    : space_(space),
+      fingerprint_(static_cast<Size>(fingerprint(space.mesh()))),
+      nodes_(space.runtime().communicator(), space.global_size() / space.components(), space.node_ids()),
+      folder_(std::move(folder)) {}
+
+std::vector<fs::path> Checkpoints::list(const Communicator& ranks, const fs::path& folder) {
+  std::vector<Size> steps = ranks.rank() == 0 ? steps_in(folder, false) : std::vector<Size>{};
+  ranks.broadcast(steps);
+  std::ranges::sort(steps, std::greater{});
+  std::vector<fs::path> files(steps.size());
+  std::ranges::transform(steps, files.begin(), [&](Size step) { return path_of(folder, step); });
+  return files;
+}
+
+void Checkpoints::remove(const Communicator& ranks, const fs::path& folder, const std::vector<fs::path>& kept) {
+  ranks.agree([&] {
+    if (ranks.rank() != 0) return;
+    for (const Size step : steps_in(folder, true)) fs::remove(internal::DraftFile::path_for(path_of(folder, step)));
+    for (const Size step : steps_in(folder, false)) {
+      const fs::path file = path_of(folder, step);
+      std::error_code gone;
+      if (std::ranges::none_of(kept, [&](const fs::path& k) { return fs::equivalent(k, file, gone); }))
+        fs::remove(file);
+    }
+  });
+}
+
+fs::path Checkpoints::write(const Progress& progress, const std::vector<ResultField>& fields) {
+  const auto region = space_.runtime().time("checkpoint");
+  const Communicator& ranks = space_.runtime().communicator();
+  require_sizes(fields);
+  CheckpointFile contents{progress, space_.mesh().global_elements(), space_.degree(), fingerprint_};
+  const int width = space_.components();
+  for (const ResultField& field : fields) {
+    const std::vector<double> rows = transposed(field.values.read(), width, space_.nodes());
+    contents.fields[field.name] = {nodes_.slab(), width, nodes_.to_slab(rows, width)};
+  }
+  const fs::path path = path_of(folder_, progress.step);
+  write_checkpoint(ranks, path, contents);
+  if (path != last_) remove(ranks, folder_, {path, last_});
+  return last_ = path;
+}
+
+Progress Checkpoints::restore(const fs::path& file, std::vector<ResultField>& fields) {
+  require_sizes(fields);
+  CheckpointFile contents = internal::read_checkpoint(space_.runtime().communicator(), file);
+  if (const auto reason = misfit(contents, space_, fingerprint_, fields)) {
+    throw InputError("This run cannot resume from '{}': {}.", file.string(), *reason);
+  }
+  const int width = space_.components();
+  for (ResultField& field : fields) {
+    const std::vector<double> rows = nodes_.from_slab(contents.fields[field.name].values, width);
+    std::ranges::copy(transposed(rows, space_.nodes(), width), field.values.write().begin());
+  }
+  last_ = file;
+  space_.runtime().log().notice("Resuming from '{}', at step {} and time {}.", file.string(), contents.progress.step,
+                                contents.progress.time);
+  return std::move(contents.progress);
+}
+
+std::optional<Progress> Checkpoints::restore_newest(std::vector<ResultField>& fields) {
+  const std::vector<fs::path> files = list(space_.runtime().communicator(), folder_);
+  if (files.empty()) return {};
+  for (const fs::path& file : files) {
+    try {
+      return restore(file, fields);
+    } catch (const internal::DamagedCheckpoint& error) {
+      space_.runtime().log().warning("Passing over a damaged checkpoint: {}", error.what());
+    }
+  }
+  throw InputError("Every checkpoint in '{}' is damaged.", folder_.string());
+}
+
+void Checkpoints::require_sizes(const std::vector<ResultField>& fields) const {
+  space_.runtime().communicator().agree([&] {
+    for (const ResultField& field : fields) {
+      internal::require_same_size("checkpoint", field.values.size(), space_.size());
+    }
+  });
+}
+
+}  // namespace kiln

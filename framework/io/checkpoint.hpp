@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kiln/io/history.hpp"
+#include "kiln/io/results.hpp"
+#include "kiln/io/slabs.hpp"
+
+namespace kiln {
+
+/// What a run needs to go on, besides its fields. It is the same on all ranks.
+struct Progress {
+  Size step = 0;
+  double time = 0;
+  std::string deck;
+  std::map<std::string, Table> tables;  ///< Such as the history so far.
+};
+
+/// The files checkpoint_STEP.h5 of one folder. They do not depend on the partition or the backend. Each field is a
+/// vector of the space, and keeps every bit. Everything here is collective.
+class Checkpoints {
+ public:
+  static constexpr Size format = 1;
+
+  Checkpoints(const Space& space, std::filesystem::path folder);
+
+  /// Newest first.
+  static std::vector<std::filesystem::path> list(const Communicator& ranks, const std::filesystem::path& folder);
+  /// Removes the folder's checkpoints but these, and what killed writers have left of others.
+  static void remove(const Communicator& ranks, const std::filesystem::path& folder,
+                     const std::vector<std::filesystem::path>& kept = {});
+
+  /// Then removes all others but the last one that was written or restored. Returns the file's path.
+  std::filesystem::path write(const Progress& progress, const std::vector<ResultField>& fields);
+
+  /// Sets the fields. A file that is damaged, or is of another mesh, degree or set of fields, is an InputError.
+  Progress restore(const std::filesystem::path& file, std::vector<ResultField>& fields);
+  /// The same for the newest sound file, with a warning for each damaged one. Nothing if there is no checkpoint.
+  std::optional<Progress> restore_newest(std::vector<ResultField>& fields);
+
+ private:
+  void require_sizes(const std::vector<ResultField>& fields) const;
+
+  Space space_;
+  Size fingerprint_;
+  internal::Redistribution nodes_;
+  std::filesystem::path folder_, last_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,61 @@
+// The little of HDF5 that Kiln uses: attributes, and tables of numbers. Its headers stay behind this one.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kiln/io/slabs.hpp"
+
+namespace kiln::internal {
+
+struct Hdf5Attribute {
+  std::string group, name;
+  std::variant<std::string, Size, double, std::vector<Size>> value;
+};
+
+struct Hdf5Table {
+  std::string path;
+  Slab slab;
+  int width;  ///< A table of width 1 has one dimension.
+  std::variant<std::span<const double>, std::span<const Size>, std::span<const std::uint8_t>> values;
+};
+
+/// Writes a whole file, or leaves what stood at the path and throws on every rank. All ranks give the same attributes
+/// and tables, each with its own slab. Groups are made as needed. Collective.
+void write_hdf5(const Communicator& ranks, const std::filesystem::path& path,
+                const std::vector<Hdf5Attribute>& attributes, const std::vector<Hdf5Table>& tables);
+
+/// Not collective, so that a damaged file cannot leave ranks waiting for each other. Failures are InputErrors.
+class Hdf5Reader {
+ public:
+  struct Shape {
+    GlobalIndex rows;
+    int width;
+    bool operator==(const Shape&) const = default;
+  };
+
+  explicit Hdf5Reader(const std::filesystem::path& path);
+
+  bool has(const std::string& top_group) const;
+  /// In alphabetical order.
+  std::vector<std::string> members(const std::string& group) const;
+
+  std::string text(const std::string& group, const std::string& name) const;
+  Size integer(const std::string& group, const std::string& name) const;
+  double real(const std::string& group, const std::string& name) const;
+
+  Shape shape(const std::string& table) const;
+  /// [slab row][width]
+  std::vector<double> read(const std::string& table, const Slab& slab) const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace kiln::internal

@@ -1,0 +1,84 @@
+// What the HDF5 reader and writer share.
+#pragma once
+
+#include <hdf5.h>
+
+#include <cstdlib>
+#include <string>
+#include <utility>
+
+#include "kiln/core/error.hpp"
+#include "kiln/io/slabs.hpp"
+
+namespace kiln::internal {
+
+/// Turns HDF5's sign of failure into an error with its innermost cause.
+template <class Result>
+Result checked(Result result) {
+  if (result >= 0) return result;
+  std::string cause = "HDF5 gives no cause";
+  const H5E_walk2_t keep = [](unsigned, const H5E_error2_t* error, void* text) {
+    if (error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep, &cause);
+  throw Error(cause);
+}
+
+/// Owns an HDF5 object of any kind.
+class Hdf5Handle {
+ public:
+  Hdf5Handle() = default;
+  explicit Hdf5Handle(hid_t id) : id_(checked(id)) {}
+  Hdf5Handle(Hdf5Handle&& other) noexcept : id_(other.release()) {}
+  Hdf5Handle& operator=(Hdf5Handle other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~Hdf5Handle() {
+    if (id_ != H5I_INVALID_HID) H5Idec_ref(id_);
+  }
+
+  operator hid_t() const { return id_; }
+  hid_t release() { return std::exchange(id_, H5I_INVALID_HID); }
+
+ private:
+  hid_t id_ = H5I_INVALID_HID;
+};
+
+/// Runs work with HDF5's printing of errors turned off. Its failure is thrown again as a Kind, after these words.
+template <class Kind, class Work>
+auto with_hdf5(const std::string& failure, const Work& work) {
+  struct Silence {
+    H5E_auto2_t printer = nullptr;
+    void* data = nullptr;
+    Silence() {
+      H5Eget_auto2(H5E_DEFAULT, &printer, &data);
+      H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    }
+    ~Silence() { H5Eset_auto2(H5E_DEFAULT, printer, data); }
+  } const silence;
+  try {
+    return work();
+  } catch (const Error& error) {
+    // After some failures HDF5 cannot free all it holds, and would complain of an "infinite loop" at exit.
+    [[maybe_unused]] static const int once = std::atexit([] { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); });
+    throw Kind("{}: {}.", failure, error.what());
+  }
+}
+
+inline Hdf5Handle table_space(Size rows, int width) {
+  const hsize_t extent[] = {static_cast<hsize_t>(rows), static_cast<hsize_t>(width)};
+  return Hdf5Handle(H5Screate_simple(width == 1 ? 1 : 2, extent, nullptr));
+}
+
+/// The slab's place in the table.
+inline Hdf5Handle slab_space(hid_t table, const Slab& slab, int width) {
+  const hsize_t start[] = {static_cast<hsize_t>(slab.first), 0};
+  const hsize_t extent[] = {static_cast<hsize_t>(slab.rows), static_cast<hsize_t>(width)};
+  Hdf5Handle space(H5Dget_space(table));
+  checked(H5Sselect_hyperslab(space, H5S_SELECT_SET, start, nullptr, extent, nullptr));
+  return space;
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "kiln/io/slabs.hpp"
+#include "kiln/space/space.hpp"
+
+namespace kiln::internal {
+
+/// A space's mesh as VTK's Lagrange cells, which have evenly spaced points, in slabs. The cells' degree is the higher
+/// of the space's and the geometry's. Everything here is collective.
+///
+/// Cells share points, which are numbered like the nodes of that degree. A cell at a periodic seam has its own copies
+/// of the points that lie across the domain, and these are numbered last.
+class VtkGrid {
+ public:
+  explicit VtkGrid(const Space& space);
+
+  int degree() const { return degree_; }
+  int points_per_cell() const { return static_cast<int>(power(degree_ + 1, space_.dimension())); }
+  std::uint8_t cell_type() const;
+
+  const Slab& points() const { return points_->slab(); }
+  const Slab& cells() const { return cells_; }
+  /// [point][3]
+  const std::vector<double>& positions() const { return positions_; }
+  /// [cell][point in VTK's order]
+  const std::vector<GlobalIndex>& connectivity() const { return connectivity_; }
+
+  /// A field's values at the points: [point][width]. Component c goes to columns[c], and other columns are zero.
+  std::vector<double> sample(const Vector& field, const std::vector<int>& columns, int width) const;
+
+ private:
+  /// Point n of element e, with x fastest, is e * points_per_cell() + n.
+  using Slot = Size;
+  /// Sets an element's values at its Gauss-Lobatto nodes: [node][width].
+  using ElementValues = std::function<void(Index element, std::vector<double>& values)>;
+
+  /// [slot][width]. The slots ascend.
+  std::vector<double> evaluate(const std::vector<Slot>& slots, int degree, int width, const ElementValues& get) const;
+  std::vector<double> locate(const std::vector<Slot>& slots) const;
+  std::vector<Slot> displaced_slots(const Numbering& numbering, const std::vector<Slot>& owned) const;
+
+  Space space_;
+  int degree_;
+  std::vector<Slot> sources_;  ///< Where this rank computes the points that it sends.
+  std::optional<Redistribution> points_;
+  Slab cells_;
+  std::vector<double> positions_;
+  std::vector<GlobalIndex> connectivity_;
+};
+
+}  // namespace kiln::internal

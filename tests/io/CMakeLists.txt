@@ -1,0 +1,1 @@
+kiln_tests(io LIBRARIES kiln_io RANKS 3)
