@@ -131,7 +131,9 @@ void link_row(const Box& box, const Brick& whole, const Brick& mine, Cell cell, 
       std::ranges::copy(data.alignments[e - 1], data.alignments[e].begin());
       data.owned[e][0] = data.owned[e - 1][0];
     } else {
-      data.set_links(e, [&](int entity) { return find_link(box, whole, mine, cell, entity, data); });
+      for (int entity = 0; entity < internal::entity_count(data.dimension); ++entity) {
+        data.set_link(e, entity, find_link(box, whole, mine, cell, entity, data));
+      }
       repeats = cell[0] > mine.begin[0] && std::ranges::max(data.owners[e]) < data.elements;
     }
   }

@@ -6,6 +6,7 @@
 
 #include "kiln/basis/basis.hpp"
 #include "kiln/basis/quadrature.hpp"
+#include "kiln/mesh/key_table.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/numbering.hpp"
 #include "kiln/mesh/quality.hpp"
@@ -14,6 +15,7 @@ namespace kiln {
 namespace {
 
 using internal::MeshData;
+using internal::mix;
 
 void map_in_batches(const PointMap& map, int dimension, std::span<double> points) {
   const std::size_t batch = std::size_t{1024} * dimension;
@@ -51,20 +53,9 @@ void move_each_element(const Mesh& mesh, const PointMap& map, MeshData& data) {
   data.comm.agree([&] { map_in_batches(map, data.dimension, data.nodes.all()); });
 }
 
-// One round of SplitMix64.
-std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
-  hash += value + 0x9e3779b97f4a7c15;
-  hash = (hash ^ hash >> 30) * 0xbf58476d1ce4e5b9;
-  hash = (hash ^ hash >> 27) * 0x94d049bb133111eb;
-  return hash ^ hash >> 31;
-}
-
 }  // namespace
 
 Mesh moved(const Mesh& mesh, int geometry_degree, const PointMap& map) {
-  if (geometry_degree < 1 || geometry_degree >= Quadrature::max_points) {
-    throw InputError("Geometry can have degree 1 to {}, not {}.", Quadrature::max_points - 1, geometry_degree);
-  }
   internal::require_room(mesh.communicator(), mesh.dimension(), geometry_degree, mesh.elements());
   auto data = std::make_shared<MeshData>(mesh.data());
   data->geometry_degree = geometry_degree;
@@ -73,9 +64,8 @@ Mesh moved(const Mesh& mesh, int geometry_degree, const PointMap& map) {
     data->nodes = {data->elements, power(geometry_degree + 1, data->dimension) * data->dimension, "element nodes"};
   });
   (data->is_periodic ? move_each_element : move_shared_nodes)(mesh, map, *data);
-  Mesh result(data);
-  internal::require_positive_jacobians(result, geometry_degree + 1);
-  return result;
+  require_positive_jacobians(*data, geometry_degree + 1);
+  return Mesh(data);
 }
 
 Bounds bounding_box(const Mesh& mesh) {

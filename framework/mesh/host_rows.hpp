@@ -22,6 +22,7 @@ class HostRows {
     }
   }
 
+  Size width() const { return width_; }
   std::span<T> operator[](Size row) { return {start() + row * width_, static_cast<std::size_t>(width_)}; }
   std::span<const T> operator[](Size row) const { return {start() + row * width_, static_cast<std::size_t>(width_)}; }
   std::span<T> all() { return {start(), static_cast<std::size_t>(rows_ * width_)}; }

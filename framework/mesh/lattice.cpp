@@ -33,6 +33,14 @@ std::vector<int> axes_of(int entity) {
   return axes;
 }
 
+std::vector<int> entities_of_dimension(int entity_dimension, int element_dimension) {
+  std::vector<int> entities;
+  for (int entity = 0; entity < entity_count(element_dimension); ++entity) {
+    if (std::ssize(axes_of(entity)) == entity_dimension) entities.push_back(entity);
+  }
+  return entities;
+}
+
 bool in_closure(int part, int entity) {
   const auto of_part = digits(part, 3), of_entity = digits(entity, 3);
   for (int d = 0; d < 3; ++d) {

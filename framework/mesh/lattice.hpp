@@ -27,6 +27,9 @@ constexpr std::array<int, 3> digits(int number, int base) {
 /// The directions along which an entity extends, ascending.
 std::vector<int> axes_of(int entity);
 
+/// An element's vertices (0), edges (1) or faces (2), ascending.
+std::vector<int> entities_of_dimension(int entity_dimension, int element_dimension);
+
 /// Whether `part` is the entity itself or lies on its rim.
 bool in_closure(int part, int entity);
 

@@ -7,8 +7,6 @@
 namespace kiln {
 namespace {
 
-std::string name_of(const Group& group) { return group.name.empty() ? std::to_string(group.number) : group.name; }
-
 // Names go before numbers, since a group may be called "2"; and a file's own "all" goes before Kiln's.
 const Group* find(const internal::MeshData& data, const std::string& name, int dimension) {
   const Group* numbered = nullptr;
@@ -41,6 +39,8 @@ const Group& require(const internal::MeshData& data, const std::string& name, co
 }
 
 }  // namespace
+
+std::string name_of(const Group& group) { return group.name.empty() ? std::to_string(group.number) : group.name; }
 
 Mesh::Mesh(std::shared_ptr<const internal::MeshData> data) : data_(std::move(data)) {}
 

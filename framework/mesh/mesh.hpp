@@ -32,6 +32,9 @@ struct Group {
   std::vector<ElementPart> parts;  ///< Over all ranks, each entity of the group stands once.
 };
 
+/// Its name, or else its number.
+std::string name_of(const Group& group);
+
 /// One rank's share of an unstructured mesh of lines, quadrilaterals or hexahedra: a cheap, shared, unchanging handle.
 /// Every element has a positive Jacobian.
 class Mesh {

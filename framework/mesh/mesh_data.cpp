@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kiln/basis/quadrature.hpp"
+
 namespace kiln::internal {
 namespace {
 
@@ -44,12 +46,17 @@ void put_halo_elements_last(MeshData& data) {
 }
 
 void sort_parts(Group& group) {
-  std::ranges::sort(group.parts, {}, [](const ElementPart& part) { return Size{part.element} * 27 + part.entity; });
+  const auto key = [](const ElementPart& part) { return std::pair(part.element, part.entity); };
+  std::ranges::sort(group.parts, {}, key);
+  group.parts.erase(std::ranges::unique(group.parts, {}, key).begin(), group.parts.end());
 }
 
 }  // namespace
 
 void require_room(const Communicator& comm, int dimension, int geometry_degree, double elements) {
+  if (geometry_degree < 1 || geometry_degree >= Quadrature::max_points) {
+    throw InputError("Geometry can have degree 1 to {}, not {}.", Quadrature::max_points - 1, geometry_degree);
+  }
   if (const double most = comm.max(elements); most > max_elements_per_rank) {
     throw InputError("The mesh would put {:.3g} elements on one rank, and the limit is {}. Use fewer, or more ranks.",
                      most, format_count(max_elements_per_rank));
@@ -79,7 +86,16 @@ MeshData::MeshData(Communicator communicator, int dimension, int geometry_degree
     owners = {count, entity_count(dimension), "entity owners"};
     alignments = {count, entity_count(dimension), "entity alignments"};
     owned = {count, 1, "owned entities"};
+    std::ranges::fill(owned.all(), 0);
   });
+}
+
+MeshData MeshData::like(Size count) const {
+  MeshData other(comm, dimension, geometry_degree, count);
+  other.is_periodic = is_periodic;
+  other.source = source;
+  for (const Group& group : groups) other.groups.push_back({group.name, group.number, group.dimension});
+  return other;
 }
 
 Index MeshData::add_ghost(GhostElement ghost) {

@@ -31,21 +31,16 @@ struct MeshData {
   /// Makes room for elements, to be filled in by ascending id and then passed to `finish`. Collective.
   MeshData(Communicator comm, int dimension, int geometry_degree, Size elements);
 
+  /// Room for other elements of the same mesh, with its groups but none of their parts. Collective.
+  MeshData like(Size count) const;
+
   Link link(Index element, int entity) const { return {owners[element][entity], alignments[element][entity]}; }
 
-  /// Calls link_of(entity) for each of the element's entities.
-  template <class LinkOf>
-  void set_links(Index element, const LinkOf& link_of) {
-    const std::span<Index> to = owners[element];
-    const std::span<Alignment> turned = alignments[element];
-    std::uint32_t mask = 0;
-    for (int entity = 0; entity < std::ssize(to); ++entity) {
-      const Link link = link_of(entity);
-      to[entity] = link.owner;
-      turned[entity] = link.alignment;
-      if (link.owner == element && link.alignment.entity() == entity) mask |= 1U << entity;
-    }
-    owned[element][0] = mask;
+  /// Once for each entity.
+  void set_link(Index element, int entity, Link link) {
+    owners[element][entity] = link.owner;
+    alignments[element][entity] = link.alignment;
+    if (link.owner == element && link.alignment.entity() == entity) owned[element][0] |= 1U << entity;
   }
 
   /// The number by which links name a ghost, which is added if it is new.
@@ -82,7 +77,7 @@ struct MeshData {
 /// Refuses a share of a mesh that is past the limit or cannot fit in memory. Collective.
 void require_room(const Communicator& comm, int dimension, int geometry_degree, double elements);
 
-/// Puts the elements that need the halo last, and sorts the groups' parts. Collective.
+/// Puts the elements that need the halo last, and sorts the groups' parts and drops repeated ones. Collective.
 Mesh finish(MeshData data);
 
 /// "(1, 0.5, 2)"

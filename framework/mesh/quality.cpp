@@ -121,8 +121,7 @@ MeshQuality quality(const Mesh& mesh) {
           .worst_element = data.comm.min(worst.first == ratio ? worst.second : none)};
 }
 
-void internal::require_positive_jacobians(const Mesh& mesh, int points) {
-  const MeshData& data = mesh.data();
+void internal::require_positive_jacobians(const MeshData& data, int points) {
   Size count = 0;
   Index first = -1;
   Determinants of_first{};

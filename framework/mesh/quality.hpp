@@ -20,7 +20,7 @@ namespace internal {
 
 /// Looks at so many Gauss-Lobatto points a direction, and reports the lowest-numbered element that is inverted or flat.
 /// A determinant of zero at some points passes, since meshers leave such corners. Collective.
-void require_positive_jacobians(const Mesh& mesh, int points);
+void require_positive_jacobians(const MeshData& data, int points);
 
 /// Points a direction at which to look for an element's worst Jacobian.
 int jacobian_samples(int geometry_degree);

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kiln/mesh/mesh.hpp"
+
+namespace kiln {
+
+/// Halves every element in every direction, so many times. The children follow their parent's curved map exactly, and
+/// stay in its groups. Ranks end up with even shares, even if there were fewer elements than ranks. Collective.
+Mesh refined(const Mesh& mesh, int times = 1);
+
+}  // namespace kiln
