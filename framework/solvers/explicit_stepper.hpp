@@ -25,12 +25,12 @@ class ExplicitStepper {
   void forget() { force_is_for_.reset(); }
 
  private:
-  void evaluate_force(const Vector& u, double time);
-  void set_fixed_velocity(Vector& v, double time, double end);
+  void add_force(Vector& u, double time);
+  const double* damping_values() const;
 
   Operator f_;
   Constraints constraints_;
-  Vector mass_, force_, ahead_;
+  Vector mass_, force_;
   std::optional<Vector> damping_;
   Array<Index> fixed_;
   std::optional<std::tuple<const double*, Size, double>> force_is_for_;  ///< u's values, its version and the time.

@@ -29,8 +29,8 @@ class Solver {
   std::string method() const;
 
  private:
-  class Newton;
-  std::unique_ptr<Newton> newton_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 /// Solves F(u) = 0 once, from the first guess in u.

@@ -72,6 +72,17 @@ struct CgDirection {
   }
 };
 
+/// The squares of diagonal * x, without the entries whose inverse diagonal is zero.
+struct ScaledSquares {
+  static constexpr int sums = 1;
+  const double *inverse_diagonal, *x;
+
+  void operator()(long i, double* terms) const {
+    const double scaled = inverse_diagonal[i] == 0 ? 0 : x[i] / inverse_diagonal[i];
+    terms[0] = scaled * scaled;
+  }
+};
+
 /// Up to eight vectors that one pass reads.
 template <class T>
 struct Bundle {

@@ -1,0 +1,135 @@
+#include "kiln/solvers/boomer_amg.hpp"
+
+#include <HYPRE.h>
+#include <HYPRE_IJ_mv.h>
+#include <HYPRE_parcsr_ls.h>
+#include <_hypre_parcsr_ls.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "kiln/core/error.hpp"
+
+namespace kiln::internal {
+
+namespace {
+
+// A vector in both of hypre's guises.
+struct HypreVector {
+  HypreVector(MPI_Comm ranks, Index first, Index size) {
+    HYPRE_IJVectorCreate(ranks, first, first + size - 1, &handle);
+    HYPRE_IJVectorSetObjectType(handle, HYPRE_PARCSR);
+    HYPRE_IJVectorInitialize(handle);
+    HYPRE_IJVectorAssemble(handle);
+    HYPRE_IJVectorGetObject(handle, reinterpret_cast<void**>(&object));
+  }
+  ~HypreVector() { HYPRE_IJVectorDestroy(handle); }
+  HypreVector(const HypreVector&) = delete;
+  HypreVector& operator=(const HypreVector&) = delete;
+
+  double* values() const { return hypre_VectorData(hypre_ParVectorLocalVector(object)); }
+
+  HYPRE_IJVector handle = nullptr;
+  HYPRE_ParVector object = nullptr;
+};
+
+HYPRE_IJMatrix make_matrix(MPI_Comm ranks, Index first, const LocalMatrix& rows) {
+  const Index last = first + rows.rows() - 1;
+  HYPRE_IJMatrix matrix = nullptr;
+  HYPRE_IJMatrixCreate(ranks, first, last, first, last, &matrix);
+  HYPRE_IJMatrixSetObjectType(matrix, HYPRE_PARCSR);
+  std::vector<HYPRE_Int> lengths(rows.rows()), inside(rows.rows()), outside(rows.rows());
+  for (Index row = 0; row < rows.rows(); ++row) {
+    for (Size k = rows.row_starts[row]; k < rows.row_starts[row + 1]; ++k) {
+      ++(rows.columns[k] >= first && rows.columns[k] <= last ? inside : outside)[row];
+    }
+    lengths[row] = inside[row] + outside[row];
+  }
+  if (rows.rows() > 0) HYPRE_IJMatrixSetDiagOffdSizes(matrix, inside.data(), outside.data());
+  HYPRE_IJMatrixInitialize(matrix);
+  std::vector<HYPRE_BigInt> ids(rows.rows());
+  std::iota(ids.begin(), ids.end(), first);
+  const std::vector<HYPRE_BigInt> columns(rows.columns.begin(), rows.columns.end());
+  HYPRE_IJMatrixSetValues(matrix, rows.rows(), lengths.data(), ids.data(), columns.data(), rows.values.data());
+  HYPRE_IJMatrixAssemble(matrix);
+  return matrix;
+}
+
+void configure(HYPRE_Solver solver, int components, int dimension, int coarsest_rows) {
+  constexpr int hmis = 10, extended_plus_i = 6, symmetric_l1_gauss_seidel = 8, on_coarsest = 3;
+  HYPRE_BoomerAMGSetMaxIter(solver, 1);
+  HYPRE_BoomerAMGSetTol(solver, 0);
+  HYPRE_BoomerAMGSetCoarsenType(solver, hmis);
+  HYPRE_BoomerAMGSetInterpType(solver, extended_plus_i);
+  HYPRE_BoomerAMGSetPMaxElmts(solver, 4);
+  HYPRE_BoomerAMGSetMaxCoarseSize(solver, coarsest_rows);
+  // Each component is interpolated from itself alone, and in 3D only from its stiffest neighbours, as elasticity needs.
+  HYPRE_BoomerAMGSetNumFunctions(solver, components);
+  HYPRE_BoomerAMGSetStrongThreshold(solver, dimension == 3 ? 0.5 : 0.25);
+  // Elimination on the coarsest level would fail for a singular matrix.
+  HYPRE_BoomerAMGSetRelaxType(solver, symmetric_l1_gauss_seidel);
+  HYPRE_BoomerAMGSetCycleRelaxType(solver, symmetric_l1_gauss_seidel, on_coarsest);
+  HYPRE_BoomerAMGSetCycleNumSweeps(solver, 4, on_coarsest);
+}
+
+LocalMatrix copy_of(hypre_ParCSRMatrix* matrix) {
+  const hypre_CSRMatrix* local = hypre_ParCSRMatrixDiag(matrix);
+  const HYPRE_Int *starts = hypre_CSRMatrixI(local), rows = hypre_CSRMatrixNumRows(local);
+  return {static_cast<Index>(hypre_CSRMatrixNumCols(local)),
+          {starts, starts + rows + 1},
+          {hypre_CSRMatrixJ(local), hypre_CSRMatrixJ(local) + starts[rows]},
+          {hypre_CSRMatrixData(local), hypre_CSRMatrixData(local) + starts[rows]}};
+}
+
+}  // namespace
+
+struct BoomerAmg::Handles {
+  Handles(MPI_Comm ranks, Index first, const LocalMatrix& rows)
+      : b(ranks, first, rows.rows()), x(ranks, first, rows.rows()), matrix(make_matrix(ranks, first, rows)) {
+    HYPRE_IJMatrixGetObject(matrix, reinterpret_cast<void**>(&a));
+    HYPRE_BoomerAMGCreate(&solver);
+  }
+  ~Handles() {
+    HYPRE_BoomerAMGDestroy(solver);
+    HYPRE_IJMatrixDestroy(matrix);
+  }
+
+  hypre_ParAMGData* data() const { return reinterpret_cast<hypre_ParAMGData*>(solver); }
+
+  HypreVector b, x;
+  HYPRE_IJMatrix matrix;
+  HYPRE_ParCSRMatrix a = nullptr;
+  HYPRE_Solver solver = nullptr;
+};
+
+BoomerAmg::BoomerAmg(MPI_Comm ranks, Index first_row, const LocalMatrix& rows, int components, int dimension,
+                     int coarsest_rows) {
+  // It is never finalised, because the program may use hypre too.
+  HYPRE_Init();
+  HYPRE_ClearAllErrors();
+  handles_ = std::make_unique<Handles>(ranks, first_row, rows);
+  configure(handles_->solver, components, dimension, coarsest_rows);
+  int status = HYPRE_BoomerAMGSetup(handles_->solver, handles_->a, handles_->b.object, handles_->x.object);
+  MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_BOR, ranks);
+  if (status != 0)
+    throw Error("hypre could not set up the coarse solver (code {}). Try the Jacobi preconditioner.", status);
+}
+
+BoomerAmg::~BoomerAmg() = default;
+
+void BoomerAmg::cycle(std::span<const float> b, std::span<float> x) {
+  std::copy(b.begin(), b.end(), handles_->b.values());
+  HYPRE_ParVectorSetConstantValues(handles_->x.object, 0);
+  HYPRE_BoomerAMGSolve(handles_->solver, handles_->a, handles_->b.object, handles_->x.object);
+  std::copy_n(handles_->x.values(), x.size(), x.begin());
+}
+
+int BoomerAmg::levels() const { return hypre_ParAMGDataNumLevels(handles_->data()); }
+
+LocalMatrix BoomerAmg::matrix(int level) const { return copy_of(hypre_ParAMGDataAArray(handles_->data())[level]); }
+
+LocalMatrix BoomerAmg::prolongation(int level) const {
+  return copy_of(hypre_ParAMGDataPArray(handles_->data())[level]);
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,107 @@
+#include "kiln/solvers/equations.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "kiln/core/error.hpp"
+#include "kiln/solvers/monitor.hpp"
+
+namespace kiln::internal {
+
+namespace {
+
+// Evaluating F loses up to this many times what rounding u does.
+constexpr double round_off_margin = 100;
+
+}  // namespace
+
+Equations::Equations(const Operator& f, const Constraints& constraints, solvers::Options options)
+    : f(f),
+      constraints(constraints),
+      options(std::move(options)),
+      residual(f.space().runtime(), f.space().size(), "residual") {
+  check(this->options);
+  if (!(constraints.space() == f.space()))
+    throw InputError("The constraints belong to another space than the operator.");
+}
+
+void Equations::begin(const Vector& u, double time) {
+  check(options);
+  require_same_size("A solve", residual.size(), u.size());
+  f.set_time(time);
+  result = {};
+  first_round_off_.reset();
+}
+
+Vector& Equations::evaluate(const Vector& u) {
+  f.apply(u, residual);
+  scale(-1, residual);
+  constraints.fill(residual);
+  return residual;
+}
+
+LinearSolver& Equations::linearize(const Vector& u) {
+  if (!linear_) {
+    linear_.emplace(f.jacobian(u, {.constraints = constraints}), options);
+  } else if (!f.is_linear()) {
+    linear_->jacobian().linearize_at(u);
+  }
+  linear_->update(!first_round_off_);
+  if (!first_round_off_) first_round_off_ = linear_->round_off(u);
+  return *linear_;
+}
+
+double Equations::balance(double norm) {
+  const double imbalance = linear_->remove_imbalance(residual);
+  if (imbalance == 0) return norm;
+  constexpr double quadrature_error = 1e-5;
+  const double harmless = std::max(target(), round_off_margin * *first_round_off_);
+  if (imbalance > std::max(harmless, quadrature_error * first_norm_)) {
+    fail(
+        fmt::format("the problem is singular and has no solution. No fixed value holds it in place, and its sources or "
+                    "loads do not "
+                    "balance (they are out by {:.1e} of their norm). Fix a value on some boundary, or balance them.",
+                    imbalance / first_norm_));
+  }
+  if (imbalance > harmless && !std::exchange(has_told_of_imbalance_, true)) {
+    residual.runtime().log().notice("the problem is singular, and {:.1e} of its load was dropped to balance it.",
+                                    imbalance / first_norm_);
+  }
+  return kiln::norm(residual);
+}
+
+solvers::Ending Equations::correct(Vector& x, double norm, double reduction, int max_iterations) {
+  const double useful = std::max(0.9 * target(), 0.1 * *first_round_off_) / norm;
+  const solvers::Stop stop{std::min(std::max(reduction, useful), 0.5), max_iterations,
+                           options.progress && f.is_linear()};
+  const solvers::Ending ending = linear_->solve(residual, x, stop);
+  result.linear_iterations += ending.iterations;
+  return ending;
+}
+
+bool Equations::is_solved(double norm, double previous_norm, const Vector& u) {
+  result.residual = norm == 0 ? 0 : norm / first_norm_;
+  if (norm <= target()) return true;
+  if (!first_round_off_ || !(norm > previous_norm / 2)) return false;
+  // An iterate that has run away has a large round-off of its own, which must not pass for convergence.
+  constexpr double least_reduction = 1e-4;
+  const double limit = std::max(round_off_margin * *first_round_off_,
+                                std::min(round_off_margin * linear_->round_off(u), least_reduction * first_norm_));
+  if (norm > limit) return false;
+  if (options.progress) {
+    residual.runtime().log().notice("round-off ends {} at a residual of {:.1e}, above the tolerance of {:g}.",
+                                    options.name, result.residual, options.tolerance);
+  }
+  return true;
+}
+
+void Equations::fail(const std::string& reason) const { throw SolveError(failure(options, reason)); }
+
+std::string Equations::explain(const solvers::Ending& ending, double norm) const {
+  solvers::Options used = options;
+  if (linear_) used.preconditioner = linear_->preconditioner();
+  return internal::explain(ending, norm / first_norm_, used);
+}
+
+}  // namespace kiln::internal

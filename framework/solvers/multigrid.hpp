@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "kiln/operator/jacobian.hpp"
+#include "kiln/solvers/options.hpp"
+
+namespace kiln::solvers {
+
+/// A preconditioner: one V-cycle of matrix-free p-multigrid, in single precision. The degree is halved down to 1, where
+/// algebraic multigrid takes over. Fixed unknowns get zero. It follows changes to the Jacobian by itself, though what
+/// the host builds is kept until the diagonal has changed by more than a third. Everything here is collective.
+class Multigrid : public LinearOperator {
+ public:
+  explicit Multigrid(const Jacobian& jacobian, Smoother smoother = Smoother::automatic);
+  ~Multigrid() override;
+
+  void apply(const Vector& x, Vector& y) const override;
+  void apply_add(const Vector& x, Vector& y) const override;
+
+  /// Keeps nothing from earlier values of the Jacobian.
+  void rebuild();
+  /// Whether cycles on their own reduce a random error. They may not where advection dominates diffusion.
+  bool contracts() const;
+  /// "degrees 4, 2, 1; Jacobi smoothing"
+  std::string description() const;
+
+ private:
+  class Hierarchy;
+  std::unique_ptr<Hierarchy> hierarchy_;
+};
+
+}  // namespace kiln::solvers

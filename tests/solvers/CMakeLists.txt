@@ -1,0 +1,1 @@
+kiln_tests(solvers CUDA LIBRARIES kiln_solvers RANKS 4)

@@ -1,0 +1,112 @@
+#include "kiln/solvers/multigrid.hpp"
+
+#include "kiln/solvers/coarse_solver.hpp"
+#include "kiln/solvers/spectrum.hpp"
+#include "tests/solvers/problems.hpp"
+
+namespace kiln::solvers {
+namespace {
+
+using testing::Problem;
+
+class ParallelMultigrid : public testing::OnBackends {
+ protected:
+  static int iterations(const Box& box, testing::Fields fields, Smoother smoother = Smoother::automatic,
+                        int degree = 4) {
+    Problem problem(runtime(), box, "Linear", fields, {degree});
+    problem.constraints.fix("all", 0);
+    return problem.solve({.preconditioner = Preconditioner::multigrid, .tolerance = 1e-8, .smoother = smoother})
+        .linear_iterations;
+  }
+};
+
+TEST_P(ParallelMultigrid, IterationsStayFlatAsTheMeshGrows) {
+  for (const int degree : {1, 2, 4}) {
+    for (const auto& [small, large] : {std::pair<Box, Box>{{{16, 16}}, {{64, 64}}}, {{{4, 4, 4}}, {{8, 8, 8}}}}) {
+      const int few = iterations(small, {{"source", 1}}, Smoother::automatic, degree);
+      const int more = iterations(large, {{"source", 1}}, Smoother::automatic, degree);
+      EXPECT_LE(more, 12) << degree;
+      // At degree 1 the small problem is solved directly.
+      EXPECT_TRUE(degree == 1 || more <= few + 2) << degree << ": " << few << " and " << more;
+    }
+  }
+}
+
+TEST_P(ParallelMultigrid, AJumpAtMostDoublesTheIterations) {
+  for (const Smoother smoother : {Smoother::jacobi, Smoother::schwarz}) {
+    for (const Box& box : {Box{{32, 32}}, Box{{4, 4, 4}}}) {
+      const int plain = iterations(box, {{"source", 1}}, smoother);
+      EXPECT_LE(iterations(box, {{"source", 1}, {"jump", 1e4}}, smoother), 2 * plain);
+      EXPECT_LE(iterations(box, {{"source", 1}, {"jump", 1e-4}}, smoother), 2 * plain);
+    }
+  }
+}
+
+TEST_P(ParallelMultigrid, SchwarzBeatsJacobiOnAShearedMesh) {
+  const Box box{.elements = {6, 6, 6}, .kershaw = 0.3};
+  const int schwarz = iterations(box, {{"source", 1}}, Smoother::schwarz);
+  EXPECT_LE(schwarz, 30);
+  EXPECT_LT(schwarz, iterations(box, {{"source", 1}}, Smoother::jacobi));
+}
+
+TEST_P(ParallelMultigrid, SolvesOnFewerElementsThanRanks) {
+  for (const Box& box : {Box{{1, 1}}, Box{{2, 1}}}) {
+    Problem problem(runtime(), box, "Linear", {{"source", 2}});
+    problem.constraints.fix("xmin", 0).fix("xmax", 1);
+    problem.solve({.preconditioner = Preconditioner::multigrid});
+    EXPECT_LT(problem.error(problem.u, [](double x) { return 2 * x - x * x; }), 1e-9);
+  }
+}
+
+TEST_P(ParallelMultigrid, IsSymmetricAndFollowsTheContext) {
+  Problem problem(runtime(), {.elements = {18, 18}, .kershaw = 0.5}, "Linear", {});
+  problem.constraints.fix("xmin", 0);
+  const Jacobian jacobian = problem.f.jacobian({.constraints = problem.constraints});
+  for (const Smoother smoother : {Smoother::jacobi, Smoother::schwarz}) {
+    problem.function.set("conductivity", 1);
+    const Multigrid multigrid(jacobian, smoother);
+    Vector x = like(problem.u), y = like(x), mx = like(x), my = like(x);
+    copy(internal::noise(problem.constraints), x);
+    multiply(x, x, y);
+    multigrid.apply(x, mx);
+    multigrid.apply(y, my);
+    EXPECT_NEAR(dot(y, mx), dot(x, my), 1e-3 * std::sqrt(dot(x, mx) * dot(y, my)));
+
+    problem.function.set("conductivity", 2);
+    for (int repeat = 0; repeat < 3; ++repeat) multigrid.apply(x, my);
+    axpby(-2, my, 1, mx);
+    EXPECT_LT(norm(mx), 1e-3 * norm(my));
+  }
+}
+
+TEST_P(ParallelMultigrid, BothCoarseSolversContract) {
+  Problem scalar(runtime(), {{40, 40}}, "Linear", {}, {1}), vector(runtime(), {{24, 24}}, "Rubber", {}, {1, 2});
+  for (Problem* problem : {&scalar, &vector}) {
+    problem->constraints.fix("all", 0);
+    const Jacobian a = problem->f.jacobian(problem->u, {.constraints = problem->constraints});
+    const internal::CoarseProblem coarse{a.matrix(), problem->constraints.fixed(), problem->space.components(), 2};
+    for (const auto make : {internal::replicated_solver, internal::distributed_solver}) {
+      const std::shared_ptr<internal::Cycle> cycle = make(runtime(), coarse);
+      FloatVector error = problem->space.vector<float>(), defect = like(error), change = like(error);
+      fill(error, 1);
+      problem->constraints.fill(error);
+      const double first = norm(error);
+      for (int repeat = 0; repeat < 8; ++repeat) {
+        a.apply(error, defect);
+        problem->constraints.fill(defect, 7);
+        cycle->cancel(defect, change);
+        axpby(1, change, 1, error);
+      }
+      EXPECT_LT(norm(error), std::pow(0.6, 8) * first);
+    }
+  }
+}
+
+TEST_P(ParallelMultigrid, RefusesAReproducibleCoarseProblemPastItsLimit) {
+  EXPECT_TRUE(testing::fails_with([] { internal::replicates(reproducible_runtime(), 2'000'001); }, {"2,000,000"}));
+}
+
+KILN_TEST_ON_BACKENDS(ParallelMultigrid);
+
+}  // namespace
+}  // namespace kiln::solvers
