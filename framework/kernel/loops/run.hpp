@@ -75,6 +75,7 @@ KILN_INLINE BinnedSum from_lane_above(BinnedSum sum, int distance) {
 
 template <class Sum>
 KILN_INLINE void merge_lanes(Sum& sum, int lanes) {
+  KILN_NO_UNROLL
   for (int distance = lanes / 2; distance > 0; distance /= 2) sum.merge(from_lane_above(sum, distance));
 }
 
