@@ -71,7 +71,9 @@ Jit::~Jit() = default;
 
 Module Jit::compile(const Source& source) { return state_->compile(state_->ranks, {&source, 1})[0]; }
 
-std::vector<Module> Jit::compile(const std::vector<Source>& sources) { return state_->compile(state_->ranks, sources); }
+std::vector<Module> Jit::compile_all(const std::vector<Source>& sources) {
+  return state_->compile(state_->ranks, sources);
+}
 
 Module Jit::compile_alone(const Source& source) { return state_->compile(state_->this_rank, {&source, 1})[0]; }
 
@@ -83,10 +85,6 @@ Module Jit::compile_portable(const Source& source) {
 
 Outcome<Module> Jit::try_compile(const Source& source) {
   return internal::attempt([&] { return compile(source); });
-}
-
-Outcome<std::vector<Module>> Jit::try_compile(const std::vector<Source>& sources) {
-  return internal::attempt([&] { return compile(sources); });
 }
 
 Outcome<Module> Jit::try_compile_alone(const Source& source) {

@@ -39,7 +39,10 @@ class Jit {
   /// If any does not compile, all ranks throw an InputError with the compiler's message.
   Module compile(const Source& source);
   /// Collective. Compiles side by side. Ranks may ask for different numbers of sources.
-  std::vector<Module> compile(const std::vector<Source>& sources);
+  template <class = void>  // A template, so that g++ takes compile({.text = ...}) for the form above.
+  std::vector<Module> compile(const std::vector<Source>& sources) {
+    return compile_all(sources);
+  }
   /// For a kernel that only this rank needs: not collective.
   Module compile_alone(const Source& source);
   /// Collective. As compile, for a source that is the same on every target: it is also precompiled for the
@@ -47,7 +50,10 @@ class Jit {
   Module compile_portable(const Source& source);
 
   Outcome<Module> try_compile(const Source& source);
-  Outcome<std::vector<Module>> try_compile(const std::vector<Source>& sources);
+  template <class = void>
+  Outcome<std::vector<Module>> try_compile(const std::vector<Source>& sources) {
+    return internal::attempt([&] { return compile_all(sources); });
+  }
   Outcome<Module> try_compile_alone(const Source& source);
 
   /// Collective. Fills the cache for a GPU architecture such as "sm_90", as a run on it would. Needs no GPU.
@@ -67,6 +73,8 @@ class Jit {
   std::string cache_folder() const;
 
  private:
+  std::vector<Module> compile_all(const std::vector<Source>& sources);
+
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -1,0 +1,1 @@
+kiln_tests(device CUDA LIBRARIES kiln_runtime)

@@ -1,0 +1,1 @@
+kiln_tests(runtime CUDA LIBRARIES kiln_runtime RANKS 4)
