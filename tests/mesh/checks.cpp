@@ -105,7 +105,10 @@ GlobalIndex check_numbering(const Mesh& mesh, int degree, const std::vector<doub
   const Size size = power(degree + 1, mesh.dimension());
   for (Index e = 0; e < mesh.elements(); ++e) {
     const Index highest = std::ranges::max(std::span(numbering.element_nodes).subspan(e * size, size));
-    EXPECT_EQ(highest < numbering.owned, e < mesh.interior_elements());
+    // At degree 1, an edge that another rank owns has no node.
+    if (e < mesh.interior_elements() || degree > 1) {
+      EXPECT_EQ(highest < numbering.owned, e < mesh.interior_elements());
+    }
   }
   return numbering.global;
 }
@@ -130,6 +133,24 @@ void expect_same_mesh(const Mesh& shared, const Mesh& whole) {
     EXPECT_EQ(part_keys(shared, shared.groups()[g]), part_keys(whole, whole.groups()[g]));
     EXPECT_EQ(ids_on(shared, here, shared.groups()[g]), ids_on(whole, there, whole.groups()[g]));
   }
+}
+
+std::array<std::array<int, 3>, 8> rotated_corners(int rotation) {
+  // The first axis goes to any of six directions, the second to any of the four across it, and the third follows.
+  std::array<std::array<int, 3>, 3> axes{};
+  const int first = rotation / 8;
+  axes[0][first] = rotation % 2 == 0 ? 1 : -1;
+  axes[1][(first + 1 + rotation / 4 % 2) % 3] = rotation / 2 % 2 == 0 ? 1 : -1;
+  for (int d = 0; d < 3; ++d) {
+    axes[2][d] = axes[0][(d + 1) % 3] * axes[1][(d + 2) % 3] - axes[0][(d + 2) % 3] * axes[1][(d + 1) % 3];
+  }
+  std::array<std::array<int, 3>, 8> corners{};
+  for (int c = 0; c < 8; ++c) {
+    for (int d = 0; d < 3; ++d) {
+      for (int a = 0; a < 3; ++a) corners[c][d] += axes[a][d] * (c >> a & 1) + (axes[a][d] < 0 ? 1 : 0);
+    }
+  }
+  return corners;
 }
 
 Size count_parts(const Mesh& mesh, const Group& group) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <vector>
 
 #include "kiln/mesh/mesh.hpp"
@@ -17,6 +18,9 @@ GlobalIndex check_numbering(const Mesh& mesh, int degree, const std::vector<doub
 
 /// Checks that a mesh on many ranks has the ids, nodes, numbering and groups of the same mesh on one.
 void expect_same_mesh(const Mesh& shared, const Mesh& whole);
+
+/// The unit cube's corners, with x fastest, after one of its 24 rotations.
+std::array<std::array<int, 3>, 8> rotated_corners(int rotation);
 
 Size count_parts(const Mesh& mesh, const Group& group);
 

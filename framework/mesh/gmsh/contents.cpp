@@ -18,10 +18,9 @@ const ElementType& Contents::type() {
   return *type;
 }
 
-int Contents::group_number() {
-  // The sign only gives an orientation.
-  const int number = in.integer("the number of a physical group");
-  if (number == std::numeric_limits<int>::min()) in.fail("A physical group cannot have the number {}.", number);
+int Contents::unsigned_number() {
+  const int number = in.integer("the number of a group or an entity");
+  if (number == std::numeric_limits<int>::min()) in.fail("The number {} is too large.", number);
   return std::abs(number);
 }
 
@@ -35,7 +34,7 @@ Index Contents::find_node(Size tag) const {
   return found == sparse_.end() ? -1 : found->second;
 }
 
-void Contents::read_node(Size tag) {
+Index Contents::read_node(Size tag) {
   constexpr double farthest = 1e100;  // Its cube is finite.
   std::array<double, 3> place{};
   for (double& x : place) {
@@ -44,7 +43,7 @@ void Contents::read_node(Size tag) {
   }
   if (const Index known = find_node(tag); known >= 0) {
     if (file.nodes[known] != place) in.fail("Node {} is listed twice, in different places.", tag);
-    return;
+    return known;
   }
   const auto index = static_cast<Index>(file.nodes.size());
   if (index == 1 << 30) in.fail("Kiln reads at most {} nodes from a file. Refine a coarser mesh instead.", index);
@@ -55,6 +54,7 @@ void Contents::read_node(Size tag) {
     if (tag >= std::ssize(dense_)) dense_.resize(tag + 1, -1);
     dense_[tag] = index;
   }
+  return index;
 }
 
 void Contents::read_element(Size element, Block& block) {
@@ -68,14 +68,24 @@ void Contents::read_element(Size element, Block& block) {
   in.end_line("an element's nodes");
 }
 
-void Contents::read_periodic_pairs() {
-  std::vector<std::pair<Index, Index>> pairs;
-  for (Size left = count("periodic pairs"); left > 0; --left) {
-    const Index node = find_node(tag("a node's number")), partner = find_node(tag("a node's number"));
-    // Gmsh also pairs nodes that it has not saved.
-    if (node >= 0 && partner >= 0) pairs.emplace_back(node, partner);
+std::vector<double> Contents::read_transformation() {
+  std::vector<double> entries;
+  Size left = version == 2 ? (in.accept("Affine") ? 16 : 0) : count("entries of a matrix");
+  for (; left > 0; --left) entries.push_back(in.real("an entry of a matrix"));
+  return entries;
+}
+
+void Contents::read_periodic_links() {
+  for (Size links = count("periodic links"); links > 0; --links) {
+    PeriodicLink link{dimension(), unsigned_number(), unsigned_number(), read_transformation()};
+    for (Size left = count("periodic pairs"); left > 0; --left) {
+      link.lists_pairs = true;
+      const Index copy = find_node(tag("a node's number")), original = find_node(tag("a node's number"));
+      // Gmsh also pairs nodes that it has not saved.
+      if (copy >= 0 && original >= 0) link.pairs.emplace_back(copy, original);
+    }
+    file.periodic_links.push_back(std::move(link));
   }
-  if (!pairs.empty()) file.periodic_links.push_back(std::move(pairs));
 }
 
 }  // namespace kiln::internal::gmsh

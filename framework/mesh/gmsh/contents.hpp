@@ -22,14 +22,15 @@ class Contents {
   Size tag(std::string_view what) { return version == 2 ? in.integer(what) : in.tag(what); }
   int dimension();
   const ElementType& type();
-  int group_number();
+  /// Of a group or an entity, without the sign that gives an orientation.
+  int unsigned_number();
   void skip_reals(Size count);
 
-  /// Reads the coordinates of the node with this tag.
-  void read_node(Size tag);
+  /// Reads the coordinates of the node with this tag, and returns its place in the file's nodes.
+  Index read_node(Size tag);
   /// Reads the nodes of the element with this tag.
   void read_element(Size tag, Block& block);
-  void read_periodic_pairs();
+  void read_periodic_links();
 
   Scanner in;
   File file;
@@ -39,6 +40,7 @@ class Contents {
  private:
   /// -1 if there is none.
   Index find_node(Size tag) const;
+  std::vector<double> read_transformation();
 
   // Places of nodes by tag. Tags too large for the file's size go into the map.
   std::vector<Index> dense_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "kiln/mesh/gmsh/periodic.hpp"
 #include "kiln/mesh/gmsh/pieces.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 
@@ -19,15 +20,13 @@ Key key_of_set(std::span<Index> nodes) {
   return key;
 }
 
-int dimension_of(const Block& block) { return block.type->shape->dimension; }
-
 class Converter {
  public:
   Converter(const File& file, const Log& log) : file_(file), log_(log) {
-    whole_.dimension = dimension_of(*std::ranges::max_element(file.blocks, {}, dimension_of));
+    whole_.dimension = std::ranges::max_element(file.blocks, {}, &Block::dimension)->dimension();
     for (const Block& block : file.blocks) {
       has_physical_groups_ |= !block.physical_groups.empty();
-      if (dimension_of(block) < whole_.dimension) continue;
+      if (block.dimension() < whole_.dimension) continue;
       whole_.geometry_degree = std::max(whole_.geometry_degree, block.type->order);
       if (block.type->shape->needs_splitting()) split_shapes_.insert(block.type->shape->plural);
     }
@@ -38,8 +37,8 @@ class Converter {
     make_room();
     list_groups();
     for (const Block& block : file_.blocks) {
-      if (dimension_of(block) == whole_.dimension) add_elements(block);
-      if (dimension_of(block) < whole_.dimension) add_patches(block);
+      if (block.dimension() == whole_.dimension) add_elements(block);
+      if (block.dimension() < whole_.dimension) add_patches(block);
     }
     add_periodic_links();
     tell_of_choices();
@@ -56,7 +55,7 @@ class Converter {
     std::array<double, 3> spread{};
     const std::array<double, 3>* first = nullptr;
     for (const Block& block : file_.blocks) {
-      if (dimension_of(block) < whole_.dimension || whole_.dimension == 3) continue;
+      if (block.dimension() < whole_.dimension || whole_.dimension == 3) continue;
       for (const Index node : block.nodes) {
         if (first == nullptr) first = &file_.nodes[node];
         for (int d = 0; d < 3; ++d) spread[d] = std::max(spread[d], std::abs(file_.nodes[node][d] - (*first)[d]));
@@ -74,7 +73,7 @@ class Converter {
   void make_room() {
     Size count = 0;
     for (const Block& block : file_.blocks) {
-      if (dimension_of(block) < whole_.dimension) continue;
+      if (block.dimension() < whole_.dimension) continue;
       count += std::ssize(block.tags) * (splits() ? std::ssize(block.type->shape->corners) : 1);
     }
     require_room(Communicator(MPI_COMM_SELF), whole_.dimension, whole_.geometry_degree, static_cast<double>(count));
@@ -91,7 +90,7 @@ class Converter {
 
   void list_groups() {
     for (const Block& block : file_.blocks) {
-      for (const int number : group_numbers(block)) group_places_[{-dimension_of(block), number}] = 0;
+      for (const int number : group_numbers(block)) group_places_[{-block.dimension(), number}] = 0;
     }
     for (auto& [key, place] : group_places_) {
       place = static_cast<int>(whole_.groups.size());
@@ -103,7 +102,7 @@ class Converter {
 
   std::vector<int> groups_of(const Block& block) const {
     std::vector<int> groups = group_numbers(block);
-    for (int& group : groups) group = group_places_.at({-dimension_of(block), group});
+    for (int& group : groups) group = group_places_.at({-block.dimension(), group});
     return groups;
   }
 
@@ -174,9 +173,7 @@ class Converter {
   }
 
   void add_periodic_links() {
-    for (int link = 0; link < std::ssize(file_.periodic_links); ++link) {
-      for (const auto& [node, partner] : file_.periodic_links[link]) whole_.periodicity.add(link, node, partner);
-    }
+    whole_.periodicity = periodicity_of(file_, whole_.dimension);
     if (whole_.periodicity.empty()) return;
     const Size first = std::ssize(file_.nodes);
     for (Index middle = 0; middle < std::ssize(middles_.keys()); ++middle) {

@@ -27,7 +27,7 @@ void read_names(Contents& contents) {
   Scanner& in = contents.in;
   std::set<std::pair<int, std::string>> taken;
   for (Size left = contents.count("names"); left > 0; --left) {
-    const int dimension = contents.dimension(), number = contents.group_number();
+    const int dimension = contents.dimension(), number = contents.unsigned_number();
     std::string_view name = in.rest_of_line();
     if (name.size() >= 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
     constexpr std::size_t longest = 1024;

@@ -42,7 +42,7 @@ class Elements {
 
  private:
   void read_rest(Size tag, const ElementType& type, Size tags) {
-    const int group = tags > 0 ? contents_.group_number() : 0;
+    const int group = tags > 0 ? contents_.unsigned_number() : 0;
     const int entity = tags > 1 ? contents_.in.integer("an entity's number") : 0;
     for (Size t = 2; t < tags; ++t) contents_.in.integer("a tag");
     std::vector<Block>& blocks = contents_.file.blocks;
@@ -63,14 +63,6 @@ void read_elements(Contents& contents) {
   for (; left > 0; --left) elements.read_text();
 }
 
-void read_periodic(Contents& contents) {
-  for (Size left = contents.count("periodic links"); left > 0; --left) {
-    contents.skip_reals(3);
-    if (contents.in.accept("Affine")) contents.in.rest_of_line();
-    contents.read_periodic_pairs();
-  }
-}
-
 }  // namespace
 
 bool read_section_v2(std::string_view name, Contents& contents) {
@@ -79,7 +71,7 @@ bool read_section_v2(std::string_view name, Contents& contents) {
   } else if (name == "Elements") {
     read_elements(contents);
   } else if (name == "Periodic") {
-    read_periodic(contents);
+    contents.read_periodic_links();
   } else {
     return false;
   }

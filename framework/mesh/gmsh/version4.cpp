@@ -6,18 +6,11 @@
 namespace kiln::internal::gmsh {
 namespace {
 
-std::vector<int> read_integers(Contents& contents, std::string_view items) {
-  std::vector<int> values;
-  for (Size left = contents.count(items); left > 0; --left) values.push_back(contents.in.integer("an integer"));
-  return values;
-}
+constexpr std::size_t most_groups = 256;
 
-std::vector<int> read_group_numbers(Contents& contents) {
-  constexpr Size most = 256;
-  const Size count = contents.count("physical groups");
-  if (count > most) contents.in.fail("An entity is in {} physical groups, and the limit is {}.", count, most);
-  std::vector<int> numbers(count);
-  for (int& number : numbers) number = contents.group_number();
+std::vector<int> read_numbers(Contents& contents, std::string_view items) {
+  std::vector<int> numbers;
+  for (Size left = contents.count(items); left > 0; --left) numbers.push_back(contents.unsigned_number());
   return numbers;
 }
 
@@ -36,28 +29,19 @@ void read_blocks(Contents& contents, std::string_view items, const ReadBlock& re
 void read_nodes(Contents& contents) {
   std::vector<Size> tags;
   read_blocks(contents, "nodes", [&] {
-    const int dimension = contents.dimension();
-    contents.in.integer("an entity's number");
+    const int dimension = contents.dimension(), entity = contents.in.integer("an entity's number");
+    Outline& outline = contents.file.outlines[{dimension, entity}];
     const bool is_parametric = contents.in.integer("0 or 1") != 0;
     tags.clear();
     for (Size left = contents.count("nodes"); left > 0; --left) tags.push_back(contents.tag("a node's number"));
     for (const Size tag : tags) {
-      contents.read_node(tag);
+      const Index node = contents.read_node(tag);
+      if (dimension < 3) outline.nodes.push_back(node);
       if (is_parametric) contents.skip_reals(dimension);
       contents.in.end_line("a node's coordinates");
     }
     return std::ssize(tags);
   });
-}
-
-void read_periodic(Contents& contents) {
-  contents.begin_data();
-  for (Size left = contents.count("periodic links"); left > 0; --left) {
-    contents.dimension();
-    for (int end = 0; end < 2; ++end) contents.in.integer("an entity's number");
-    contents.skip_reals(contents.count("entries of a matrix"));
-    contents.read_periodic_pairs();
-  }
 }
 
 }  // namespace
@@ -78,14 +62,18 @@ void SectionsV4::read_entities(Contents& contents, bool are_partitioned) {
       if (are_partitioned) {
         entity.lies_between_partitions = contents.in.integer("a dimension") != dimension;
         entity.number = contents.in.integer("an entity's number");
-        const std::vector<int> sharers = read_integers(contents, "partitions");
+        const std::vector<int> sharers = read_numbers(contents, "partitions");
         if (sharers.size() == 1) own_partitions.insert(sharers[0]);
       }
       contents.skip_reals(dimension == 0 ? 3 : 6);
-      entity.physical_groups = read_group_numbers(contents);
-      if (dimension > 0) read_integers(contents, "bounding entities");
+      entity.physical_groups = read_numbers(contents, "physical groups");
+      if (entity.physical_groups.size() > most_groups)
+        contents.in.fail("An entity is in more than {} physical groups.", most_groups);
+      if (dimension > 0) contents.file.outlines[{dimension, tag}].rim = read_numbers(contents, "bounding entities");
     }
   }
+  // Nodes are then listed under the partitions' entities, which periodic links do not name.
+  if (are_partitioned) contents.file.outlines.clear();
   contents.file.is_partial |= partitions > 1 && own_partitions.size() == 1;
 }
 
@@ -95,7 +83,7 @@ void SectionsV4::read_elements(Contents& contents) const {
     const auto found = entities_.find({dimension, tag});
     const Entity entity = found == entities_.end() ? Entity{.number = tag} : found->second;
     Block block{&contents.type(), entity.number, entity.physical_groups};
-    if (block.type->shape->dimension != dimension) {
+    if (block.dimension() != dimension) {
       contents.in.fail("An entity of dimension {} cannot hold {}.", dimension, block.type->shape->plural);
     }
     const Size count = contents.count("elements");
@@ -113,7 +101,8 @@ bool SectionsV4::read(std::string_view name, Contents& contents) {
   } else if (name == "Elements") {
     read_elements(contents);
   } else if (name == "Periodic") {
-    read_periodic(contents);
+    contents.begin_data();
+    contents.read_periodic_links();
   } else {
     return false;
   }
