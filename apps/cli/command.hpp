@@ -28,5 +28,6 @@ struct Command {
 };
 
 Command run_command();
+Command info_command();
 
 }  // namespace kiln::apps

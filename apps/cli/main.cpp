@@ -30,6 +30,7 @@ CLI::Option* add(CLI::App& parser, const Option& option, std::optional<std::stri
 int dispatch(const Communicator& ranks, int argc, char** argv) {
   const std::vector<Command> commands{
       run_command(),
+      info_command(),
   };
 
   CLI::App program("Kiln: matrix-free high-order finite-element mini-apps for GPUs and CPUs", "kiln");

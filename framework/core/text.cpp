@@ -56,7 +56,7 @@ std::string format_bytes(Size bytes) {
 
 std::string format_count(Size count) {
   std::string digits = std::to_string(count);
-  for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(at, ",");
+  for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(at, 1, ',');
   return digits;
 }
 

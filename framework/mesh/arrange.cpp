@@ -55,7 +55,8 @@ class Arranger {
       : whole_(whole),
         dimension_(whole.dimension),
         side_(whole.geometry_degree + 1),
-        neighbours_(whole.elements(), {-1, -1, -1, -1, -1, -1}) {}
+        neighbours_(whole.elements(), {-1, -1, -1, -1, -1, -1}),
+        curve_(along_curve()) {}
 
   // Gmsh numbers lines and surfaces either way round. A volume that is numbered so is a fault, and stays to be
   // reported.
@@ -68,12 +69,16 @@ class Arranger {
   }
 
   void find_neighbours() {
-    KeyTable table;
+    KeyTable table(Size{whole_.elements()} * dimension_ * 9 / 8);
     std::vector<std::pair<Index, int>> first;
-    for (Index e = 0; e < whole_.elements(); ++e) {
+    std::array<Key, 6> keys{};
+    for (const Index e : curve_) {
       for (int f = 0; f < 2 * dimension_; ++f) {
-        const Key corners = entity_corners(whole_.corners_of(e), face(dimension_, f / 2, f % 2));
-        const auto [number, is_new] = table.insert(standard_view(corners).key);
+        keys[f] = standard_view(entity_corners(whole_.corners_of(e), face(dimension_, f / 2, f % 2))).key;
+        table.prefetch(keys[f]);
+      }
+      for (int f = 0; f < 2 * dimension_; ++f) {
+        const auto [number, is_new] = table.insert(keys[f]);
         if (is_new) {
           first.emplace_back(e, f);
         } else {
@@ -120,7 +125,7 @@ class Arranger {
       const Index other = neighbours_[e][end];
       return other >= 0 && !is_placed[other] && neighbours_[other][1 - end] == e;
     };
-    for (auto [code, e] : along_curve()) {
+    for (Index e : curve_) {
       if (is_placed[e]) continue;
       int length = 1;
       for (; length < longest_row && continues(e, 0); ++length) e = neighbours_[e][0];
@@ -194,7 +199,7 @@ class Arranger {
   }
 
   // The elements, sorted by the Morton codes of their middles.
-  std::vector<std::pair<std::uint64_t, Index>> along_curve() const {
+  std::vector<Index> along_curve() const {
     constexpr int bits = 20;
     const auto middle = [&](Index e, int d) { return nodes_of(e)[d] / 2 + nodes_of(e).last(dimension_)[d] / 2; };
     std::array<double, 3> lower{};
@@ -213,12 +218,15 @@ class Arranger {
       }
     }
     std::ranges::sort(codes);
-    return codes;
+    std::vector<Index> order(codes.size());
+    std::ranges::transform(codes, order.begin(), [](const auto& code) { return code.second; });
+    return order;
   }
 
   WholeMesh& whole_;
   int dimension_, side_;
   Neighbours neighbours_;
+  std::vector<Index> curve_;
   std::vector<GlobalIndex> corner_copy_;
   std::vector<double> node_copy_;
   std::vector<Index> face_copy_;

@@ -27,8 +27,10 @@ bool side_of(const Sighting& face, int dimension) {
 // Merges sightings of entities of one dimension.
 class Matcher {
  public:
-  Matcher(const MeshData& data, int entity_dimension)
-      : data_(data), has_faces_(entity_dimension + 1 == data.dimension) {}
+  Matcher(const MeshData& data, int entity_dimension, Size expected = 0)
+      : table(expected), data_(data), has_faces_(entity_dimension + 1 == data.dimension) {
+    owners.reserve(expected);
+  }
 
   Index add(const Key& key, const Sighting& sighting) {
     const auto [number, is_new] = table.insert(key);
@@ -110,7 +112,9 @@ class Connector {
   void link(int entity_dimension) {
     const bool has_faces = entity_dimension + 1 == data_.dimension;
     const std::vector<int> entities = entities_of_dimension(entity_dimension, data_.dimension);
-    Matcher matcher(data_, entity_dimension);
+    // What a box has, and an eighth more for its surface.
+    const Size expected = (data_.elements * std::ssize(entities) >> (data_.dimension - entity_dimension)) * 9 / 8;
+    Matcher matcher(data_, entity_dimension, expected);
     std::vector<std::uint8_t> turns;
     data_.comm.agree([&] { turns = match_here(entities, has_faces, matcher); });
     if (has_faces) expose_rims(entities, matcher);
@@ -133,9 +137,14 @@ class Connector {
     const Size count = Size{1} << data_.dimension;
     std::vector<std::uint8_t> turns;
     turns.reserve(data_.elements * entities.size());
+    std::array<StandardView, 27> views{};
     for (Index e = 0; e < data_.elements; ++e) {
       for (const int entity : entities) {
-        const auto [key, turn] = periodicity_.standard_view(entity_corners(corners_.subspan(e * count, count), entity));
+        views[entity] = periodicity_.standard_view(entity_corners(corners_.subspan(e * count, count), entity));
+        matcher.table.prefetch(views[entity].key);
+      }
+      for (const int entity : entities) {
+        const auto& [key, turn] = views[entity];
         data_.owners[e][entity] = matcher.add(key, {.id = data_.ids[e][0],
                                                     .label = data_.label(e),
                                                     .element = e,

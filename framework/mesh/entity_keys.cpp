@@ -71,7 +71,7 @@ std::vector<Periodicity::Image> Periodicity::images(const Key& corners) const {
 
 StandardView Periodicity::standard_view(const Key& corners) const {
   StandardView lowest = internal::standard_view(corners);
-  if (!partners_.contains(corners[0])) return lowest;
+  if (empty() || !partners_.contains(corners[0])) return lowest;
   constexpr std::size_t most_images = 64;
   std::vector<Key> orbit{corners};
   for (std::size_t next = 0; next < orbit.size(); ++next) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -27,34 +28,51 @@ class KeyTable {
  public:
   static constexpr Index absent = -1;
 
-  /// The key's number, and whether it is new.
-  std::pair<Index, bool> insert(const Key& key) {
-    if (2 * keys_.size() >= slots_.size()) grow();
-    Index& number = slots_[slot_of(key)];
-    if (number != absent) return {number, false};
-    keys_.push_back(key);
-    return {number = static_cast<Index>(keys_.size() - 1), true};
+  /// Has room for so many keys before it grows.
+  explicit KeyTable(Size expected = 0) : slots_(std::bit_ceil<std::size_t>(2 * expected + 16)) {
+    keys_.reserve(expected);
   }
 
-  Index find(const Key& key) const { return slots_[slot_of(key)]; }
+  /// The key's number, and whether it is new.
+  std::pair<Index, bool> insert(const Key& key) {
+    if (3 * keys_.size() >= 2 * slots_.size()) grow();
+    const auto hash = static_cast<std::uint32_t>(hash_of(key));
+    Slot& slot = slots_[place_of(key, hash)];
+    if (slot.number != absent) return {slot.number, false};
+    slot = {hash, static_cast<Index>(keys_.size())};
+    keys_.push_back(key);
+    return {slot.number, true};
+  }
+
+  Index find(const Key& key) const { return slots_[place_of(key, hash_of(key))].number; }
   const std::vector<Key>& keys() const { return keys_; }
 
+  /// Nearly every look-up misses the cache. Announcing several keys first lets those waits overlap.
+  void prefetch(const Key& key) const { __builtin_prefetch(&slots_[wrap(hash_of(key))]); }
+
  private:
-  std::size_t slot_of(const Key& key) const {
-    const std::size_t mask = slots_.size() - 1;
-    std::size_t slot = hash_of(key) & mask;
-    while (slots_[slot] != absent && keys_[slots_[slot]] != key) slot = (slot + 1) & mask;
-    return slot;
+  struct Slot {
+    std::uint32_t hash = 0;
+    Index number = absent;
+  };
+
+  std::size_t wrap(std::uint32_t place) const { return place & (slots_.size() - 1); }
+
+  std::size_t place_of(const Key& key, std::uint32_t hash) const {
+    for (std::size_t place = wrap(hash);; place = wrap(place + 1)) {
+      const Slot& slot = slots_[place];
+      if (slot.number == absent || (slot.hash == hash && keys_[slot.number] == key)) return place;
+    }
   }
 
   void grow() {
-    slots_.assign(4 * slots_.size(), absent);
-    keys_.reserve(slots_.size() / 2);
-    for (Index number = 0; number < std::ssize(keys_); ++number) slots_[slot_of(keys_[number])] = number;
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (slot.number != absent) slots_[place_of(keys_[slot.number], slot.hash)] = slot;
+    }
   }
 
   std::vector<Key> keys_;
-  std::vector<Index> slots_ = std::vector<Index>(16, absent);
+  std::vector<Slot> slots_;
 };
 
 }  // namespace kiln::internal

@@ -135,7 +135,7 @@ Mesh finish(MeshData data) {
 std::string format_point(std::span<const double> point) {
   std::vector<std::string> coordinates;
   for (const double x : point) coordinates.push_back(fmt::format("{:.8g}", x));
-  return "(" + join(coordinates) + ")";
+  return fmt::format("({})", join(coordinates));
 }
 
 }  // namespace kiln::internal

@@ -119,19 +119,23 @@ void number_ghosts(const MeshData& data, Size size, std::vector<Need> needs, Num
   }
 }
 
+// The nodes that the first so many elements own.
+Size count_own_nodes(const MeshData& data, int degree, Index elements) {
+  Size nodes = 0;
+  for (int entity = 0; entity < entity_count(data.dimension); ++entity) {
+    const auto owns = [&](std::uint32_t mask) { return has(mask, entity); };
+    nodes += std::ranges::count_if(data.owned.all().first(elements), owns) *
+             power(degree - 1, static_cast<int>(axes_of(entity).size()));
+  }
+  return nodes;
+}
+
 // Refuses before any large allocation. Counting entities is needed only near the limit.
 void require_32_bits(const MeshData& data, int degree) {
   constexpr Size limit = std::numeric_limits<Index>::max();
   const Size size = power(degree + 1, data.dimension);
   Size nodes = data.elements * size;
-  if (nodes > limit) {
-    nodes = (data.elements - data.interior_elements) * size;
-    for (int entity = 0; entity < entity_count(data.dimension); ++entity) {
-      const auto owners = std::ranges::count_if(data.owned.all().first(data.interior_elements),
-                                                [&](std::uint32_t mask) { return has(mask, entity); });
-      nodes += owners * power(degree - 1, static_cast<int>(axes_of(entity).size()));
-    }
-  }
+  if (nodes > limit) nodes += count_own_nodes(data, degree, data.interior_elements) - data.interior_elements * size;
   if (const Size most = data.comm.max(nodes); most > limit) {
     throw InputError("Degree {} would put {} nodes on one rank, and the limit is {}. Use fewer, or more ranks.", degree,
                      format_count(most), format_count(limit));
@@ -159,6 +163,10 @@ Numbering number_nodes(const Mesh& mesh, int degree) {
   number_ghosts(data, lattice.size(), std::move(needs), numbering);
   append_ghost_values(data.comm, numbering.halo, 1, numbering.global_ids);
   return numbering;
+}
+
+GlobalIndex count_nodes(const Mesh& mesh, int degree) {
+  return mesh.communicator().sum(count_own_nodes(mesh.data(), degree, mesh.elements()));
 }
 
 std::vector<Index> nodes_on(const Mesh& mesh, int degree, const Numbering& numbering, const Group& group) {

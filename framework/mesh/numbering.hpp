@@ -22,6 +22,9 @@ struct Numbering {
 /// Collective.
 Numbering number_nodes(const Mesh& mesh, int degree);
 
+/// What number_nodes would give as `global`, without the memory. Collective.
+GlobalIndex count_nodes(const Mesh& mesh, int degree);
+
 /// This rank's own nodes that lie on the group, ascending, also where only another rank holds the part. Collective.
 std::vector<Index> nodes_on(const Mesh& mesh, int degree, const Numbering& numbering, const Group& group);
 

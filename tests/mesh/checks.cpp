@@ -94,6 +94,7 @@ GlobalIndex check_numbering(const Mesh& mesh, int degree, const std::vector<doub
     torn += place_of.try_emplace(id, place).first->second != place ? 1 : 0;
     places.insert(place);
   }
+  EXPECT_EQ(internal::count_nodes(mesh, degree), numbering.global);
   EXPECT_EQ(torn, 0) << "nodes lie in two places";
   EXPECT_EQ(std::ssize(places), numbering.global);
 

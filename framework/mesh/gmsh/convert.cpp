@@ -77,6 +77,7 @@ class Converter {
       count += std::ssize(block.tags) * (splits() ? std::ssize(block.type->shape->corners) : 1);
     }
     require_room(Communicator(MPI_COMM_SELF), whole_.dimension, whole_.geometry_degree, static_cast<double>(count));
+    elements_ = KeyTable(splits() ? 0 : count);
     whole_.labels.reserve(count);
     whole_.corners.reserve(count << whole_.dimension);
     whole_.nodes.reserve(count * power(whole_.geometry_degree + 1, whole_.dimension) * whole_.dimension);
@@ -178,7 +179,7 @@ class Converter {
     const Size first = std::ssize(file_.nodes);
     for (Index middle = 0; middle < std::ssize(middles_.keys()); ++middle) {
       for (auto [link, corners] : whole_.periodicity.images(middles_.keys()[middle])) {
-        std::sort(corners.begin(), std::ranges::find(corners, -1));
+        std::ranges::sort(corners, std::less<std::uint64_t>());  // Unsigned, so that the padding stays last.
         const Index partner = middles_.find(corners);
         if (link >= 0 && partner != KeyTable::absent) whole_.periodicity.add(link, first + middle, first + partner);
       }

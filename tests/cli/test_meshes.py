@@ -1,0 +1,138 @@
+"""Meshes as Gmsh saves them, through kiln info and kiln run."""
+
+import math
+import re
+import subprocess
+
+import pytest
+from harness import INPUTS, ROOT
+
+DATA = ROOT / "tests/mesh/data"
+PIPE = INPUTS / "meshes/pipe.msh"
+
+# The integral of the temperature in pipe.yaml: MFEM 4.8's on the same mesh, or the exact one for true circles.
+ENCODINGS = ("v41-binary", "v22", "v22-binary", "save-all", "parametric", "partitioned")
+TOTALS = {
+    **dict.fromkeys(ENCODINGS, (186.5245316587, 1e-6)),
+    "order1": (185.4695579105, 1e-6),
+    "order3": (186.5233041946, 1e-6),
+    **dict.fromkeys(("hex20", "prisms", "tets"), (186.52346, 0.05)),
+}
+
+
+def info(kiln, *arguments, **options) -> dict[str, str]:
+    return {line[:16].strip(): line[16:] for line in kiln("info", *arguments, **options).stdout.splitlines()}
+
+
+def first_number(text: str) -> float:
+    return float(re.sub(r"'.*', ", "", text).split()[0].replace(",", ""))
+
+
+def gmsh(kiln, geometry, *options: str):
+    path = kiln.write("shape.geo", geometry) if isinstance(geometry, str) else geometry
+    mesh = kiln.folder / "shape.msh"
+    subprocess.run(["gmsh", path, "-v", "1", "-o", mesh, *options], check=True, timeout=60)
+    return mesh
+
+
+@pytest.mark.parametrize("name", TOTALS)
+def test_each_file_of_the_pipe_gives_its_total(on_backend, name):
+    total, within = TOTALS[name]
+    settings = {"mesh.file": DATA / f"pipe-{name}.msh", "report": "{total: {integral: T}}"}
+    ranks = (1, 3, 5)[list(TOTALS).index(name) % 3] if on_backend.backend == "cpu" else 1
+    run = on_backend.run(INPUTS / "pipe.yaml", set=settings, ranks=ranks)
+    assert run.report["total"] == pytest.approx(total, abs=within)
+    assert (run.summary["dofs"] == 3933) == (name not in ("prisms", "tets"))
+    assert ("were split" in run.stderr) == (name in ("prisms", "tets"))
+
+
+@pytest.mark.parametrize("deck", ["pipe", "nafems-t4"])
+def test_decks_pass_on_five_ranks(kiln, deck):
+    expectations = kiln.run(INPUTS / f"{deck}.yaml", ranks=5).summary["expectations"]
+    assert expectations and all(entry["met"] for entry in expectations.values())
+
+
+def test_info_describes_a_mesh_alike_on_any_ranks(kiln):
+    found = info(kiln, PIPE)
+    assert found["Elements"] == "50 hexahedra of geometric order 2"
+    assert "3,933 at degree 4" in found["Nodes"]
+    assert found["Bounding box"] == "[0, 2] x [0, 2] x [0, 1]"
+    assert found["Volume"] == "2.356202541456"
+    assert found["Boundary 11"] == "'inner wall', 8 faces"
+    assert info(kiln, PIPE, ranks=3) == found
+
+
+def test_info_describes_the_machine(kiln):
+    kiln.write("cache/entry", "12345")
+    found = info(kiln, env={"KILN_CACHE_DIR": kiln.folder / "cache"}, ranks=2)
+    assert found["Kiln"] == kiln("--version").stdout.strip()
+    assert "ranks: 2" in found["MPI"]
+    assert found["Kernel cache"].endswith("cache (1 entries, 5 B)")
+
+
+def test_a_bad_file_is_one_message(kiln):
+    cut = kiln.write("cut.msh", PIPE.read_text()[:20000])
+    assert len(re.findall(r"cut\.msh:\d+: .*the end of the file", kiln("info", cut, ranks=3, status=2).stderr)) == 1
+
+
+SQUARE = "Point(1) = {0, 0, 0}; Extrude{1, 0, 0}{Point{1}; Layers{1};} Extrude{0.5, 2, 0}{Curve{1}; Layers{1}; %s}"
+CUBE = SQUARE + " Extrude{0, 0.3, 3}{Surface{5}; Layers{1}; %s}"
+# The geometry, its measure, and the least over the greatest Jacobian of the pieces that straight elements split into.
+SHAPES = {
+    "quadrilaterals": (SQUARE % "Recombine;", 2, 1),
+    "triangles": (SQUARE % "", 2, 1 / 3),
+    "hexahedra": (CUBE % ("Recombine;", "Recombine;"), 6, 1),
+    "prisms": (CUBE % ("", "Recombine;"), 6, 1 / 3),
+    "tetrahedra": (CUBE % ("", ""), 6, 1 / 12),
+}
+KINDS = [(shape, order, 0) for shape in SHAPES for order in (1, 2, 3, 4)]
+KINDS += [(shape, order, 1) for shape in ("quadrilaterals", "hexahedra") for order in (2, 3, 4)] + [("prisms", 2, 1)]
+
+
+@pytest.mark.parametrize(("shape", "order", "incomplete"), KINDS)
+def test_nodes_of_every_kind_of_element_are_in_gmshs_order(kiln, shape, order, incomplete):
+    """One node in the wrong place would bend a straight element."""
+    geometry, measure, ratio = SHAPES[shape]
+    found = info(
+        kiln, gmsh(kiln, f"{geometry} Mesh.SecondOrderIncomplete = {incomplete};\n", "-3", "-order", str(order))
+    )
+    assert found["Elements"].endswith(f"order {order}")
+    assert float(found.get("Volume", found.get("Area"))) == pytest.approx(measure, abs=1e-9)
+    assert first_number(found["Worst Jacobian"]) == pytest.approx(ratio, rel=1e-3)
+
+
+def test_split_tetrahedra_of_order_four_keep_their_curvature(kiln):
+    mesh = gmsh(kiln, PIPE.with_suffix(".geo"), "-3", "-order", "4", "-setnumber", "shape", "2")
+    assert float(info(kiln, mesh)["Volume"]) == pytest.approx(0.75 * math.pi, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-format msh22 -save_parametric",
+        "-format msh22 -bin -save_parametric",
+        "-format msh22 -bin -part 3",
+        "-bin -part 3 -part_ghosts",
+        "-bin -save_all -save_parametric",
+    ],
+)
+def test_other_ways_of_saving_give_the_same_mesh(kiln, options):
+    found = info(kiln, gmsh(kiln, PIPE.with_suffix(".geo"), "-3", "-order", "2", *options.split()))
+    expected = info(kiln, PIPE)
+    for title in ("Nodes", "Outer faces", "Region 1", "Region 2", "Boundary 11", "Boundary 12", "Boundary 13"):
+        assert found[title] == expected[title]
+
+
+@pytest.mark.parametrize("options", ["", "-bin -part 2", "-format msh22"])
+def test_a_periodic_cube_has_no_outer_faces(kiln, options):
+    groups = "Physical Volume(1) = {1};" + (" Physical Surface(2) = {1:6};" if options else "")
+    mesh = gmsh(kiln, (DATA / "periodic.geo").read_text() + groups + "\n", "-3", "-order", "2", *options.split())
+    found = info(kiln, mesh)
+    assert found["Outer faces"] == "0" and "512 at degree 4" in found["Nodes"]
+
+
+def test_lost_groups_and_missing_partitions_are_warned_of(kiln):
+    geometry = PIPE.with_suffix(".geo")
+    assert "Mesh.SaveAll" in kiln("info", gmsh(kiln, geometry, "-3", "-format", "msh22", "-save_all")).stderr
+    part = gmsh(kiln, geometry, "-3", "-part", "2", "-part_split").with_name("shape_1.msh")
+    assert "only one partition" in kiln("info", part).stderr
