@@ -19,7 +19,7 @@ struct Promises {
   bool varies_in_time = true;
 };
 
-inline constexpr int max_fields = 64, max_names_length = 2048, max_context_values = 4096;
+inline constexpr int max_fields = 64, max_names_length = 2048, max_context_bytes = 32768;
 
 /// The fields' default values follow it, as doubles.
 struct alignas(8) Description {

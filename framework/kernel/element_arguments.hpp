@@ -1,0 +1,64 @@
+// What the host and the element kernel must agree on.
+#pragma once
+
+#include "kiln/kernel/shared_layout.hpp"
+
+namespace kiln::kernel {
+
+/// How a kernel reaches the values at an element's nodes.
+enum class Access {
+  indexed,  ///< Through an index per node. Results are added, atomically on a GPU.
+  owned,    ///< The same, but only the element that owns a node has its index; the others have -1 and see zero.
+  direct,   ///< Each element has its own values: [item][component][node]. Results are stored.
+  unit,     ///< No memory: all are zero but the one whose place in the element is the binding's `stride`.
+};
+
+/// Where the lines of an element are turned from one direction into the next.
+enum class Scratch {
+  local,   ///< In registers: a thread does a whole element.
+  shared,  ///< In shared memory: on a GPU a thread does one line. On the CPU lines are a loop.
+  global,  ///< The same in device memory, for elements that shared memory cannot hold.
+};
+
+/// The symmetry of a table a[M][N] of basis functions at points.
+enum class Symmetry {
+  identity,
+  even,  ///< a[M-1-i][N-1-j] == a[i][j]
+  odd,   ///< a[M-1-i][N-1-j] == -a[i][j]
+  none,
+};
+
+/// An array that a kernel reads or writes.
+struct Binding {
+  void* values;
+  const int* nodes;
+  long stride;  ///< Between components.
+};
+
+inline constexpr int max_bindings = 24;
+
+/// An item is an element or a face. Arrays with an entry per item are interleaved: entry m of M lies at
+/// (item / interleave * M + m) * interleave + item % interleave, so that SIMD lanes or threads read side by side.
+struct ElementArguments {
+  int first_item, items;
+  const void* context;
+  void* global_scratch;
+  double time, shift;
+  Binding bindings[max_bindings];
+};
+
+/// Strides in scratch memory, padded against bank conflicts. A slot holds the arrays of one item; an array is [z][y][x].
+struct ScratchStrides {
+  int row, plane, array, slot;
+};
+
+template <class Value>
+struct ElementScratch : SharedLayout {
+  SharedSlice<Value> slots;
+  constexpr ElementScratch(ScratchStrides strides, int count) : slots(add<Value>(long{count} * strides.slot)) {}
+};
+
+/// In the table that says where a tangent's entry is stored: it is not, being zero or equal to its mirror image.
+inline constexpr int zero_entry = -1, mirrored_entry = -2;
+
+}  // namespace kiln::kernel

@@ -1,0 +1,56 @@
+// A function of `at`, at points that are given one by one.
+#pragma once
+
+#include "kiln/kernel/at.hpp"
+#include "kiln/kernel/entry.hpp"
+#include "kiln/kernel/shapes.hpp"
+
+namespace kiln::kernel {
+
+struct PointArguments {
+  long count;
+  const void* context;
+  double time;
+  /// [number][point]. The numbers are x, then u, grad_u, known and grad_known as far as there are any.
+  const double* in;
+  /// Result c of point i goes to out[c * out_stride + places[i]], or without places to out[c * out_stride + i].
+  double* out;
+  long out_stride;
+  const int* places;
+};
+
+/// A result that is one number serves all Results.
+template <class Function, int Dimension, int Components, int KnownComponents, int Results>
+KILN_KERNEL void point_kernel(const PointArguments arguments) {
+  using Real = Pack<double, 1>;
+  const Function function(arguments.context);
+  for (const long i : points(arguments.count)) {
+    long next = 0;
+    const auto number = [&](int) { return Real(arguments.in[next++ * arguments.count + i]); };
+    const auto vec = [&](int) { return make_vec<Dimension>(number); };
+    const auto part = [&]<int Count>(const auto& component) {
+      if constexpr (Count == 0) {
+        return Zero{};
+      } else {
+        return by_component<Count>(component);
+      }
+    };
+    const auto x = vec(0);
+    const auto u = part.template operator()<Components>(number);
+    const auto grad_u = part.template operator()<Components>(vec);
+    const auto known = part.template operator()<KnownComponents>(number);
+    const auto grad_known = part.template operator()<KnownComponents>(vec);
+    const auto rate = map_numbers(u, [](Real) { return Real(0); });
+    auto result = function(make_at(x, Real(arguments.time), Vec<Real, Dimension>{}, u, grad_u, rate, known, grad_known));
+
+    constexpr int count = numbers_in<decltype(result)>;
+    static_assert(count == 1 || count == Results, "The function must return a number, or a Vec of all the components");
+    Real values[count];
+    int c = 0;
+    visit_numbers([&](Real value) { values[c++] = value; }, result);
+    double* out = arguments.out + (arguments.places == nullptr ? i : arguments.places[i]);
+    for (c = 0; c < Results; ++c) out[c * arguments.out_stride] = values[c % count].native;
+  }
+}
+
+}  // namespace kiln::kernel

@@ -1,0 +1,47 @@
+// The constants of one element kernel, from the defines that the host bakes in.
+#pragma once
+
+#include "kiln/kernel/element_arguments.hpp"
+#include "kiln/pointwise/qfunction.hpp"
+
+namespace kiln::kernel {
+
+using Scalar = KILN_SCALAR;
+inline constexpr int lanes = KILN_LANES;
+using Real = Pack<Scalar, lanes>;
+
+inline constexpr int dimension = KILN_DIMENSION;
+/// Faces are elements turned so that the face is the lower end of the last direction, which has a single point.
+inline constexpr bool on_faces = KILN_ON_FACES;
+/// Directions past the dimension have one node and one point.
+inline constexpr int points_x = KILN_POINTS_X, points_y = KILN_POINTS_Y, points_z = KILN_POINTS_Z;
+inline constexpr int points_per_item = points_x * points_y * points_z;
+
+inline constexpr int interleave = KILN_INTERLEAVE;
+/// Components that do not couple may be done as this many scalar copies of each item.
+inline constexpr int copies = KILN_COPIES;
+inline constexpr Scratch scratch_place = Scratch::KILN_SCRATCH;
+inline constexpr ScratchStrides strides{KILN_SCRATCH_STRIDES};
+
+/// Unrolling keeps lines in registers, but takes long to compile at a high degree or with a long QFunction.
+inline constexpr bool unrolls_contractions = KILN_UNROLL_CONTRACTIONS, unrolls_components = KILN_UNROLL_COMPONENTS, unrolls_points = KILN_UNROLL_POINTS;
+
+/// The basis tables, one after another.
+#if KILN_GPU && KILN_X_CONSTANT
+__attribute__((constant)) Scalar coefficients[] = {KILN_COEFFICIENTS};
+#else
+static constexpr Scalar coefficients[] = {KILN_COEFFICIENTS};
+#endif
+/// The quadrature rules of x, y and z, one after another.
+static constexpr Scalar rule_points[] = {KILN_RULE_POINTS}, rule_weights[] = {KILN_RULE_WEIGHTS};
+
+template <int Count, bool Unrolled = true, class Body>
+KILN_INLINE void repeat(const Body& body) {
+  if constexpr (Unrolled) {
+    KILN_UNROLL for (int i = 0; i < Count; ++i) body(i);
+  } else {
+    KILN_NO_UNROLL for (int i = 0; i < Count; ++i) body(i);
+  }
+}
+
+}  // namespace kiln::kernel

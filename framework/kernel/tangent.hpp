@@ -1,0 +1,175 @@
+// The derivative of a general QFunction at a point: a matrix from the numbers of its active arguments (the columns) to
+// those of its active results (the rows), in the reference element. Only building it involves the physics.
+#pragma once
+
+#include "kiln/kernel/contraction.hpp"
+#include "kiln/kernel/point.hpp"
+
+namespace kiln::kernel {
+
+/// The stored tangent at a point. With Count 0, the binding's stride says how many numbers it has.
+template <int BindingIndex, class Stored, int Count>
+struct TangentAt {
+  KILN_INLINE static auto get(const auto& point) {
+    const Binding& binding = point.arguments.bindings[BindingIndex];
+    return PointNumbers<Stored, interleave>(point, binding, Count > 0 ? Count : binding.stride);
+  }
+};
+
+/// A small array of ints that all points share.
+template <int BindingIndex>
+struct TableAt {
+  KILN_INLINE static int* get(const auto& point) { return static_cast<int*>(point.arguments.bindings[BindingIndex].values); }
+};
+
+/// Turns the results of a QFunction called on dual numbers into their derivatives.
+template <class Function>
+struct Slopes {
+  Function function;
+
+  KILN_INLINE explicit Slopes(const void* context) : function(context) {}
+
+  KILN_INLINE auto operator()(const auto&... arguments) const { return slopes(function(arguments...)); }
+
+ private:
+  template <class... T>
+  KILN_INLINE static auto slopes(const Outputs<T...>& results, const auto&... earlier) {
+    if constexpr (sizeof...(T) == 0) {
+      return Outputs{earlier...};
+    } else {
+      return slopes(results.tail, earlier..., slope_of(results.head));
+    }
+  }
+};
+
+/// An argument whose numbers are the tangent's columns from First on.
+template <class State, int First>
+struct ColumnsOf {
+  template <class T>
+  struct Seed {
+    T value;
+
+    KILN_INLINE auto varying(int column) const {
+      auto duals = map_numbers(value, [](Real number) { return Dual<Real>(number); });
+      int own = First;
+      visit_numbers([&](Dual<Real>& dual) { dual.slope = own++ == column ? 1 : 0; }, duals);
+      return duals;
+    }
+  };
+
+  KILN_INLINE static auto get(const auto& point) { return Seed<decltype(State::get(point))>{State::get(point)}; }
+};
+
+/// Stores entry [row][column] at places[row][column]. Where that says zero_entry or mirrored_entry wrongly, it sets the
+/// entry's flag in `surprises`, and the host tries again with more room. Result n starts at row FirstRows[n], or is
+/// passive if that is -1.
+template <class Function, int Rows, int Columns, int... FirstRows>
+struct TangentBuilder {
+  Slopes<Function> function;
+
+  KILN_INLINE explicit TangentBuilder(const void* context) : function(context) {}
+
+  KILN_INLINE Outputs<> operator()(const auto& stored, const int* places, int* surprises, const auto&... arguments) const {
+    Mat<Real, Columns, Rows> columns;
+    Real largest = 0;
+    repeat<Columns, false>([&](int c) {
+      Vec<Real, Rows> column{};
+      flatten<FirstRows...>(function(varying(arguments, c)...), column);
+      repeat<Rows>([&](int r) { largest = max(largest, abs(column[r])); });
+      columns[c] = column;
+    });
+    repeat<Rows * Columns, false>([&](int entry) {
+      const int r = entry / Columns, c = entry % Columns, place = places[entry];
+      if (place >= 0) return stored.set(place, columns[c][r]);
+      const auto is_wrong = place == zero_entry ? columns[c][r] != 0 : abs(columns[c][r] - columns[r][c]) > 1e-13 * largest;
+      if (any(is_wrong) && surprises[entry] == 0) surprises[entry] = 1;
+    });
+    return {};
+  }
+
+ private:
+  KILN_INLINE static auto varying(const auto& argument, int column) {
+    if constexpr (requires { argument.varying(column); }) {
+      return argument.varying(column);
+    } else {
+      return argument;
+    }
+  }
+
+  template <int First, int... Later>
+  KILN_INLINE static void flatten(const auto& results, Vec<Real, Rows>& column) {
+    int row = First;
+    if constexpr (First >= 0) visit_numbers([&](Real number) { column[row++] = number; }, results.head);
+    if constexpr (sizeof...(Later) > 0) flatten<Later...>(results.tail, column);
+  }
+
+  KILN_INLINE static bool any(Mask<Scalar, lanes> mask) {
+    const Real ones = select(mask, 1, 0);
+    bool found = false;
+    repeat<lanes>([&](int lane) { found |= ones.lane(lane) != 0; });
+    return found;
+  }
+};
+
+/// Multiplies the arguments by the stored tangent. Places are [row][column], and negative for zeros.
+template <class Results, int... Places>
+struct TangentProduct;
+
+template <class... Result, int... Places>
+struct TangentProduct<List<Result...>, Places...> {
+  KILN_INLINE explicit TangentProduct(const void*) {}
+
+  template <class... Argument>
+  KILN_INLINE auto operator()(const auto& stored, const Argument&... arguments) const {
+    constexpr int columns = (numbers_in<Argument> + ...), rows = sizeof...(Places) / columns;
+    Vec<Real, columns> in;
+    int next = 0;
+    (visit_numbers([&](Real number) { in[next++] = number; }, arguments), ...);
+
+    Sum sums[rows];
+    int entry = 0;
+    const auto add = [&](int place) {
+      if (place >= 0) sums[entry / columns].add(stored[place], in[entry % columns]);
+      ++entry;
+    };
+    [[maybe_unused]] const bool in_order[] = {(add(Places), true)...};
+
+    Outputs<typename Result::Shape...> results;
+    next = 0;
+    visit_numbers([&](Real& number) { number = sums[next++].value; }, results);
+    return results;
+  }
+};
+
+/// The diagonal is a sum of the tangent's entries times products of two basis functions or their derivatives. Those are
+/// again products of 1D tables, and so the transposed basis of three fields gives them all, where B and D are the
+/// tables of values and derivatives:
+///
+///   field    value table   derivative table   carries
+///   first    B B           D D                the tangent's own diagonal
+///   second   B B           B D                value against derivative
+///   third    B D           B B                derivative against another derivative
+///
+/// `places` is [1 + dimension][1 + dimension], the value first, for one pair of components.
+struct DiagonalTerms {
+  KILN_INLINE explicit DiagonalTerms(const void*) {}
+
+  KILN_INLINE auto operator()(const auto& stored, const int* places) const {
+    const auto entry = [&](int row, int column) {
+      const int place = places[row * (1 + dimension) + column];
+      return place < 0 ? Real(0) : stored[place];
+    };
+    const auto pair = [&](int a, int b) { return entry(a, b) + entry(b, a); };
+    const auto own = make_vec<dimension>([&](int d) { return entry(1 + d, 1 + d); });
+    const auto with_value = make_vec<dimension>([&](int d) { return pair(0, 1 + d); });
+    if constexpr (dimension == 3) {
+      return Outputs{entry(0, 0), own, with_value, Zero{}, Vec{pair(2, 3), pair(1, 3), pair(1, 2)}};
+    } else if constexpr (dimension == 2) {
+      return Outputs{entry(0, 0), own, with_value, pair(1, 2), Zero{}};
+    } else {
+      return Outputs{entry(0, 0), own, with_value, Zero{}, Zero{}};
+    }
+  }
+};
+
+}  // namespace kiln::kernel
