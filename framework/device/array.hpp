@@ -57,6 +57,7 @@ class Array {
   /// Grows with each access that may change the values.
   Size version() const { return memory_ ? memory_->version() : 0; }
   Transfers transfers() const { return memory_ ? memory_->transfers() : Transfers{}; }
+  bool shares_with(const Array& other) const { return memory_ == other.memory_; }
   /// A second handle to the same values, which keeps them alive.
   Array share() const {
     Array other;

@@ -41,6 +41,7 @@ inline constexpr int max_bindings = 24;
 /// (item / interleave * M + m) * interleave + item % interleave, so that SIMD lanes or threads read side by side.
 struct ElementArguments {
   int first_item, items;
+  int resident_items;  ///< How many the GPU works on at once.
   const void* context;
   void* global_scratch;
   double time, shift;
@@ -58,7 +59,8 @@ struct ElementScratch : SharedLayout {
   constexpr ElementScratch(ScratchStrides strides, int count) : slots(add<Value>(long{count} * strides.slot)) {}
 };
 
-/// In the table that says where a tangent's entry is stored: it is not, being zero or equal to its mirror image.
-inline constexpr int zero_entry = -1, mirrored_entry = -2;
+struct TangentLayout {
+  int numbers, interleave, is_single;
+};
 
 }  // namespace kiln::kernel

@@ -56,25 +56,27 @@ struct GradientOf {
 };
 
 /// The numbers kept at one point. An item's are [number][x][z][y], so that the threads of its lines read side by side.
-template <class Stored, int Interleave>
-struct PointNumbers {
-  Stored* start;
+template <class Stored>
+class PointNumbers {
+ public:
+  KILN_INLINE PointNumbers(const auto& point, void* array, long count, unsigned interleaved)
+      : start_(static_cast<Stored*>(array) + point.cell.start(count * points_per_item, interleaved) +
+               (point.i * points_y * points_z + point.line) * interleaved),
+        step_(points_per_item * interleaved) {}
 
-  KILN_INLINE PointNumbers(const auto& point, const Binding& binding, long count)
-      : start(static_cast<Stored*>(binding.values) + point.cell.template start<Interleave>(count * points_per_item) +
-              (point.i * points_y * points_z + point.line) * Interleave) {}
+  KILN_INLINE Real operator[](int number) const { return load(start_ + number * step_); }
+  KILN_INLINE void set(int number, Real value) const { store(start_ + number * step_, value); }
 
-  KILN_INLINE Real operator[](int number) const { return load(start + number * points_per_item * Interleave); }
-  KILN_INLINE void set(int number, Real value) const { store(start + number * points_per_item * Interleave, value); }
+ private:
+  Stored* start_;
+  long step_;
 };
 
 /// A PointData, whose layout does not depend on the kernel.
 template <int BindingIndex, int Components>
 struct DataAt {
-  using Numbers = PointNumbers<double, lanes>;
-
   KILN_INLINE static auto get(const auto& point) {
-    const Numbers numbers(point, point.arguments.bindings[BindingIndex], Components);
+    const PointNumbers<double> numbers(point, point.arguments.bindings[BindingIndex].values, Components, lanes);
     return by_component<Components>([&](int c) { return numbers[c]; });
   }
 
@@ -82,7 +84,7 @@ struct DataAt {
   KILN_INLINE static void put(const auto& point, const T& value) {
     static_assert(numbers_in<T> == Components || is_same<T, Zero>,
                   "A result must have as many numbers as its PointData has components");
-    const Numbers numbers(point, point.arguments.bindings[BindingIndex], Components);
+    const PointNumbers<double> numbers(point, point.arguments.bindings[BindingIndex].values, Components, lanes);
     if constexpr (is_same<T, Zero>) repeat<Components>([&](int c) { numbers.set(c, 0); });
     int c = 0;
     visit_numbers([&](const auto& number) { numbers.set(c++, number); }, value);

@@ -7,12 +7,32 @@
 
 namespace kiln::kernel {
 
-/// The stored tangent at a point. With Count 0, the binding's stride says how many numbers it has.
-template <int BindingIndex, class Stored, int Count>
+/// The stored tangent at a point. The binding's stride says how many numbers it has, unless Count does.
+template <int BindingIndex, class Stored, int Count = 0>
 struct TangentAt {
   KILN_INLINE static auto get(const auto& point) {
     const Binding& binding = point.arguments.bindings[BindingIndex];
-    return PointNumbers<Stored, interleave>(point, binding, Count > 0 ? Count : binding.stride);
+    return PointNumbers<Stored>(point, binding.values, Count > 0 ? Count : binding.stride, interleave);
+  }
+};
+
+/// The same for writing, in a layout that is known only at run time, so that one builder serves every use.
+template <int BindingIndex>
+struct TangentRoomAt {
+  struct Room {
+    const TangentLayout& layout;
+    PointNumbers<float> singles;
+    PointNumbers<double> doubles;
+
+    KILN_INLINE void set(int place, Real value) const {
+      layout.is_single ? singles.set(place, value) : doubles.set(place, value);
+    }
+  };
+
+  KILN_INLINE static Room get(const auto& point) {
+    const Binding& binding = point.arguments.bindings[BindingIndex];
+    const auto& layout = *reinterpret_cast<const TangentLayout*>(binding.nodes);
+    return {layout, {point, binding.values, layout.numbers, layout.interleave}, {point, binding.values, layout.numbers, layout.interleave}};
   }
 };
 
@@ -20,6 +40,12 @@ struct TangentAt {
 template <int BindingIndex>
 struct TableAt {
   KILN_INLINE static int* get(const auto& point) { return static_cast<int*>(point.arguments.bindings[BindingIndex].values); }
+};
+
+/// Hands its arguments on, for moving a field from one basis to another.
+struct PassOn {
+  KILN_INLINE explicit PassOn(const void*) {}
+  KILN_INLINE auto operator()(const auto&... arguments) const { return Outputs{arguments...}; }
 };
 
 /// Turns the results of a QFunction called on dual numbers into their derivatives.
@@ -60,16 +86,16 @@ struct ColumnsOf {
   KILN_INLINE static auto get(const auto& point) { return Seed<decltype(State::get(point))>{State::get(point)}; }
 };
 
-/// Stores entry [row][column] at places[row][column]. Where that says zero_entry or mirrored_entry wrongly, it sets the
-/// entry's flag in `surprises`, and the host tries again with more room. Result n starts at row FirstRows[n], or is
-/// passive if that is -1.
+/// Stores entry [row][column] at places[row][column] unless that is negative. It also surveys the entries, setting
+/// flags[row][column] for any that is not zero and one more flag after these if the matrix is not symmetric.
+/// Result n starts at row FirstRows[n], or is passive if that is -1.
 template <class Function, int Rows, int Columns, int... FirstRows>
 struct TangentBuilder {
   Slopes<Function> function;
 
   KILN_INLINE explicit TangentBuilder(const void* context) : function(context) {}
 
-  KILN_INLINE Outputs<> operator()(const auto& stored, const int* places, int* surprises, const auto&... arguments) const {
+  KILN_INLINE Outputs<> operator()(const auto& stored, const int* places, int* flags, const auto&... arguments) const {
     Mat<Real, Columns, Rows> columns;
     Real largest = 0;
     repeat<Columns, false>([&](int c) {
@@ -79,10 +105,10 @@ struct TangentBuilder {
       columns[c] = column;
     });
     repeat<Rows * Columns, false>([&](int entry) {
-      const int r = entry / Columns, c = entry % Columns, place = places[entry];
-      if (place >= 0) return stored.set(place, columns[c][r]);
-      const auto is_wrong = place == zero_entry ? columns[c][r] != 0 : abs(columns[c][r] - columns[r][c]) > 1e-13 * largest;
-      if (any(is_wrong) && surprises[entry] == 0) surprises[entry] = 1;
+      const int r = entry / Columns, c = entry % Columns;
+      if (places[entry] >= 0) stored.set(places[entry], columns[c][r]);
+      raise(flags[entry], columns[c][r] != 0);
+      if (Rows == Columns && r < c) raise(flags[Rows * Columns], abs(columns[c][r] - columns[r][c]) > 1e-13 * largest);
     });
     return {};
   }
@@ -103,11 +129,12 @@ struct TangentBuilder {
     if constexpr (sizeof...(Later) > 0) flatten<Later...>(results.tail, column);
   }
 
-  KILN_INLINE static bool any(Mask<Scalar, lanes> mask) {
-    const Real ones = select(mask, 1, 0);
-    bool found = false;
-    repeat<lanes>([&](int lane) { found |= ones.lane(lane) != 0; });
-    return found;
+  KILN_INLINE static void raise(int& flag, Mask<Scalar, lanes> condition) {
+    if (flag != 0) return;
+    const Real ones = select(condition, 1, 0);
+    repeat<lanes>([&](int lane) {
+      if (ones.lane(lane) != 0) flag = 1;
+    });
   }
 };
 

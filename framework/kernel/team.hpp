@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kiln/kernel/entry.hpp"
-#include "kiln/kernel/sizes.hpp"
+#include "kiln/kernel/memory_access.hpp"
 
 namespace kiln::kernel {
 
@@ -14,10 +14,8 @@ struct Cell {
   Real* scratch;
 
   /// The place of the item's first entry, in an array with `entries` for each item.
-  template <int Interleave = interleave>
-  KILN_INLINE long start(long entries) const {
-    const unsigned place = item;
-    return place / Interleave * entries * Interleave + (lanes > 1 ? 0 : place % Interleave);
+  KILN_INLINE long start(long entries, unsigned interleaved = interleave) const {
+    return item / interleaved * entries * interleaved + item % interleaved;
   }
 };
 
@@ -37,6 +35,7 @@ struct Solo {
     repeat<Slow, in_registers>([&](int slow) { repeat<Fast, in_registers>([&](int fast) { body(cell, slow, fast); }); });
   }
   KILN_INLINE void wait() const {}
+  KILN_INLINE void prefetch(const void*, long, int = 0) const {}
 };
 
 /// The threads of a block, which share the lines of several cells. There is one thread for each line along x.
@@ -55,6 +54,18 @@ struct Block {
     });
   }
   KILN_INLINE void wait() const { barrier(); }
+
+  /// Starts to bring the block's part of an array into the cache, or the part that lies some items ahead.
+  KILN_INLINE void prefetch(const void* array, long bytes_per_item, int ahead = 0) const {
+    const int first = first_cell / copies + ahead, items = (cells + copies - 1) / copies;
+    if (first + items > arguments.items) return;
+    const char* start = static_cast<const char*>(array) + (arguments.first_item + first) * bytes_per_item;
+    constexpr int cache_line = 128;
+    KILN_NO_UNROLL
+    for (int at = thread_index() * cache_line; at < items * bytes_per_item; at += thread_count() * cache_line) {
+      kernel::prefetch(start + at);
+    }
+  }
 };
 
 /// Calls work(team) until all items are done.

@@ -1,0 +1,92 @@
+#include "kiln/space/domain.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace kiln::internal {
+namespace {
+
+// Without a mesh, what identifies the elements is their dimension and number.
+using DomainKey = std::tuple<const void*, int, Index, std::string, std::string>;
+
+struct KnownDomains {
+  explicit KnownDomains(const Runtime&) {}
+  std::map<DomainKey, std::weak_ptr<Domain>> domains;
+};
+
+std::vector<ElementPart> parts_of(const Mesh& mesh, const std::string& region, const std::string& boundary) {
+  std::vector<ElementPart> parts = (boundary.empty() ? mesh.region(region) : mesh.boundary(boundary)).parts;
+  if (!boundary.empty() && region != "all") {
+    std::vector<bool> is_inside(mesh.elements());
+    for (const ElementPart& part : mesh.region(region).parts) is_inside[part.element] = true;
+    std::erase_if(parts, [&](const ElementPart& face) { return !is_inside[face.element]; });
+  }
+  std::ranges::sort(parts, {}, [](const ElementPart& part) { return std::pair(part.element, part.entity); });
+  return parts;
+}
+
+}  // namespace
+
+std::shared_ptr<Domain> Domain::of(const Space& space, const std::string& region, const std::string& boundary) {
+  const Nodes& nodes = *space.shared_nodes();
+  const DomainKey key{nodes.mesh ? &nodes.mesh->data() : nullptr, nodes.dimension, nodes.elements(), region, boundary};
+  std::weak_ptr<Domain>& known = space.runtime().attached<KnownDomains>().domains[key];
+  std::shared_ptr<Domain> domain = known.lock();
+  if (!space.runtime().communicator().all(domain != nullptr)) {
+    const auto made = std::make_shared<Domain>(space, region, boundary);
+    if (!domain) known = domain = made;
+  }
+  return domain;
+}
+
+Domain::Domain(const Space& space, const std::string& region, const std::string& boundary)
+    : runtime_(space.runtime()),
+      mesh_(space.shared_nodes()->mesh),
+      dimension_(space.dimension()),
+      has_faces_(!boundary.empty()) {
+  Index count = space.shared_nodes()->elements();
+  interior_.count = mesh_ ? mesh_->interior_elements() : count;
+  if (has_faces_ || region != "all") {
+    parts_ = parts_of(space.mesh(), region, boundary);
+    count = static_cast<Index>(parts_.size());
+    interior_.count =
+        static_cast<Index>(std::ranges::lower_bound(parts_, interior_.count, {}, &ElementPart::element) - parts_.begin());
+  }
+  halo_ = {static_cast<Index>(divide_up(interior_.count, batch) * batch), count - interior_.count};
+  global_items_ = runtime_.communicator().sum(Size{count});
+}
+
+bool Domain::suits(const Space& space) const {
+  const Nodes& nodes = *space.shared_nodes();
+  if (mesh_) return nodes.mesh && &nodes.mesh->data() == &mesh_->data();
+  return !nodes.mesh && nodes.dimension == dimension_ && nodes.elements() == items();
+}
+
+ElementPart Domain::part(Index item) const {
+  const Index number = item < halo_.first ? std::min(item, interior_.count - 1)
+                                          : interior_.count + std::min(item - halo_.first, halo_.count - 1);
+  return parts_.empty() ? ElementPart{number, static_cast<int>(power(3, dimension_) / 2)} : parts_[number];
+}
+
+std::vector<std::vector<int>> Domain::node_orders(int nodes_per_direction) const {
+  const int n = nodes_per_direction, last = dimension_ - 1, inside = static_cast<int>(power(3, dimension_) / 2);
+  const auto order = [&](int normal, bool is_upper) {
+    std::vector<int> nodes;
+    for (int node = 0; node < power(n, dimension_); ++node) {
+      std::array position{node % n, node / n % n, node / (n * n)};
+      if (is_upper) position[last] = n - 1 - position[last];
+      std::swap(position[normal], position[last]);
+      nodes.push_back(position[0] + n * (position[1] + n * position[2]));
+    }
+    return nodes;
+  };
+  std::vector<std::vector<int>> orders(power(3, dimension_));
+  orders[inside] = order(last, false);
+  for (int direction = 0; has_faces_ && direction < dimension_; ++direction) {
+    orders[inside - power(3, direction)] = order(direction, false);
+    orders[inside + power(3, direction)] = order(direction, true);
+  }
+  return orders;
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kiln/core/host.hpp"
+#include "kiln/space/nodes.hpp"
+#include "kiln/space/space.hpp"
+
+namespace kiln::internal {
+
+/// The elements or faces that a kernel runs over, its items. Those that need the halo come last. Each of the two
+/// segments is padded with repeats of its last item, so that it starts and ends on a whole batch.
+class Domain {
+ public:
+  static constexpr Index batch = 32;
+
+  struct Segment {
+    Index first = 0, count = 0;
+    Index end() const { return first + count; }
+  };
+
+  /// Spaces on one mesh get the same domain for the same names. Collective.
+  static std::shared_ptr<Domain> of(const Space& space, const std::string& region, const std::string& boundary);
+
+  const Runtime& runtime() const { return runtime_; }
+  /// Null for a space that was made from arrays.
+  const Mesh* mesh() const { return mesh_ ? &*mesh_ : nullptr; }
+  int dimension() const { return dimension_; }
+  bool has_faces() const { return has_faces_; }
+  bool suits(const Space& space) const;
+
+  Segment interior() const { return interior_; }
+  Segment halo() const { return halo_; }
+  Index items() const { return interior_.count + halo_.count; }
+  Index padded_items() const { return static_cast<Index>(divide_up(halo_.end(), batch) * batch); }
+  GlobalIndex global_items() const { return global_items_; }
+  bool is_padding(Index item) const { return item >= (item < halo_.first ? interior_.end() : halo_.end()); }
+
+  ElementPart part(Index item) const;
+
+  /// Which node of its element each node of an item is: [entity][node]. A face's element is turned so that the face is
+  /// the lower end of the last direction.
+  std::vector<std::vector<int>> node_orders(int nodes_per_direction) const;
+
+  /// What `make` returns, shared by all who ask for the key while any of them holds it.
+  template <class T, class Make>
+  std::shared_ptr<const T> cached(const std::string& key, const Make& make) {
+    auto found = std::static_pointer_cast<const T>(cache_[key].lock());
+    if (!found) cache_[key] = found = std::make_shared<const T>(make());
+    return found;
+  }
+
+  Domain(const Space& space, const std::string& region, const std::string& boundary);
+
+ private:
+  Runtime runtime_;
+  std::optional<Mesh> mesh_;
+  int dimension_;
+  bool has_faces_;
+  std::vector<ElementPart> parts_;  ///< Empty if the items are all the elements.
+  Segment interior_, halo_;
+  GlobalIndex global_items_;
+  std::map<std::string, std::weak_ptr<const void>> cache_;
+};
+
+/// The place of an item's first entry, in an interleaved array with `entries` for each item.
+inline Size item_start(Size item, Size entries, int interleave) {
+  return item / interleave * entries * interleave + item % interleave;
+}
+
+/// An interleaved array on the device. fill(item, entries) writes the item's entries, `interleave` apart.
+template <class T, class Fill>
+Array<T> item_array(const Domain& domain, Size entries, int interleave, const std::string& label, const Fill& fill) {
+  const Device& device = domain.runtime().device();
+  const Size size = domain.padded_items() * entries;
+  Array<T> on_host(Device(), size, label);
+  T* values = nullptr;
+  domain.runtime().communicator().agree([&] { values = on_host.write().data(); });
+  parallel_for(label, domain.padded_items(),
+               [&](Size item) { fill(static_cast<Index>(item), values + item_start(item, entries, interleave)); });
+  if (device.is_gpu()) domain.runtime().communicator().agree([&] { on_host = Array<T>(device, on_host.read(), label); });
+  return on_host;
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+
+#include "kiln/linalg/exchange.hpp"
+#include "kiln/space/node_moves.hpp"
+
+namespace kiln::internal {
+
+/// The halo layer of one vector, [component][layer node], and the messages that fill or empty it. Kernels on interior
+/// items run between each start and its finish. Vectors are device pointers of the given precision.
+class Halo {
+ public:
+  enum class Direction { inward, outward };
+
+  Halo(const Space& space, Precision precision, Direction direction);
+
+  kernel::Binding layer() const { return {layer_.get(), nullptr, layer_size_}; }
+
+  /// Inward: copies x to the layer, ghosts included.
+  void start_reading(const void* x);
+  void finish_reading(const void* x);
+
+  /// Outward: adds the layer to y, and its ghosts to their owners' y.
+  void clear();
+  void start_adding(void* y);
+  void finish_adding(void* y);
+
+ private:
+  Space space_;
+  Precision precision_;
+  Size layer_size_;
+  std::shared_ptr<void> layer_;
+  Array<Index> layer_nodes_, shared_nodes_;
+  TermLists received_;
+  Exchange<std::byte> exchange_;
+};
+
+}  // namespace kiln::internal

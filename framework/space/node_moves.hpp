@@ -1,0 +1,41 @@
+#pragma once
+
+#include "kiln/space/item_arrays.hpp"
+
+namespace kiln::internal {
+
+/// For some nodes, a list of terms to add to each: the arrays of kernel::AddLists. No `nodes` means all, in order.
+struct TermLists {
+  Array<Index> nodes, starts, terms;
+};
+
+/// Moves all components of some nodes between arrays on the device, in a precision that is known at run time.
+class NodeMoves {
+ public:
+  struct View {
+    const void* values;
+    const Index* nodes;
+    Size node_stride, component_stride;
+  };
+
+  NodeMoves(const Space& space, Precision precision) : space_(space), precision_(precision) {}
+
+  /// The listed nodes of one of the space's vectors.
+  View vector(const void* values, const Array<Index>& nodes) const;
+  /// [node][component]
+  View message(const void* values) const { return {values, nullptr, space_.components(), 1}; }
+  /// [component][node], from some node on.
+  View block(const void* values, Size first, Size nodes) const;
+
+  void copy(Size count, const View& from, const View& to) const { move(count, from, to, false); }
+  void add(Size count, const View& from, const View& to) const { move(count, from, to, true); }
+  void add_lists(const TermLists& lists, const View& own, const View& received, void* vector_values) const;
+
+ private:
+  void move(Size count, const View& from, const View& to, bool adds) const;
+
+  const Space& space_;
+  Precision precision_;
+};
+
+}  // namespace kiln::internal

@@ -1,0 +1,146 @@
+#include "kiln/space/space.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "kiln/core/error.hpp"
+#include "kiln/space/nodes.hpp"
+
+namespace kiln {
+namespace {
+
+using internal::Nodes;
+
+void require_within(const char* what, Size value, Size least, Size most) {
+  if (value < least || value > most) throw InputError("A space's {} must be {} to {}, not {}.", what, least, most, value);
+}
+
+std::vector<Index> halo_layer(const Nodes& nodes) {
+  std::vector<Index> layer;
+  for (Index element = nodes.mesh->interior_elements(); element < nodes.elements(); ++element) {
+    std::copy_if(nodes.of_element(element), nodes.of_element(element + 1), std::back_inserter(layer),
+                 [&](Index node) { return node < nodes.numbering.owned; });
+  }
+  std::ranges::sort(layer);
+  layer.erase(std::unique(layer.begin(), layer.end()), layer.end());
+  return layer;
+}
+
+std::shared_ptr<Nodes> nodes_on_mesh(const Runtime& runtime, const Mesh& mesh, int degree) {
+  require_within("degree", degree, 1, Space::max_degree);
+  if (mesh.communicator().size() != runtime.communicator().size()) {
+    throw InputError("The mesh is spread over {} ranks, but the runtime has {}.", mesh.communicator().size(),
+                     runtime.communicator().size());
+  }
+  const auto timed = runtime.time("numbering");
+  auto nodes = std::make_shared<Nodes>(
+      Nodes{runtime, mesh, mesh.dimension(), Basis::lobatto(degree), internal::number_nodes(mesh, degree)});
+  nodes->component_stride = nodes->numbering.owned;
+  nodes->layer = halo_layer(*nodes);
+  return nodes;
+}
+
+std::shared_ptr<Nodes> nodes_from_arrays(const Runtime& runtime, const Basis& basis, const Restriction& restriction) {
+  require_within("dimension", restriction.dimension, 1, 3);
+  require_within("degree", basis.size() - 1, 0, Space::max_degree);
+  require_within("number of components", restriction.components, 1, Space::max_components);
+  require_within("size", restriction.size, 0, std::numeric_limits<Index>::max());
+  auto nodes = std::make_shared<Nodes>(Nodes{runtime, {}, restriction.dimension, basis});
+  if (std::ssize(restriction.offsets) % nodes->per_element() != 0 || restriction.size % restriction.components != 0) {
+    throw InputError("A restriction has {} offsets for elements of {} nodes, and {} entries for {} components.",
+                     restriction.offsets.size(), nodes->per_element(), restriction.size, restriction.components);
+  }
+  if (restriction.components > 1) require_within("component stride", restriction.component_stride, 1, restriction.size);
+  const Size reach = (restriction.components - 1) * restriction.component_stride;
+  for (const Index offset : restriction.offsets) require_within("offset", offset, 0, restriction.size - reach - 1);
+
+  internal::Numbering& numbering = nodes->numbering;
+  numbering.global = numbering.owned = static_cast<Index>(restriction.size / restriction.components);
+  numbering.element_nodes.assign(restriction.offsets.begin(), restriction.offsets.end());
+  nodes->component_stride = restriction.component_stride;
+  return nodes;
+}
+
+}  // namespace
+
+Space::Space(const Runtime& runtime, const Mesh& mesh, const SpaceOptions& options)
+    : nodes_(nodes_on_mesh(runtime, mesh, options.degree)), components_(1) {
+  *this = with_components(options.components);
+}
+
+Space::Space(const Runtime& runtime, const Basis& basis, const Restriction& restriction)
+    : components_(restriction.components) {
+  runtime.communicator().agree([&] { nodes_ = nodes_from_arrays(runtime, basis, restriction); });
+}
+
+Space Space::with_degree(int degree) const {
+  return degree == this->degree() ? *this : Space(runtime(), mesh(), {degree, components_});
+}
+
+Space Space::with_components(int components) const {
+  require_within("number of components", components, 1, max_components);
+  // Some rank must pass the limit if their mean does, and this test needs no message.
+  const Size mean_size = nodes_->numbering.global * components / mesh().communicator().size();
+  if (mean_size > std::numeric_limits<Index>::max()) {
+    throw InputError("A rank would have {} unknowns, and its limit is 2^31 - 1. Use more ranks.", mean_size);
+  }
+  Space other = *this;
+  other.components_ = components;
+  return other;
+}
+
+const Runtime& Space::runtime() const { return nodes_->runtime; }
+
+const Mesh& Space::mesh() const {
+  if (!nodes_->mesh) {
+    throw InputError(
+        "This needs a mesh, and the space was made from arrays. Give coordinates to a general QFunction as a field, or "
+        "make a mesh with mesh_from_arrays.");
+  }
+  return *nodes_->mesh;
+}
+
+int Space::dimension() const { return nodes_->dimension; }
+int Space::degree() const { return nodes_->basis.size() - 1; }
+Index Space::nodes() const { return numbering().owned; }
+GlobalIndex Space::global_size() const { return numbering().global * components_; }
+const internal::Numbering& Space::numbering() const { return nodes_->numbering; }
+
+std::vector<double> Space::coordinates() const { return internal::node_coordinates(mesh(), degree(), numbering()); }
+
+std::span<const GlobalIndex> Space::node_ids() const {
+  mesh();
+  return std::span(numbering().global_ids).first(nodes());
+}
+
+std::vector<double> Space::with_ghosts(const Vector& values) const {
+  const Communicator& ranks = mesh().communicator();
+  std::span<const double> own;
+  ranks.agree([&] {
+    internal::require_same_size("a vector and its space", values.size(), size());
+    own = values.read();
+  });
+  const internal::HaloPlan& halo = numbering().halo;
+  std::vector<std::vector<double>> outgoing(ranks.size());
+  auto shared = halo.shared.begin();
+  for (const auto& reader : halo.readers) {
+    for (Index n = 0; n < reader.count; ++n, ++shared) {
+      for (Size c = 0; c < components_; ++c) outgoing[reader.rank].push_back(own[c * nodes() + *shared]);
+    }
+  }
+
+  const Size length = Size{nodes()} + numbering().ghosts;
+  std::vector<double> all(components_ * length);
+  for (Size c = 0; c < components_; ++c) std::ranges::copy(own.subspan(c * nodes(), nodes()), all.begin() + c * length);
+  Size received = 0;
+  for (const std::vector<double>& message : ranks.all_to_all(outgoing)) {
+    for (const double value : message) {
+      all[received % components_ * length + nodes() + received / components_] = value;
+      ++received;
+    }
+  }
+  return all;
+}
+
+}  // namespace kiln
