@@ -3,21 +3,10 @@
 
 #include "kiln/kernel/at.hpp"
 #include "kiln/kernel/entry.hpp"
+#include "kiln/kernel/point_arguments.hpp"
 #include "kiln/kernel/shapes.hpp"
 
 namespace kiln::kernel {
-
-struct PointArguments {
-  long count;
-  const void* context;
-  double time;
-  /// [number][point]. The numbers are x, then u, grad_u, known and grad_known as far as there are any.
-  const double* in;
-  /// Result c of point i goes to out[c * out_stride + places[i]], or without places to out[c * out_stride + i].
-  double* out;
-  long out_stride;
-  const int* places;
-};
 
 /// A result that is one number serves all Results.
 template <class Function, int Dimension, int Components, int KnownComponents, int Results>

@@ -75,7 +75,13 @@ struct Sampled {
   KILN_INLINE explicit Sampled(const void* context) : function(context) {}
 
   KILN_INLINE auto operator()(const Placement& place, const auto&... parts) const {
-    return Outputs{function(at_point(place, parts...)), IsIntegrated ? place.measure() : Real(1)};
+    const auto value = function(at_point(place, parts...));
+    if constexpr (IsIntegrated) {
+      static_assert(Number<decltype(+value)>, "A quantity must be one number to be integrated or compared");
+      return Vec{Real(value), place.measure()};
+    } else {
+      return Outputs{value, 1};
+    }
   }
 };
 

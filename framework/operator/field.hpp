@@ -17,17 +17,15 @@ struct Field {
     value,
     gradient,
     data,
+    weight,
+    time,
+    clock,   ///< Internal.
+    absent,  ///< Internal.
     coordinates,
     jacobian,
-    weight,
     measure,
     normal,
-    time,
-    // Internal.
-    placement,
-    clock,
-    absent,
-    tangent,
+    placement,  ///< Internal.
   };
 
   /// A number, or with several components a Vec.
@@ -52,6 +50,7 @@ struct Field {
   static Field time() { return {Kind::time}; }
 
   bool is_nodal() const { return kind == Kind::value || kind == Kind::gradient; }
+  bool is_geometric() const { return kind >= Kind::coordinates; }
   bool is_active() const { return is_nodal() && !vector; }
 
   Kind kind;

@@ -27,13 +27,16 @@ class PointData {
   void assign(std::span<const double> values);
 
   // Internal.
+  const Space& space() const { return space_; }
   const std::shared_ptr<internal::Domain>& domain() const { return domain_; }
   Vector& storage() const { return *storage_; }
 
  private:
+  Size points() const;
   template <class Visit>
   void visit_entries(const Visit& visit) const;
 
+  Space space_;
   std::shared_ptr<internal::Domain> domain_;
   Quadrature quadrature_;
   int components_;

@@ -37,7 +37,7 @@ class QFunction {
   const kernel::Promises& promises() const;
   const Runtime& runtime() const;
 
-  /// Internal: the start of a kernel's source, which makes this the type `KilnContext::Function`.
+  /// Internal: the start of a kernel's source, which makes this the type KilnFunction.
   Source source() const;
 
  private:

@@ -36,7 +36,10 @@ class Quantity {
 
  private:
   struct Piece;
-  Quantity() = default;
+  const Space& space() const;
+  double integral_of_power(int power, const Vector& u, double time) const;
+  double largest(double sign, const Vector& u, double time) const;
+
   std::vector<std::shared_ptr<Piece>> pieces_;
 };
 

@@ -6,8 +6,7 @@
 namespace kiln::internal {
 namespace {
 
-// Without a mesh, what identifies the elements is their dimension and number.
-using DomainKey = std::tuple<const void*, int, Index, std::string, std::string>;
+using DomainKey = std::tuple<const MeshData*, std::string, std::string>;
 
 struct KnownDomains {
   explicit KnownDomains(const Runtime&) {}
@@ -29,13 +28,11 @@ std::vector<ElementPart> parts_of(const Mesh& mesh, const std::string& region, c
 
 std::shared_ptr<Domain> Domain::of(const Space& space, const std::string& region, const std::string& boundary) {
   const Nodes& nodes = *space.shared_nodes();
-  const DomainKey key{nodes.mesh ? &nodes.mesh->data() : nullptr, nodes.dimension, nodes.elements(), region, boundary};
+  if (!nodes.mesh) return std::make_shared<Domain>(space, region, boundary);
+  const DomainKey key{&nodes.mesh->data(), region, boundary};
   std::weak_ptr<Domain>& known = space.runtime().attached<KnownDomains>().domains[key];
   std::shared_ptr<Domain> domain = known.lock();
-  if (!space.runtime().communicator().all(domain != nullptr)) {
-    const auto made = std::make_shared<Domain>(space, region, boundary);
-    if (!domain) known = domain = made;
-  }
+  if (!domain) known = domain = std::make_shared<Domain>(space, region, boundary);
   return domain;
 }
 
@@ -60,6 +57,10 @@ bool Domain::suits(const Space& space) const {
   const Nodes& nodes = *space.shared_nodes();
   if (mesh_) return nodes.mesh && &nodes.mesh->data() == &mesh_->data();
   return !nodes.mesh && nodes.dimension == dimension_ && nodes.elements() == items();
+}
+
+bool Domain::same_items(const Domain& other) const {
+  return mesh_ ? this == &other : !other.mesh_ && dimension_ == other.dimension_ && items() == other.items();
 }
 
 ElementPart Domain::part(Index item) const {

@@ -31,6 +31,7 @@ class Domain {
   int dimension() const { return dimension_; }
   bool has_faces() const { return has_faces_; }
   bool suits(const Space& space) const;
+  bool same_items(const Domain& other) const;
 
   Segment interior() const { return interior_; }
   Segment halo() const { return halo_; }

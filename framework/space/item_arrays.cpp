@@ -26,18 +26,13 @@ std::vector<int> entities_of_nodes(const Nodes& nodes) {
 
 Array<Index> all_indices(const Domain& domain, const Nodes& nodes, int interleave) {
   const auto orders = domain.node_orders(nodes.basis.size());
-  const Index owned = nodes.numbering.owned, layer_size = static_cast<Index>(nodes.layer.size());
-  const auto in_layer = [&](Index node) {
-    if (node >= owned) return layer_size + node - owned;
-    return static_cast<Index>(std::ranges::lower_bound(nodes.layer, node) - nodes.layer.begin());
-  };
   const Size count = nodes.per_element();
   return item_array<Index>(domain, count, interleave, "node indices", [&](Index item, Index* to) {
     const ElementPart part = domain.part(item);
     const Index* from = nodes.of_element(part.element);
     const int* order = orders[part.entity].data();
     const bool needs_halo = item >= domain.halo().first;
-    for (Size n = 0; n < count; ++n) to[n * interleave] = needs_halo ? in_layer(from[order[n]]) : from[order[n]];
+    for (Size n = 0; n < count; ++n) to[n * interleave] = needs_halo ? nodes.in_layer(from[order[n]]) : from[order[n]];
   });
 }
 

@@ -75,8 +75,7 @@ OrderedSum::Plan make_plan(const Domain& domain, const Space& space, int interle
   if (space.runtime().communicator().max(results) > std::numeric_limits<Index>::max()) {
     throw InputError("Reproducible mode takes 2^31 - 1 element values on a rank at most. Use more ranks.");
   }
-  // Nodes made from arrays are offsets, which may reach the end of the vector.
-  const Index owned = domain.mesh() == nullptr ? static_cast<Index>(space.size()) : space.nodes();
+  const Index owned = space.shared_nodes()->node_limit;
   OrderedSum::Plan plan{space.shared_nodes()};
   std::vector<Index> ends(owned + 1);
   std::vector<Term> for_ghosts;

@@ -36,7 +36,7 @@ std::shared_ptr<Nodes> nodes_on_mesh(const Runtime& runtime, const Mesh& mesh, i
   const auto timed = runtime.time("numbering");
   auto nodes = std::make_shared<Nodes>(
       Nodes{runtime, mesh, mesh.dimension(), Basis::lobatto(degree), internal::number_nodes(mesh, degree)});
-  nodes->component_stride = nodes->numbering.owned;
+  nodes->component_stride = nodes->node_limit = nodes->numbering.owned;
   nodes->layer = halo_layer(*nodes);
   return nodes;
 }
@@ -59,6 +59,7 @@ std::shared_ptr<Nodes> nodes_from_arrays(const Runtime& runtime, const Basis& ba
   numbering.global = numbering.owned = static_cast<Index>(restriction.size / restriction.components);
   numbering.element_nodes.assign(restriction.offsets.begin(), restriction.offsets.end());
   nodes->component_stride = restriction.component_stride;
+  nodes->node_limit = static_cast<Index>(restriction.size - reach);
   return nodes;
 }
 
@@ -88,6 +89,12 @@ Space Space::with_components(int components) const {
   Space other = *this;
   other.components_ = components;
   return other;
+}
+
+Space Space::one_component() const {
+  Space scalar = *this;
+  scalar.components_ = 1;
+  return scalar;
 }
 
 const Runtime& Space::runtime() const { return nodes_->runtime; }
@@ -121,24 +128,11 @@ std::vector<double> Space::with_ghosts(const Vector& values) const {
     internal::require_same_size("a vector and its space", values.size(), size());
     own = values.read();
   });
-  const internal::HaloPlan& halo = numbering().halo;
-  std::vector<std::vector<double>> outgoing(ranks.size());
-  auto shared = halo.shared.begin();
-  for (const auto& reader : halo.readers) {
-    for (Index n = 0; n < reader.count; ++n, ++shared) {
-      for (Size c = 0; c < components_; ++c) outgoing[reader.rank].push_back(own[c * nodes() + *shared]);
-    }
-  }
-
-  const Size length = Size{nodes()} + numbering().ghosts;
-  std::vector<double> all(components_ * length);
-  for (Size c = 0; c < components_; ++c) std::ranges::copy(own.subspan(c * nodes(), nodes()), all.begin() + c * length);
-  Size received = 0;
-  for (const std::vector<double>& message : ranks.all_to_all(outgoing)) {
-    for (const double value : message) {
-      all[received % components_ * length + nodes() + received / components_] = value;
-      ++received;
-    }
+  std::vector<double> all;
+  for (Size c = 0; c < components_; ++c) {
+    std::vector<double> component(own.begin() + c * nodes(), own.begin() + (c + 1) * nodes());
+    internal::append_ghost_values(ranks, numbering().halo, 1, component);
+    all.insert(all.end(), component.begin(), component.end());
   }
   return all;
 }

@@ -74,6 +74,8 @@ class Space {
   bool operator==(const Space& other) const { return nodes_ == other.nodes_ && components_ == other.components_; }
 
   // Internal.
+  /// For reaching one component of a vector through a pointer to its start.
+  Space one_component() const;
   const internal::Numbering& numbering() const;
   const std::shared_ptr<internal::Nodes>& shared_nodes() const { return nodes_; }
   /// The vector's values with those of the ghosts after them: [component][owned and ghost node]. Collective.

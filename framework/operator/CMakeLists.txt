@@ -1,0 +1,1 @@
+kiln_layer(operator PUBLIC kiln_space)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "kiln/kernel/point_arguments.hpp"
+#include "kiln/operator/qfunction.hpp"
+
+namespace kiln::internal {
+
+/// The host's side of kernel/point_kernel.hpp. Everything here is collective.
+class PointFunction {
+ public:
+  struct Sizes {
+    int dimension;
+    int results = 1;
+    int components = 0, known_components = 0;
+  };
+
+  PointFunction(QFunction function, const Sizes& sizes) : function_(std::move(function)), sizes_(sizes) { compile(); }
+
+  /// The context is filled in here.
+  void launch(kernel::PointArguments arguments) {
+    if (function_.context().version() != context_version_) compile();
+    arguments.context = function_.context().memory().read(Side::device).data();
+    kernel_.launch_over(arguments.count, arguments);
+  }
+
+ private:
+  void compile() {
+    context_version_ = function_.context().version();
+    Source source = function_.source();
+    if (kernel_ && source.defines == defines_) return;
+    defines_ = source.defines;
+    source.text = "#include \"kiln/kernel/point_kernel.hpp\"\n" + source.text;
+    source.optimisation = Optimisation::quick;
+    source.kernels = {fmt::format("kiln::kernel::point_kernel<KilnFunction, {}, {}, {}, {}>", sizes_.dimension,
+                                  sizes_.components, sizes_.known_components, sizes_.results)};
+    kernel_ = function_.runtime().jit().compile_portable(source).kernel(source.kernels.front());
+  }
+
+  QFunction function_;
+  Sizes sizes_;
+  Kernel kernel_;
+  Size context_version_ = 0;
+  std::map<std::string, std::string> defines_;
+};
+
+}  // namespace kiln::internal

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kiln/mesh/locate.hpp"
+#include "kiln/operator/sampling.hpp"
+#include "kiln/space/halo.hpp"
+
+namespace kiln::internal {
+
+/// Evaluates vectors at fixed points. Only the elements that hold the points leave the device.
+class Probe {
+ public:
+  Probe(const Space& space, std::vector<Location> locations);
+
+  /// Collective.
+  PointValues read(const Vector& u);
+
+ private:
+  /// [node][component], for the listed nodes of some values on the device.
+  std::vector<double> fetch(const NodeMoves::View& from, Size nodes) const;
+
+  Space space_;
+  std::vector<Location> locations_;
+  /// The nodes of the element of each of this rank's points, in the vector or in the halo layer.
+  Array<Index> own_nodes_, layer_nodes_;
+  std::optional<Halo> halo_;
+};
+
+}  // namespace kiln::internal

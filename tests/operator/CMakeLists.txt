@@ -1,0 +1,1 @@
+kiln_tests(operator CUDA LIBRARIES kiln_operators RANKS 2 5)
