@@ -17,11 +17,11 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Layers)
 
+kiln_expose_headers(${PROJECT_SOURCE_DIR}/qfunctions)
+kiln_expose_headers(${PROJECT_SOURCE_DIR}/operators)
 add_subdirectory(framework)
-
-if(TARGET kiln_operators AND TARGET kiln_io)
-  add_subdirectory(apps)
-endif()
+add_subdirectory(operators)
+add_subdirectory(apps)
 
 if(KILN_TESTS)
   enable_testing()

@@ -12,6 +12,10 @@ function(kiln_compile_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                                            $<$<BOOL:${KILN_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # g++ 12 sees overlaps that are not there in its own std::string.
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
   if(KILN_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${KILN_SANITIZE} -fno-sanitize-recover=all)
     target_link_options(${target} PUBLIC -fsanitize=${KILN_SANITIZE})

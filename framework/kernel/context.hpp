@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kiln/kernel/description.hpp"
-#include "kiln/pointwise/qfunction.hpp"
+#include "kiln/kernel/shapes.hpp"
 
 namespace kiln::kernel {
 

@@ -11,11 +11,12 @@ using Position = Vec<Real, dimension>;
 /// 1 / a for a normal number, to within an ulp or two. A GPU's own division also has a long path for the rest.
 KILN_INLINE Real reciprocal(Real a) {
 #if KILN_GPU
-  Scalar guess;
   if constexpr (is_same<Scalar, float>) {
+    float guess;
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(static_cast<float>(a.native)));
     return guess;
   } else {
+    double guess;
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(static_cast<double>(a.native)));
     const Real error = 1 - a * guess;
     return guess + guess * (error + error * error);
@@ -76,7 +77,8 @@ struct NodalGeometry : NoGeometry {
 };
 
 /// A straight-sided element, from the coefficients of its map: [monomial][coordinate], where bit d of a monomial's
-/// number says whether it has direction d. Along a line the Jacobian's first column is constant and the rest are linear.
+/// number says whether it has direction d. Along a line the Jacobian's first column is constant and the rest are
+/// linear.
 template <int BindingIndex, int Dimension = dimension>
 class MultilinearGeometry {
  public:
@@ -118,9 +120,9 @@ class MultilinearGeometry {
       if constexpr (KILN_X_POLYNOMIAL > 1) {
         point.adjugate[2] = across_y[0] + x * across_y[1];
         point.adjugate[1] = cross(along_z_[0], along_x_) + x * cross(along_z_[1], along_x_);
-        point.adjugate[0] = cross(along_y_[0], along_z_[0]) +
-                            x * (cross(along_y_[0], along_z_[1]) + cross(along_y_[1], along_z_[0]) +
-                                 x * cross(along_y_[1], along_z_[1]));
+        point.adjugate[0] =
+            cross(along_y_[0], along_z_[0]) + x * (cross(along_y_[0], along_z_[1]) + cross(along_y_[1], along_z_[0]) +
+                                                   x * cross(along_y_[1], along_z_[1]));
       }
     }
     return point;

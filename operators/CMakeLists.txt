@@ -1,0 +1,1 @@
+kiln_layer(operators PUBLIC kiln_operator kiln_deck)
