@@ -14,8 +14,10 @@ namespace kiln::apps {
 struct Option {
   /// "--output", or "DECK" for an argument by position.
   std::string name;
-  /// A bool is a flag, and a vector may be repeated. An optional may be given with no value, and is then "".
-  std::variant<bool*, int*, double*, std::string*, std::optional<std::string>*, std::vector<std::string>*> target;
+  /// A bool is a flag, and a vector may be repeated. An optional string may be given with no value, and is then "".
+  std::variant<bool*, int*, double*, std::string*, std::optional<double>*, std::optional<std::string>*,
+               std::vector<std::string>*>
+      target;
   std::string help;
   bool is_required = false;
 };
@@ -28,6 +30,10 @@ struct Command {
 };
 
 Command run_command();
+Command check_command();
+Command test_command();
+Command diff_command();
+Command study_command();
 Command info_command();
 
 }  // namespace kiln::apps

@@ -29,9 +29,13 @@ Deck DeckOptions::read(const Communicator& ranks, const std::filesystem::path& f
   return deck;
 }
 
-RunOptions DeckOptions::run_options(const Communicator& ranks) const {
-  return {.runtime = {.backend = backend_named(backend), .communicator = ranks.handle(), .log = Log::terminal(true)},
+RunOptions DeckOptions::run_options(const Communicator& ranks, bool shows_progress) const {
+  return {.runtime = {.backend = backend_named(backend),
+                      .communicator = ranks.handle(),
+                      .log = Log::terminal(shows_progress)},
           .output = output};
 }
+
+Log terminal_of(const Communicator& ranks) { return ranks.rank() == 0 ? Log::terminal(true) : Log(); }
 
 }  // namespace kiln::apps

@@ -19,7 +19,10 @@ struct DeckOptions {
 
   /// With the assignments applied. Collective.
   Deck read(const Communicator& ranks, const std::filesystem::path& file) const;
-  RunOptions run_options(const Communicator& ranks) const;
+  RunOptions run_options(const Communicator& ranks, bool shows_progress = true) const;
 };
+
+/// The terminal on rank 0, and silence on the others.
+Log terminal_of(const Communicator& ranks);
 
 }  // namespace kiln::apps

@@ -5,24 +5,22 @@
 #include <string>
 #include <thread>
 
-#include "kiln/core/error.hpp"
+#include "apps/run/run_deck.hpp"
 #include "kiln/core/timers.hpp"
 
 namespace kiln::apps {
 namespace {
 
 constexpr double patience_seconds = 5;
-
-struct Ending {
-  int status = 0;
-  std::string error;
-};
+constexpr int stopped = 3;
 
 Ending ending_of(const std::function<int()>& work) {
   try {
     return {work()};
   } catch (const InputError& error) {
     return {2, error.what()};
+  } catch (const Stopped& stop) {
+    return {stopped, stop.what()};
   } catch (const std::bad_alloc&) {
     return {1, "Out of host memory. Use more nodes, a coarser mesh or a lower degree."};
   } catch (const std::exception& error) {
@@ -45,17 +43,24 @@ bool all_arrive(const Communicator& ranks, bool has_failed) {
 
 }  // namespace
 
-int exit_status_of(const Communicator& ranks, const std::function<int()>& work) {
+Ending attempt(const Communicator& ranks, const std::function<int()>& work) {
   // The work may be in the middle of a collective call on its own communicator.
   const Communicator aside(ranks.handle());
-  const auto [status, error] = ending_of(work);
+  auto [status, error] = ending_of(work);
   std::fflush(stdout);
   if (!all_arrive(aside, !error.empty())) {
     fmt::print(stderr, "error on rank {}: {}\n", aside.rank(), error);
     MPI_Abort(aside.handle(), status);
   }
-  if (aside.min(error.empty() ? aside.size() : aside.rank()) == aside.rank()) fmt::print(stderr, "error: {}\n", error);
-  return aside.max(status);
+  aside.broadcast(error, aside.min(error.empty() ? aside.size() - 1 : aside.rank()));
+  return {aside.max(status), error};
+}
+
+int exit_status_of(const Communicator& ranks, const std::function<int()>& work) {
+  const auto [status, error] = attempt(ranks, work);
+  if (ranks.rank() == 0 && !error.empty())
+    fmt::print(stderr, "{}: {}\n", status == stopped ? "stopped" : "error", error);
+  return status;
 }
 
 }  // namespace kiln::apps

@@ -1,13 +1,23 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "kiln/comm/communicator.hpp"
 
 namespace kiln::apps {
 
-/// Runs the work on all ranks, and returns the exit status for all of them: the work's own, 2 after an InputError, and
-/// 1 after any other. An error is printed once. If other ranks still wait for the one that failed, the job is aborted.
+struct Ending {
+  /// The work's own, 2 after an InputError, 3 after Stopped, and 1 after any other error.
+  int status = 0;
+  std::string error;
+};
+
+/// Runs the work on all ranks, and gives them all one ending. Ranks that finish early sleep. If other ranks still wait
+/// for one that failed, the job is aborted.
+Ending attempt(const Communicator& ranks, const std::function<int()>& work);
+
+/// The same, with the error printed once.
 int exit_status_of(const Communicator& ranks, const std::function<int()>& work);
 
 }  // namespace kiln::apps

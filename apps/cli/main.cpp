@@ -1,5 +1,7 @@
 #include <CLI/CLI.hpp>
 
+#include <csignal>
+
 #include "apps/cli/command.hpp"
 #include "apps/cli/exit.hpp"
 #include "kiln/core/error.hpp"
@@ -29,8 +31,7 @@ CLI::Option* add(CLI::App& parser, const Option& option, std::optional<std::stri
 
 int dispatch(const Communicator& ranks, int argc, char** argv) {
   const std::vector<Command> commands{
-      run_command(),
-      info_command(),
+      run_command(), check_command(), test_command(), diff_command(), study_command(), info_command(),
   };
 
   CLI::App program("Kiln: matrix-free high-order finite-element mini-apps for GPUs and CPUs", "kiln");
@@ -64,5 +65,7 @@ int dispatch(const Communicator& ranks, int argc, char** argv) {
 
 int main(int argc, char** argv) {
   const kiln::Communicator world;
+  // A write past the limit on a file's size is then an error with a message, like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   return kiln::apps::exit_status_of(world, [&] { return kiln::apps::dispatch(world, argc, argv); });
 }

@@ -56,6 +56,10 @@ Mesh mapped(const Mesh& mesh, const Deck& deck, int degree) {
 
 }  // namespace
 
+Box box_from_deck(const Deck& deck) {
+  return box_from(deck["mesh"]["box"], Scope().with_parameters(deck["parameters"]));
+}
+
 Mesh mesh_from_deck(const Runtime& runtime, const Deck& deck, int degree) {
   const auto region = runtime.time("mesh");
   const DeckValue value = deck["mesh"].only({"box", "file", "refine", "map"});

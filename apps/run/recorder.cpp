@@ -2,29 +2,38 @@
 
 namespace kiln::apps {
 
-Recorder::Recorder(Job& job, Model& model) : job_(job), model_(model) {
-  Table columns{{"time"}};
-  for (const Report& report : model.reports.evaluate(model.unknown(), 0)) columns.names.push_back(report.name);
+Recorder::Recorder(Job& job, Model& model, Tables earlier)
+    : job_(job), model_(model), series_(job.runtime.communicator(), job.output, earlier["series"]) {
+  std::vector<std::string> columns{"time"};
+  for (const Report& report : model.reports.evaluate(model.unknown(), 0)) columns.push_back(report.name);
   job.begin();
-  history_.emplace(job.runtime.communicator(), job.output / "history.csv", columns);
+  history_.emplace(job.runtime.communicator(), job.output / "history.csv", earlier["history"].with_columns(columns));
 }
 
-void Recorder::report(double time) {
+void Recorder::report() {
   const auto region = job_.runtime.time("report");
-  job_.summary.reports = model_.reports.evaluate(model_.unknown(), time);
-  std::vector<double> row{time};
-  for (const Report& report : job_.summary.reports) row.push_back(report.value);
-  history_->append(row);
+  Summary& summary = job_.summary;
+  summary.reports = model_.reports.evaluate(model_.unknown(), summary.time);
+  std::vector<double> row{summary.time};
+  for (const Report& report : summary.reports) row.push_back(report.value);
+  const std::vector<double>& rows = history_->table().values;
+  if (rows.empty() || rows[rows.size() - row.size()] != summary.time) history_->append(row);
 }
 
-void Recorder::write_fields(const std::string& file_name, double time) {
+void Recorder::write_fields() {
   if (!job_.writing.writes_fields) return;
   const auto region = job_.runtime.time("output");
-  if (!writer_) writer_.emplace(model_.space, job_.deck.resolved());
   std::vector<ResultField> fields;
   for (const ResultField& field : model_.state) fields.push_back({field.name, field.values.share(), field.shape});
   model_.derive(fields);
-  writer_->write(job_.output / file_name, fields, time);
+  if (job_.options.is_trial) return;
+
+  if (!writer_) writer_.emplace(model_.space, job_.deck.resolved());
+  Summary& summary = job_.summary;
+  const bool is_series = job_.writing.every > 0 && job_.deck["time"];
+  summary.result = is_series ? series_.path(summary.steps) : job_.output / "solution.vtkhdf";
+  writer_->write(summary.result, fields, summary.time);
+  if (is_series) series_.add(summary.steps, summary.time);
 }
 
 }  // namespace kiln::apps

@@ -1,29 +1,38 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
 #include "apps/run/model.hpp"
 #include "kiln/io/history.hpp"
+#include "kiln/io/series.hpp"
 
 namespace kiln::apps {
 
-/// Writes a model's history and result files. Everything here is collective.
+/// Writes a model's history and result files, at the summary's step and time. Everything here is collective.
 class Recorder {
  public:
-  /// Tries the reports on the first state, so that a mistake in one shows before the solve, and then begins the job.
-  Recorder(Job& job, Model& model);
+  using Tables = std::map<std::string, Table>;
 
-  /// Evaluates the reports into the summary, and adds a row to the history.
-  void report(double time);
+  /// Tries the reports on the first state, so that a mistake in one shows before the solve, and then begins the job.
+  /// `earlier` are the tables() of the run that this one resumes.
+  Recorder(Job& job, Model& model, Tables earlier = {});
+
+  /// Evaluates the reports into the summary, and adds a row to the history unless it has one for this time.
+  void report();
   /// Does nothing if the deck asks for no fields.
-  void write_fields(const std::string& file_name, double time);
+  void write_fields();
+
+  /// What has been recorded so far.
+  Tables tables() const { return {{"history", history_->table()}, {"series", series_.table()}}; }
 
  private:
   Job& job_;
   Model& model_;
   std::optional<History> history_;
   std::optional<ResultWriter> writer_;
+  ResultSeries series_;
 };
 
 }  // namespace kiln::apps

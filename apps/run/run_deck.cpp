@@ -41,12 +41,13 @@ void log_reports(const Log& log, const std::vector<Report>& reports) {
 
 void write_summary(Job& job, const Stopwatch& total) {
   job.summary.jit = job.runtime.jit().counts();
+  job.summary.peak_bytes = job.runtime.communicator().max(job.runtime.device().peak_bytes());
   job.summary.seconds = seconds_by_phase(job.runtime, total.seconds());
   write_file(job.runtime.communicator(), job.output / "summary.json", job.summary.json());
 }
 
 // Leaves nothing that could pass for this run's result.
-void record_failure(Job& job, const SolveError& error, const Stopwatch& total) {
+void record_failure(Job& job, const Error& error, const Stopwatch& total) {
   if (job.runtime.communicator().rank() == 0) {
     std::error_code none_there;
     std::filesystem::rename(job.output / "solution.vtkhdf", job.output / "solution.vtkhdf.old", none_there);
@@ -58,6 +59,8 @@ void record_failure(Job& job, const SolveError& error, const Stopwatch& total) {
 
 }  // namespace
 
+void check_keys(const Deck& deck) { app_of(deck); }
+
 Summary run_deck(const Deck& deck, const RunOptions& options) {
   const Stopwatch total;
   const App& app = app_of(deck);
@@ -67,6 +70,9 @@ Summary run_deck(const Deck& deck, const RunOptions& options) {
     app.run(job);
   } catch (const SolveError& error) {
     if (job.has_begun()) record_failure(job, error, total);
+    throw;
+  } catch (const Stopped& stop) {
+    record_failure(job, stop, total);
     throw;
   }
   job.summary.converged = true;

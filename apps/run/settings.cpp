@@ -48,9 +48,44 @@ Steps::Steps(const DeckValue& time, double its_end, double its_length) : end(its
   count = std::max<Size>(1, static_cast<Size>(needed));
 }
 
-OutputSettings::OutputSettings(const DeckValue& value)
-    : writes_fields(value.only({"every", "fields", "report_every"})["fields"].otherwise("true").flag()),
-      every(value["every"].otherwise("0").integer(0, most)),
-      report_every(value["report_every"].otherwise("1").integer(1, most)) {}
+double Steps::time_after(Size step) const {
+  if (step == count) return end;
+  if (step == first_) return start_;
+  // 7 steps of 0.1 end at the 0.7 that a deck would name, so a run that is extended from there keeps its bits.
+  return std::stod(fmt::format("{:.15g}", start_ + static_cast<double>(step - first_) * length));
+}
+
+Steps Steps::resumed(const DeckValue& block, Size step, double time) const {
+  if (step <= count && time_after(step) == time) return *this;
+  if (time > end) block["end"].fail("the checkpoint is already past this, at time {}.", time);
+  Steps rest(block, end - time, length);
+  rest.count = step + (time == end ? 0 : rest.count);
+  rest.end = end;
+  rest.first_ = step;
+  rest.start_ = time;
+  return rest;
+}
+
+Reference::Reference(const DeckValue& value) : file(value.only({"file", "rtol", "atol"})["file"].path()) {
+  const auto given = [&](const char* key) { return value[key] ? std::optional(value[key].number()) : std::nullopt; };
+  const std::optional<double> relative = given("rtol"), absolute = given("atol");
+  tolerance = value.blame([&] { return tolerance_from(relative, absolute); });
+}
+
+Tolerance tolerance_from(std::optional<double> relative, std::optional<double> absolute) {
+  if (!relative && !absolute) return {};
+  for (const double value : {relative.value_or(0), absolute.value_or(0)}) {
+    if (!std::isfinite(value) || value < 0) throw InputError("rtol and atol must be finite, and not negative.");
+  }
+  return {relative.value_or(0), absolute.value_or(0)};
+}
+
+OutputSettings::OutputSettings(const DeckValue& deck)
+    : writes_fields(deck["output"].only({"every", "fields", "report_every"})["fields"].otherwise("true").flag()),
+      every(deck["output"]["every"].otherwise("0").integer(0, most)),
+      report_every(deck["output"]["report_every"].otherwise("1").integer(1, most)),
+      checkpoint_every(deck["checkpoint"].only({"every"})["every"].otherwise("0").integer(0, most)) {
+  if (deck["compare"]) reference.emplace(deck["compare"]);
+}
 
 }  // namespace kiln::apps

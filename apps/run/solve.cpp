@@ -9,6 +9,11 @@ namespace kiln::apps {
 void solve(Job& job, Model& model, const Operator& f, const Constraints& constraints) {
   solvers::Options options = solver_options_from(job.deck["solver"]);
   options.name = fmt::format("the {} solve", job.summary.app);
+  if (job.options.is_trial)
+    options = {.preconditioner = options.preconditioner,
+               .tolerance = 0.01,
+               .smoother = options.smoother,
+               .name = options.name};
   Vector& u = model.unknown();
 
   if (const DeckValue time = job.deck["time"].only({"end", "step"})) {
@@ -24,8 +29,8 @@ void solve(Job& job, Model& model, const Operator& f, const Constraints& constra
   Recorder recorder(job, model);
   job.summary.solves = job.solving([&] { return solver.solve(u); });
   job.log().progress("  solved by {}", solver.method());
-  recorder.report(0);
-  recorder.write_fields("solution.vtkhdf", 0);
+  recorder.report();
+  recorder.write_fields();
 }
 
 }  // namespace kiln::apps

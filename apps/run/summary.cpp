@@ -52,8 +52,10 @@ std::string Summary::json() const {
            {"time", time},
            {"report", values},
            {"expectations", expectations},
+           {"peak_device_bytes", peak_bytes},
            {"jit", {{"compiled", jit.compiled}, {"cached", jit.cached}}},
            {"seconds", seconds}};
+  if (!result.empty()) all["result"] = result.filename().string();
   if (!error.empty()) all["error"] = error;
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

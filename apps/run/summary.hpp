@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include "kiln/deck/expression.hpp"
 #include "kiln/jit/jit.hpp"
+#include "kiln/operator/jacobian.hpp"
 #include "kiln/solvers/options.hpp"
 
 namespace kiln::apps {
@@ -28,16 +30,22 @@ struct Report {
 
 struct Summary {
   std::string app, backend, device;
-  int ranks = 1, degree = 0;
+  int ranks = 1, dimension = 0, degree = 0;
   GlobalIndex elements = 0, dofs = 0;
   bool converged = false;
-  std::string error;  ///< Why it did not converge.
+  std::string error;  ///< Why it did not finish.
   solvers::Result solves;
   Size steps = 0;
   double time = 0;
   std::vector<Report> reports;
+  std::filesystem::path result;  ///< The last result file; empty if there is none.
+  Size peak_bytes = 0;           ///< Of device memory, on the rank that needs most.
+  /// Of the bake-off's operator: its kernel, and the least bytes and nominal operations of one apply on all ranks.
+  std::optional<KernelReport> kernel;
+  double apply_bytes = 0, apply_flops = 0;
   Jit::Counts jit;
-  /// setup, jit, solve, report and output, each without the others, and total: the most over the ranks.
+  /// setup, jit, solve, report and output, each without the others; halo and reduce, within those; and total.
+  /// Each is the most over the ranks.
   std::map<std::string, double> seconds;
 
   /// A line for each report that does not pass.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "apps/run/checkpointer.hpp"
 #include "apps/run/progress.hpp"
 #include "apps/run/recorder.hpp"
 
@@ -11,53 +12,77 @@ namespace {
 class TimeLoop {
  public:
   TimeLoop(Job& job, Model& model, const Steps& steps)
-      : job_(job), model_(model), steps_(steps), recorder_(job, model) {}
+      : job_(job),
+        model_(model),
+        checkpointer_(job, model),
+        step_(job.summary.steps),
+        steps_(steps.resumed(job.deck["time"], step_, job.summary.time)),
+        recorder_(job, model, checkpointer_.earlier()) {
+    checkpointer_.clear();
+  }
 
   void run(const Advance& advance) {
     record();
     Progress progress(job_.log(), steps_, step_);
-    while (step_ < steps_.count) {
+    while (!is_last()) {
       try {
         take_step(advance);
+        const std::optional<std::string> reason = is_last() ? std::nullopt : checkpointer_.reason_to_stop();
+        const bool saves = reason || checkpoint_is_due();
+        if (saves || fields_are_due()) require_finite();
+        record();
+        progress.after(step_, job_.summary.solves);
+        if (saves) save(reason);
       } catch (const SolveError& error) {
         throw SolveError("Step {} of {}: {}", step_, steps_.count, error.what());
       }
-      record();
-      progress.after(step_, job_.summary.solves);
     }
   }
 
  private:
-  bool is_due(Size every) const { return step_ == steps_.count || (every > 0 && step_ % every == 0); }
+  bool is_last() const { return step_ == steps_.count || (job_.options.is_trial && step_ == 1); }
+  bool is_due(Size every) const { return is_last() || (every > 0 && step_ % every == 0); }
   bool fields_are_due() const { return is_due(job_.writing.every); }
   bool report_is_due() const { return is_due(job_.writing.report_every); }
+  bool checkpoint_is_due() const {
+    return job_.options.long_run && job_.writing.checkpoint_every > 0 && is_due(job_.writing.checkpoint_every);
+  }
 
   void take_step(const Advance& advance) {
     const auto region = job_.runtime.time("solve");
-    ++step_;
-    job_.summary.solves += advance(steps_.time_after(step_ - 1), steps_.time_after(step_));
+    const double end = steps_.time_after(++step_);
+    job_.summary.solves += advance(job_.summary.time, end);
     job_.summary.steps = step_;
-    job_.summary.time = steps_.time_after(step_);
+    job_.summary.time = end;
     // Between outputs nothing waits for the device.
-    if (report_is_due() && !job_.summary.reports.empty()) job_.runtime.device().synchronize();
-    if (fields_are_due() && !std::isfinite(norm(model_.unknown()))) {
-      throw SolveError("the solution is no longer finite. Check the deck's expressions, or try a shorter step.");
+    if (fields_are_due() || checkpoint_is_due() || (report_is_due() && !job_.summary.reports.empty())) {
+      job_.runtime.device().synchronize();
     }
   }
 
+  void require_finite() {
+    if (std::isfinite(norm(model_.unknown()))) return;
+    throw SolveError("the solution is no longer finite. Check the deck's expressions, or try a shorter step.");
+  }
+
   void record() {
-    const double time = steps_.time_after(step_);
-    if (report_is_due()) recorder_.report(time);
-    if (!fields_are_due()) return;
-    const bool is_series = job_.writing.every > 0;
-    recorder_.write_fields(is_series ? fmt::format("solution_{:06}.vtkhdf", step_) : "solution.vtkhdf", time);
+    if (report_is_due()) recorder_.report();
+    if (fields_are_due()) recorder_.write_fields();
+  }
+
+  void save(const std::optional<std::string>& reason_to_stop) {
+    const std::filesystem::path file = checkpointer_.write(recorder_.tables());
+    if (!reason_to_stop) return;
+    throw Stopped("{} ended the run after step {} of {}. --restart continues it from '{}'.", *reason_to_stop, step_,
+                  steps_.count, file.string());
   }
 
   Job& job_;
   Model& model_;
+  Checkpointer checkpointer_;
+  Size step_;  // The steps done, or the one under way.
   Steps steps_;
   Recorder recorder_;
-  Size step_ = 0;  // The steps done, or the one under way.
 };
 
 }  // namespace

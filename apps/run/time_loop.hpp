@@ -9,7 +9,7 @@ namespace kiln::apps {
 /// Moves the model's state from one time to the next. It may leave work queued on the device.
 using Advance = std::function<solvers::Result(double from, double to)>;
 
-/// The time loop of all apps: steps, history, result files and progress. Collective.
+/// The time loop of all apps: steps, history, result files, checkpoints and progress. It may throw Stopped. Collective.
 void march(Job& job, Model& model, const Steps& steps, const Advance& advance);
 
 }  // namespace kiln::apps

@@ -31,7 +31,8 @@ std::vector<std::string> shared_paths(const Runtime& runtime) {
 }  // namespace
 
 std::map<std::string, double> seconds_by_phase(const Runtime& runtime, double total) {
-  std::map<std::string, double> seconds{{"jit", runtime.timers().seconds("jit")}, {"total", total}};
+  std::map<std::string, double> seconds{{"total", total}};
+  for (const char* name : {"jit", "halo", "reduce"}) seconds[name] = runtime.timers().seconds(name);
   for (const std::string& phase : phases) {
     double& sum = seconds[phase];
     for (const auto& [path, region] : runtime.timers().totals()) {

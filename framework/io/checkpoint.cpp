@@ -85,23 +85,23 @@ void Checkpoints::remove(const Communicator& ranks, const fs::path& folder, cons
   });
 }
 
-fs::path Checkpoints::write(const Progress& progress, const std::vector<ResultField>& fields) {
+fs::path Checkpoints::write(const RunState& run, const std::vector<ResultField>& fields) {
   const auto region = space_.runtime().time("checkpoint");
   const Communicator& ranks = space_.runtime().communicator();
   require_sizes(fields);
-  CheckpointFile contents{progress, space_.mesh().global_elements(), space_.degree(), fingerprint_};
+  CheckpointFile contents{run, space_.mesh().global_elements(), space_.degree(), fingerprint_};
   const int width = space_.components();
   for (const ResultField& field : fields) {
     const std::vector<double> rows = transposed(field.values.read(), width, space_.nodes());
     contents.fields[field.name] = {nodes_.slab(), width, nodes_.to_slab(rows, width)};
   }
-  const fs::path path = path_of(folder_, progress.step);
+  const fs::path path = path_of(folder_, run.step);
   write_checkpoint(ranks, path, contents);
   if (path != last_) remove(ranks, folder_, {path, last_});
   return last_ = path;
 }
 
-Progress Checkpoints::restore(const fs::path& file, std::vector<ResultField>& fields) {
+RunState Checkpoints::restore(const fs::path& file, std::vector<ResultField>& fields) {
   require_sizes(fields);
   CheckpointFile contents = internal::read_checkpoint(space_.runtime().communicator(), file);
   if (const auto reason = misfit(contents, space_, fingerprint_, fields)) {
@@ -113,12 +113,12 @@ Progress Checkpoints::restore(const fs::path& file, std::vector<ResultField>& fi
     std::ranges::copy(transposed(rows, space_.nodes(), width), field.values.write().begin());
   }
   last_ = file;
-  space_.runtime().log().notice("Resuming from '{}', at step {} and time {}.", file.string(), contents.progress.step,
-                                contents.progress.time);
-  return std::move(contents.progress);
+  space_.runtime().log().notice("Resuming from '{}', at step {} and time {}.", file.string(), contents.run.step,
+                                contents.run.time);
+  return std::move(contents.run);
 }
 
-std::optional<Progress> Checkpoints::restore_newest(std::vector<ResultField>& fields) {
+std::optional<RunState> Checkpoints::restore_newest(std::vector<ResultField>& fields) {
   const std::vector<fs::path> files = list(space_.runtime().communicator(), folder_);
   if (files.empty()) return {};
   for (const fs::path& file : files) {

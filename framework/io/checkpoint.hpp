@@ -13,7 +13,7 @@
 namespace kiln {
 
 /// What a run needs to go on, besides its fields. It is the same on all ranks.
-struct Progress {
+struct RunState {
   Size step = 0;
   double time = 0;
   std::string deck;
@@ -35,12 +35,12 @@ class Checkpoints {
                      const std::vector<std::filesystem::path>& kept = {});
 
   /// Then removes all others but the last one that was written or restored. Returns the file's path.
-  std::filesystem::path write(const Progress& progress, const std::vector<ResultField>& fields);
+  std::filesystem::path write(const RunState& run, const std::vector<ResultField>& fields);
 
   /// Sets the fields. A file that is damaged, or is of another mesh, degree or set of fields, is an InputError.
-  Progress restore(const std::filesystem::path& file, std::vector<ResultField>& fields);
+  RunState restore(const std::filesystem::path& file, std::vector<ResultField>& fields);
   /// The same for the newest sound file, with a warning for each damaged one. Nothing if there is no checkpoint.
-  std::optional<Progress> restore_newest(std::vector<ResultField>& fields);
+  std::optional<RunState> restore_newest(std::vector<ResultField>& fields);
 
  private:
   void require_sizes(const std::vector<ResultField>& fields) const;

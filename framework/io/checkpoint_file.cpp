@@ -46,10 +46,10 @@ SlabValues read_table(const Communicator& ranks, const Hdf5Reader& file, const s
 
 CheckpointFile read_contents(const Communicator& ranks, const Hdf5Reader& file) {
   CheckpointFile contents;
-  Progress& progress = contents.progress;
+  RunState& run = contents.run;
   ranks.agree([&] {
-    progress = {file.integer(header, "step"), file.real(header, "time"), file.text(header, "deck")};
-    if (checksum(progress.deck) != file.integer(header, "deck_checksum")) {
+    run = {file.integer(header, "step"), file.real(header, "time"), file.text(header, "deck")};
+    if (checksum(run.deck) != file.integer(header, "deck_checksum")) {
       throw InputError("The checksum of the deck is wrong.");
     }
     contents.degree = file.integer(header, "degree");
@@ -59,12 +59,12 @@ CheckpointFile read_contents(const Communicator& ranks, const Hdf5Reader& file) 
     if (!file.has("Tables")) return;
     for (const std::string& name : file.members("Tables")) {
       for (int column = 0; column < file.shape("Tables/" + name + "/values").width; ++column) {
-        progress.tables[name].names.push_back(file.text("Tables/" + name, fmt::format("column {}", column)));
+        run.tables[name].names.push_back(file.text("Tables/" + name, fmt::format("column {}", column)));
       }
     }
   });
   for (auto& [name, field] : contents.fields) field = read_table(ranks, file, "Fields/" + name);
-  for (auto& [name, table] : progress.tables) {
+  for (auto& [name, table] : run.tables) {
     table.values = ranks.all_gather(read_table(ranks, file, "Tables/" + name).values);
   }
   return contents;
@@ -73,12 +73,16 @@ CheckpointFile read_contents(const Communicator& ranks, const Hdf5Reader& file) 
 }  // namespace
 
 void write_checkpoint(const Communicator& ranks, const std::filesystem::path& path, const CheckpointFile& contents) {
-  const Progress& progress = contents.progress;
+  const RunState& run = contents.run;
   std::vector<Hdf5Attribute> attributes{
-      {header, "format", Checkpoints::format}, {header, "version", version()},
-      {header, "step", progress.step},         {header, "time", progress.time},
-      {header, "deck", progress.deck},         {header, "deck_checksum", checksum(progress.deck)},
-      {header, "degree", contents.degree},     {header, "elements", contents.elements},
+      {header, "format", Checkpoints::format},
+      {header, "version", version()},
+      {header, "step", run.step},
+      {header, "time", run.time},
+      {header, "deck", run.deck},
+      {header, "deck_checksum", checksum(run.deck)},
+      {header, "degree", contents.degree},
+      {header, "elements", contents.elements},
       {header, "mesh", contents.mesh},
   };
   std::vector<Hdf5Table> tables;
@@ -88,7 +92,7 @@ void write_checkpoint(const Communicator& ranks, const std::filesystem::path& pa
   };
   for (const auto& [name, field] : contents.fields) add("Fields/" + name, field);
   std::map<std::string, SlabValues> slabs;
-  for (const auto& [name, table] : progress.tables) {
+  for (const auto& [name, table] : run.tables) {
     if (table.names.empty()) continue;
     add("Tables/" + name, slabs[name] = slab_of(ranks, table));
     for (std::size_t column = 0; column < table.names.size(); ++column) {

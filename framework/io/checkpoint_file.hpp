@@ -16,7 +16,7 @@ struct SlabValues {
 };
 
 struct CheckpointFile {
-  Progress progress;
+  RunState run;
   Size elements = 0, degree = 0;
   Size mesh = 0;  ///< Its fingerprint.
   std::map<std::string, SlabValues> fields;

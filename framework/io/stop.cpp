@@ -32,7 +32,7 @@ std::optional<std::string> StopRequests::check(const Communicator& ranks) {
   last_check_ = now;
   const int reason = ranks.max(wall_time_ && now + last_step >= *wall_time_ ? out_of_time : caught_signal.load());
   if (reason == none) return {};
-  return reason == out_of_time ? "the wall-time limit" : reason == SIGTERM ? "SIGTERM" : "SIGUSR1";
+  return reason == out_of_time ? "The wall-time limit" : reason == SIGTERM ? "SIGTERM" : "SIGUSR1";
 }
 
 }  // namespace kiln

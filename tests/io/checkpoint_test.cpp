@@ -22,22 +22,22 @@ class CheckpointsParallel : public InFolder {
   const Runtime heard{{.backend = Backend::cpu, .log = Log([this](auto, const std::string& line) { said += line; })}};
   const Space space = space_on(heard, {{2, 1}}, {.degree = 3, .components = 2});
   const std::vector<ResultField> state = field_of(space, wavy);
-  const Progress progress{7, 0.7, "app: heat", {{"history", {{"time", "a,\n\"b\""}, {0, 1, 0.7, 2}}}}};
+  const RunState run{7, 0.7, "app: heat", {{"history", {{"time", "a,\n\"b\""}, {0, 1, 0.7, 2}}}}};
   std::vector<ResultField> restored = zeros(space);
 };
 
 TEST_F(CheckpointsParallel, ResumeOnOneRankWithEveryBit) {
-  const std::filesystem::path file = Checkpoints(space, folder).write(progress, state);
+  const std::filesystem::path file = Checkpoints(space, folder).write(run, state);
   EXPECT_EQ(file, folder / "checkpoint_000007.h5");
 
   const Runtime alone({.backend = Backend::cpu, .communicator = MPI_COMM_SELF, .log = Log()});
   const Space whole = space_on(alone, {{2, 1}}, {.degree = 3, .components = 2});
   std::vector<ResultField> fields = zeros(whole);
-  const Progress read = Checkpoints(whole, folder).restore(file, fields);
+  const RunState read = Checkpoints(whole, folder).restore(file, fields);
   EXPECT_TRUE(same(fields, field_of(whole, wavy)));
-  EXPECT_EQ(std::tie(read.step, read.time, read.deck), std::tie(progress.step, progress.time, progress.deck));
-  EXPECT_EQ(read.tables.at("history").names, progress.tables.at("history").names);
-  EXPECT_EQ(read.tables.at("history").values, progress.tables.at("history").values);
+  EXPECT_EQ(std::tie(read.step, read.time, read.deck), std::tie(run.step, run.time, run.deck));
+  EXPECT_EQ(read.tables.at("history").names, run.tables.at("history").names);
+  EXPECT_EQ(read.tables.at("history").values, run.tables.at("history").values);
 }
 
 TEST_F(CheckpointsParallel, KeepTheLastTwoSoundOnes) {
@@ -59,7 +59,7 @@ TEST_F(CheckpointsParallel, KeepTheLastTwoSoundOnes) {
 TEST_F(CheckpointsParallel, DamageIsFoundOrHarmless) {
   Checkpoints checkpoints(space, folder);
   EXPECT_FALSE(checkpoints.restore_newest(restored));
-  const std::filesystem::path file = checkpoints.write(progress, state);
+  const std::filesystem::path file = checkpoints.write(run, state);
   const std::string sound = contents(file);
   std::mt19937 random(1);
   int found = 0;
@@ -70,9 +70,9 @@ TEST_F(CheckpointsParallel, DamageIsFoundOrHarmless) {
     world.barrier();
     write_file(world, file, damaged);
     try {
-      const Progress read = checkpoints.restore_newest(restored).value();
-      EXPECT_TRUE(same(restored, state) && read.time == progress.time && read.deck == progress.deck &&
-                  read.tables.at("history").values == progress.tables.at("history").values);
+      const RunState read = checkpoints.restore_newest(restored).value();
+      EXPECT_TRUE(same(restored, state) && read.time == run.time && read.deck == run.deck &&
+                  read.tables.at("history").values == run.tables.at("history").values);
     } catch (const InputError& error) {
       EXPECT_TRUE(std::string(error.what()).starts_with("Every checkpoint")) << error.what();
       ++found;
@@ -82,7 +82,7 @@ TEST_F(CheckpointsParallel, DamageIsFoundOrHarmless) {
 }
 
 TEST_F(CheckpointsParallel, RefuseAnotherMeshDegreeOrField) {
-  Checkpoints(space, folder).write(progress, state);
+  Checkpoints(space, folder).write(run, state);
   const auto resume_on = [&](const Box& box, const SpaceOptions& options) {
     return [=, this] {
       const Space other = space_on(heard, box, options);
@@ -117,7 +117,7 @@ TEST_F(FilesParallel, ASignalToOneRankStopsAll) {
   EXPECT_FALSE(requests.check(world));
   if (world.rank() == world.size() - 1) std::raise(SIGUSR1);
   EXPECT_EQ(requests.check(world), "SIGUSR1");
-  EXPECT_EQ(StopRequests(0.0).check(world), "the wall-time limit");
+  EXPECT_EQ(StopRequests(0.0).check(world), "The wall-time limit");
 }
 
 }  // namespace

@@ -59,7 +59,10 @@ class InFolder : public ::testing::Test {
     return {ranks, box_mesh(ranks.communicator(), box), options};
   }
   /// Collective.
-  Size files() const { return world.max<Size>(std::distance(std::filesystem::directory_iterator(folder), {})); }
+  Size files() const {
+    world.barrier();
+    return world.max<Size>(std::distance(std::filesystem::directory_iterator(folder), {}));
+  }
 
   const Runtime& runtime = shared_runtime(Backend::cpu);
   const Communicator& world = runtime.communicator();

@@ -1,0 +1,75 @@
+#include "apps/run/checkpointer.hpp"
+
+namespace kiln::apps {
+namespace {
+
+const std::vector<std::string> count_names{"linear_iterations", "newton_iterations", "residual"};
+
+bool is_in_folder(const std::filesystem::path& file, const std::filesystem::path& folder) {
+  std::error_code missing;
+  return std::filesystem::equivalent(std::filesystem::absolute(file).parent_path(), folder, missing);
+}
+
+void list_changes(const Job& job, const std::string& earlier_deck) {
+  const auto shown = [](const std::string& value) { return value.empty() ? "not set" : value; };
+  for (const auto& [key, before, after] : differences(Deck::parse(earlier_deck, "the checkpoint's deck"), job.deck)) {
+    job.log().notice("The deck has changed: {} was {}, and is now {}.", key, shown(before), shown(after));
+  }
+}
+
+}  // namespace
+
+Checkpointer::Checkpointer(Job& job, Model& model) : job_(job), model_(model) {
+  if (!job.options.long_run) return;
+  const auto& [restart, overwrite, stop] = *job.options.long_run;
+  const Communicator& ranks = job.runtime.communicator();
+  const bool continues_here = restart && ranks.all(restart->empty() || is_in_folder(*restart, job.output));
+  replaces_another_run_ = !continues_here && !Checkpoints::list(ranks, job.output).empty();
+  if (replaces_another_run_ && !overwrite) {
+    throw InputError(
+        "'{}' holds checkpoints of an earlier run. Continue that with --restart, replace it with --overwrite, or "
+        "choose another --output.",
+        job.output.string());
+  }
+  if (restart) resume(*restart);
+}
+
+void Checkpointer::resume(const std::string& file) {
+  const std::optional<RunState> found =
+      file.empty() ? files().restore_newest(model_.state) : files().restore(file, model_.state);
+  if (!found) {
+    job_.log().warning("There is no checkpoint in '{}', so the run starts at time 0.", job_.output.string());
+    return;
+  }
+  list_changes(job_, found->deck);
+  earlier_ = found->tables;
+  job_.summary.steps = found->step;
+  job_.summary.time = found->time;
+  const std::vector<double> counts = earlier_["counts"].with_columns(count_names).values;
+  if (counts.empty()) return;
+  job_.summary.solves.linear_iterations = static_cast<int>(counts[0]);
+  job_.summary.solves.newton_iterations = static_cast<int>(counts[1]);
+  job_.summary.solves.residual = counts[2];
+}
+
+void Checkpointer::clear() const {
+  if (replaces_another_run_) Checkpoints::remove(job_.runtime.communicator(), job_.output);
+}
+
+std::optional<std::string> Checkpointer::reason_to_stop() const {
+  if (!job_.options.long_run) return {};
+  return job_.options.long_run->stop.check(job_.runtime.communicator());
+}
+
+std::filesystem::path Checkpointer::write(std::map<std::string, Table> tables) {
+  const auto region = job_.runtime.time("output");
+  const Summary& so_far = job_.summary;
+  tables["counts"] = {count_names,
+                      {static_cast<double>(so_far.solves.linear_iterations),
+                       static_cast<double>(so_far.solves.newton_iterations), so_far.solves.residual}};
+  return files().write({so_far.steps, so_far.time, job_.deck.resolved(), std::move(tables)}, model_.state);
+}
+
+Checkpoints& Checkpointer::files() { return files_ ? *files_ : files_.emplace(model_.space, job_.output); }
+
+}  // namespace kiln::apps
