@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "kiln/basis/quadrature.hpp"
 
@@ -113,9 +112,11 @@ Index MeshData::find(GlobalIndex id) const {
 
 std::vector<Index> MeshData::by_id() const {
   std::vector<Index> order(elements);
-  std::iota(order.begin(), order.end(), 0);
-  std::inplace_merge(order.begin(), order.begin() + interior_elements, order.end(),
-                     [&](Index a, Index b) { return ids[a][0] < ids[b][0]; });
+  Index inner = 0, outer = interior_elements;
+  for (Index& next : order) {
+    const bool takes_inner = outer == elements || (inner < interior_elements && ids[inner][0] < ids[outer][0]);
+    next = takes_inner ? inner++ : outer++;
+  }
   return order;
 }
 

@@ -83,7 +83,7 @@ SHAPES = {
     "triangles": (SQUARE % "", 2, 1 / 3),
     "hexahedra": (CUBE % ("Recombine;", "Recombine;"), 6, 1),
     "prisms": (CUBE % ("", "Recombine;"), 6, 1 / 3),
-    "tetrahedra": (CUBE % ("", ""), 6, 1 / 12),
+    "tetrahedra": (CUBE % ("", ""), 6, 8 / 108),  # 1/8 at the vertex, and 1/108 at the centroid.
 }
 KINDS = [(shape, order, 0) for shape in SHAPES for order in (1, 2, 3, 4)]
 KINDS += [(shape, order, 1) for shape in ("quadrilaterals", "hexahedra") for order in (2, 3, 4)] + [("prisms", 2, 1)]

@@ -113,9 +113,13 @@ TEST(Gmsh, TextAsOtherProgramsSaveItIsTheSameMesh) {
     std::string windows = "\xef\xbb\xbf$Comments\r\n$Nodes follow\r\n$EndComments\r\n\r\n";
     for (const char letter : clean.substr(0, clean.size() - 1))
       windows += letter == '\n' ? " \r\n" : std::string(1, letter);
-    const Mesh mesh = Sample(windows).read();
-    EXPECT_EQ(fingerprint(mesh), fingerprint(Sample(clean).read()));
-    EXPECT_EQ(mesh.boundary("inner wall").parts.size(), 8);
+    std::string old_mac = clean;
+    std::ranges::replace(old_mac, '\n', '\r');
+    for (const std::string& text : {windows, old_mac}) {
+      const Mesh mesh = Sample(text).read();
+      EXPECT_EQ(fingerprint(mesh), fingerprint(Sample(clean).read()));
+      EXPECT_EQ(mesh.boundary("inner wall").parts.size(), 8);
+    }
   }
 }
 

@@ -44,8 +44,7 @@ Scanner::Scanner(const std::filesystem::path& path) : name_(path.string()) {
 }
 
 void Scanner::begin_binary() {
-  rest_of_line();
-  at_ = std::min(at_ + 1, bytes_.size());
+  at_ = std::min(bytes_.find('\n', at_), bytes_.size() - 1) + 1;
   is_binary_ = has_binary_ = true;
 }
 
@@ -58,7 +57,7 @@ std::string_view Scanner::word() {
 }
 
 std::string_view Scanner::rest_of_line() {
-  const std::size_t end = std::min(bytes_.find('\n', at_), bytes_.size());
+  const std::size_t end = std::min(bytes_.find_first_of("\r\n", at_), bytes_.size());
   std::string_view line = std::string_view(bytes_).substr(at_, end - at_);
   at_ = end;
   while (!line.empty() && is_space(line.front())) line.remove_prefix(1);
@@ -140,7 +139,8 @@ std::string Scanner::quote(std::string_view word) {
 
 std::string Scanner::position() const {
   if (has_binary_) return fmt::format("{}, byte {}", name_, last_);
-  return fmt::format("{}:{}", name_, 1 + std::ranges::count(std::string_view(bytes_).substr(0, last_), '\n'));
+  const char line_end = bytes_.find('\n') == std::string::npos ? '\r' : '\n';
+  return fmt::format("{}:{}", name_, 1 + std::ranges::count(std::string_view(bytes_).substr(0, last_), line_end));
 }
 
 }  // namespace kiln::internal::gmsh
