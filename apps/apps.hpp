@@ -8,6 +8,7 @@ namespace kiln::apps {
 
 class Job;
 
+void bakeoff(Job& job);
 void heat(Job& job);
 void elasticity(Job& job);
 void wave(Job& job);
@@ -20,6 +21,7 @@ struct App {
 };
 
 inline const std::vector<App> all_apps{
+    {"bakeoff", bakeoff, {"problem", "geometry"}},
     {"heat", heat, {"quadrature", "materials", "boundaries", "initial", "time", "solver"}},
     {"elasticity", elasticity, {"quadrature", "materials", "boundaries", "initial", "solver"}},
     {"wave", wave, {"quadrature", "materials", "boundaries", "initial", "time"}},
