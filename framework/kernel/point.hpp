@@ -59,7 +59,7 @@ struct GradientOf {
 template <class Stored>
 class PointNumbers {
  public:
-  KILN_INLINE PointNumbers(const auto& point, void* array, long count, unsigned interleaved)
+  KILN_INLINE PointNumbers(const auto& point, void* array, long count, int interleaved)
       : start_(static_cast<Stored*>(array) + point.cell.start(count * points_per_item, interleaved) +
                (point.i * points_y * points_z + point.line) * interleaved),
         step_(points_per_item * interleaved) {}
