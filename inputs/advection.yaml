@@ -10,11 +10,11 @@ materials:
 boundaries:
   all: {u: 0}
 initial: exp(-((x - 0.5)^2 + y^2) / s)
-time: {end: pi / 2, step: pi / 200}
+time: {end: pi / 2, step: pi / 300}
 solver: {preconditioner: jacobi, tolerance: 1e-8}
 report:
   error:
     l2_norm: u - s / (s + 4 * D * t) * exp(-((x - 0.5 * cos(t))^2 + (y - 0.5 * sin(t))^2) / (s + 4 * D * t))
     expect: 0
     within: 2e-4
-output: {every: 25}
+output: {every: 50}

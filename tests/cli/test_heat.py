@@ -1,3 +1,4 @@
+import itertools
 import math
 import re
 
@@ -57,9 +58,9 @@ def test_progress_stays_short_in_a_log(kiln):
 
 
 def test_newton_converges_quadratically(kiln):
-    steady = {"time": "null", "initial": 1, "solver.tolerance": 1e-13}
+    steady = {"time": "null", "initial": 10, "solver.tolerance": 1e-13}
     log = kiln.run(SWAYING, set=steady).stdout
     residuals = [float(value) for value in re.findall(r"Newton +\d+ +residual (\S+)", log)]
-    close = [(a, b) for a, b in zip(residuals, residuals[1:]) if a < 0.03 and b > 1e-13]
-    assert len(close) >= 2
-    assert all(b < 10 * a**2 for a, b in close)
+    gains = [math.log(a / b) for a, b in itertools.pairwise(residuals) if b > 1e-13]
+    orders = [b / a for a, b in itertools.pairwise(gains)]
+    assert orders[-2:] == pytest.approx([2, 2], abs=0.2)

@@ -1,0 +1,1 @@
+kiln_tests(qfunctions CUDA LIBRARIES kiln_operators)
