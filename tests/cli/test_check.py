@@ -1,0 +1,81 @@
+"""`kiln check`, and what profilers see."""
+
+import json
+import subprocess
+
+import pytest
+from decks import HEAT, WAVE
+from harness import INPUTS
+
+TOOL = r"""
+#include <stdio.h>
+static int depth;
+void kokkosp_push_profile_region(const char* name) { printf("region %d %s\n", depth++, name); }
+void kokkosp_pop_profile_region(void) { --depth; }
+void kokkosp_finalize_library(void) { printf("ends at %d\n", depth); }
+"""
+
+
+def forecast(kiln, deck, *arguments, **options):
+    outcome = kiln.run(deck, *arguments, command="check", output="checked", **options)
+    assert [file.name for file in outcome.output.iterdir()] == ["forecast.json"]
+    return json.loads((outcome.output / "forecast.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("deck", "settings"),
+    [
+        (HEAT, {"mesh.refine": 8, "solver.tolerance": 0.5}),
+        (WAVE, {"mesh.box": "{elements: [700, 300], periodic: [y]}", "boundaries": "null", "time": "{end: 1e-4}"}),
+        (INPUTS / "pipe.yaml", {"mesh.refine": 3, "solver.tolerance": 0.5, "report": "null"}),
+    ],
+    ids=["heat", "wave", "pipe"],
+)
+def test_forecast_matches_a_larger_run(on_backend, deck, settings):
+    settings = {**settings, "output.fields": "false"}
+    expected, run = forecast(on_backend, deck, set=settings), on_backend.run(deck, set=settings).summary
+    assert (expected["elements"], expected["dofs"]) == (run["elements"], run["dofs"])
+    assert expected["peak_device_bytes"] == pytest.approx(run["peak_device_bytes"], rel=0.15)
+
+
+def test_forecast_needs_neither_the_ranks_nor_the_memory(kiln):
+    huge = forecast(kiln, HEAT, "--ranks", 4096, set={"mesh.box.elements": [64_000, 64_000]})
+    one = forecast(kiln, HEAT, set={"mesh.box.elements": [1000, 1000]})
+    assert huge["dofs"] == 128_001**2 and huge["peak_device_bytes"] == one["peak_device_bytes"]
+    assert "more --ranks" in kiln.run(HEAT, set={"mesh.refine": 16}, command="check", status=2).stderr
+
+
+def test_run_after_check_compiles_nothing(on_backend):
+    cold = {"KILN_CACHE_DIR": on_backend.folder / "cache"}
+    large = {"mesh.refine": 7, "time": "{end: 1e-3}"}
+    assert forecast(on_backend, WAVE, set=large, env=cold)["jit"]["compiled"] > 0
+    assert on_backend.run(WAVE, set=large, env=cold, ranks=2).summary["jit"]["compiled"] == 0
+
+
+@pytest.mark.parametrize("name", ["bp3", "kershaw-heat", "nonlinear-heat", "rubber-stretch", "turing"])
+def test_check_without_a_gpu_fills_the_cache_for_one(gpu, name):
+    deck, cold = INPUTS / f"{name}.yaml", {"KILN_CACHE_DIR": gpu.folder / "cache"}
+    query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
+    architecture = "sm_" + subprocess.check_output(query, text=True).split()[0].replace(".", "")
+    gpu("check", deck, "--arch", architecture, env={**cold, "CUDA_VISIBLE_DEVICES": ""})
+    assert gpu.run(deck, env=cold, ranks=2).summary["jit"]["compiled"] == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--set", "solver.tolerance=2"], "solver.tolerance"),
+        (["--set", "mesh.box.elements=[1e6, 0]"], "mesh.box.elements"),
+        (["--set", "mesh.refine=9", "--set", "boundaries.top.flux=1"], "'top'"),
+        (["--arch", "hopper"], "hopper"),
+    ],
+)
+def test_bad_input(kiln, arguments, cause):
+    assert cause in kiln.run(HEAT, *arguments, command="check", status=2).stderr
+
+
+def test_kokkos_tool_sees_the_regions(kiln):
+    tool = kiln.folder / "tool.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", tool, kiln.write("tool.c", TOOL)], check=True)
+    lines = kiln.run(HEAT, env={"KOKKOS_PROFILE_LIBRARY": tool}).stdout.splitlines()
+    assert {"region 0 setup", "region 1 mesh", "region 0 solve", "region 0 output", "ends at 0"} <= set(lines)

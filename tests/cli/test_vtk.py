@@ -1,0 +1,65 @@
+"""VTK's own reader is the judge of result files."""
+
+import subprocess
+import sys
+
+import h5py
+import numpy as np
+import pytest
+import yaml
+from harness import ROOT
+from matplotlib.image import imread
+
+hdf = pytest.importorskip("vtkmodules.vtkIOHDF")
+core = pytest.importorskip("vtkmodules.vtkCommonCore")
+
+# Cubic, so that the elements hold these maps exactly.
+MAPS = {
+    1: ["x + 0.3 * x**3"],
+    2: ["x + 0.2 * y**3", "y + 0.3 * x**2 * y"],
+    3: ["x + 0.2 * y**3 * z", "y + 0.3 * x**2 * z**3", "z + 0.1 * x**3 - 0.2 * y**2 * z"],
+}
+
+
+def curved(kiln, dimension, places):
+    """Solves on two curved cubic elements, and probes at the images of these places in the unit box."""
+    points = [[eval(text, dict(zip("xyz", place, strict=False))) for text in MAPS[dimension]] for place in places]
+    deck = {
+        "app": "heat",
+        "mesh": {"box": {"elements": [2, 1, 1][:dimension]}, "map": [m.replace("**", "^") for m in MAPS[dimension]]},
+        "degree": 3,
+        "materials": {"all": {"conductivity": 1, "source": 5}},
+        "boundaries": {"xmin": {"temperature": "1 + sin(3 * y) * cos(2 * z)"}},
+        "solver": {"preconditioner": "jacobi"},
+        "report": {f"p{i}": {"probe": "T", "at": point} for i, point in enumerate(points)},
+    }
+    return kiln.run(yaml.safe_dump(deck), ranks=3), points
+
+
+@pytest.mark.parametrize("dimension", [1, 2, 3])
+def test_inside_a_curved_cell_is_the_polynomial(kiln, dimension):
+    places = np.random.default_rng(1).uniform(0.05, 0.95, (6, dimension)).tolist()
+    outcome, points = curved(kiln, dimension, places)
+    reader = hdf.vtkHDFReader()
+    reader.SetFileName(str(outcome.output / "solution.vtkhdf"))
+    reader.Update()
+    grid = reader.GetOutputDataObject(0)
+    assert (grid.GetNumberOfCells(), grid.GetNumberOfPoints()) == (2, 7 * 4 ** (dimension - 1))
+    temperature = grid.GetPointData().GetArray("T")
+
+    for i, place in enumerate(places):
+        cell = grid.GetCell(int(2 * place[0]))
+        position, weights = [0.0] * 3, [0.0] * cell.GetNumberOfPoints()
+        cell.EvaluateLocation(core.reference(0), [2 * place[0] % 1, *place[1:], 0, 0][:3], position, weights)
+        value = sum(weight * temperature.GetValue(cell.GetPointId(n)) for n, weight in enumerate(weights))
+        assert position[:dimension] == pytest.approx(points[i], abs=1e-13)
+        assert value == pytest.approx(outcome.report[f"p{i}"], abs=1e-11)
+
+    with h5py.File(outcome.output / "solution.vtkhdf") as file:
+        about = file["Kiln"].attrs
+        assert yaml.safe_load(about["deck"])["degree"] == 3 and about["version"].decode() == outcome.summary["version"]
+
+    picture = kiln.folder / "picture.png"
+    subprocess.run([sys.executable, ROOT / "scripts/draw.py", outcome.output / "solution.vtkhdf", picture], check=True)
+    coloured = np.ptp(imread(picture)[..., :3], axis=2) > 0.2
+    assert coloured.mean() > (0.002 if dimension == 1 else 0.2)
