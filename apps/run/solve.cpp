@@ -1,5 +1,7 @@
 #include "apps/run/solve.hpp"
 
+#include <cmath>
+
 #include "apps/run/recorder.hpp"
 #include "apps/run/time_loop.hpp"
 #include "kiln/solvers/implicit_stepper.hpp"
@@ -20,12 +22,17 @@ void solve(Job& job, Model& model, const Operator& f, const Constraints& constra
     const Steps steps(time, job.scope.positive(time["end"]), job.scope.positive(time["step"]));
     solvers::ImplicitStepper stepper(f, constraints, options);
     constraints.impose(u);
-    march(job, model, steps, [&](double from, double to) { return stepper.advance(u, from, to - from); });
+    march(job, model, steps, [&](double from, double to) {
+      // A step that differed in its last bit would be a new Jacobian.
+      const bool is_whole = std::abs(to - from - steps.length) < 1e-6 * steps.length;
+      return stepper.advance(u, from, is_whole ? steps.length : to - from);
+    });
     job.log().progress("  solved by {}", stepper.solver().method());
     return;
   }
 
   solvers::Solver solver(f, constraints, options);
+  solver.prepare(u);
   Recorder recorder(job, model);
   job.summary.solves = job.solving([&] { return solver.solve(u); });
   job.log().progress("  solved by {}", solver.method());

@@ -42,6 +42,7 @@ double ExplicitStepper::stable_step(const Vector& u, double time) {
   const internal::Spectrum spectrum = internal::estimate_spectrum<double>(
       f_.jacobian(u, {.constraints = constraints_, .tangent = Tangent::recomputed}),
       [&](const Vector& r, Vector& z) { multiply(inverse_mass, r, z); }, internal::noise(constraints_), steps);
+  if (std::isnan(spectrum.highest)) throw SolveError("No stable step was found: a coefficient is NaN or infinite.");
   return 2 / std::sqrt(margin * spectrum.highest);
 }
 

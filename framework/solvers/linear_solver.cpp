@@ -60,7 +60,11 @@ void LinearSolver::update(bool starts_solve) {
   } else if (is_fresh || !null_space_.empty()) {
     null_space_ = find_null_space(jacobian_, *jacobi_.inverse());
   }
-  if (is_fresh) choose_preconditioner();
+  if (is_fresh) {
+    choose_preconditioner();
+  } else if (uses_multigrid_) {
+    multigrid_->update();
+  }
   version_ = jacobian_.version();
 }
 
@@ -91,6 +95,11 @@ Ending LinearSolver::solve(Vector& residual, Vector& x, const solvers::Stop& sto
   orthogonalize<double>(null_space_, x);
   add_combination<double>(1, null_parts, null_space_, x);
   return ending;
+}
+
+void LinearSolver::warm_up(Vector& residual) {
+  Vector discarded = jacobian_.space().vector("warm-up");
+  solve(residual, discarded, {.max_iterations = 2});
 }
 
 bool LinearSolver::falls_back(const Ending& ending) {

@@ -24,6 +24,8 @@ class LinearSolver {
 
   /// Adds the solution of J e = residual to x, without any null vector, and uses up the residual.
   solvers::Ending solve(Vector& residual, Vector& x, const solvers::Stop& stop);
+  /// Runs the start of a solve, so that its kernels are loaded and its memory is allocated. It uses up the residual.
+  void warm_up(Vector& residual);
   /// After a failure, turns to a method that assumes less, if one is left.
   bool falls_back(const solvers::Ending& ending);
 

@@ -19,7 +19,9 @@ class Multigrid : public LinearOperator {
   void apply(const Vector& x, Vector& y) const override;
   void apply_add(const Vector& x, Vector& y) const override;
 
-  /// Keeps nothing from earlier values of the Jacobian.
+  /// Does now the set-up that the next apply would do.
+  void update();
+  /// The same, keeping nothing from earlier values of the Jacobian.
   void rebuild();
   /// Whether cycles on their own reduce a random error. They may not where advection dominates diffusion.
   bool contracts() const;

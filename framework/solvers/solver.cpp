@@ -45,6 +45,14 @@ Solver::Solver(Solver&&) noexcept = default;
 Solver& Solver::operator=(Solver&&) noexcept = default;
 Solver::~Solver() = default;
 
+void Solver::prepare(Vector& u, double time) {
+  internal::Equations& equations = state_->equations;
+  if (!equations.f.is_linear()) return;
+  equations.begin(u, time);
+  equations.constraints.impose(u, time);
+  if (std::isnormal(norm(equations.evaluate(u)))) equations.linearize(u).warm_up(equations.residual);
+}
+
 Result Solver::solve(Vector& u, double time) {
   internal::Equations& equations = state_->equations;
   equations.begin(u, time);

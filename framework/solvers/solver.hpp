@@ -20,6 +20,10 @@ class Solver {
   Solver& operator=(Solver&&) noexcept;
   ~Solver();
 
+  /// Optional, for timing: does the set-up that the first solve of a linear problem would do, and imposes the fixed
+  /// values.
+  void prepare(Vector& u, double time = 0);
+
   /// From the first guess in u, at this time. Failure is a SolveError that says why and what to try.
   Result solve(Vector& u, double time = 0);
 

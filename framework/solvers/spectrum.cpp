@@ -53,7 +53,7 @@ Spectrum estimate_spectrum(const BasicLinearOperator<T>& a, const Preconditionin
     scale(-length, previous);
     a.apply_add(z, previous);
     const double quotient = dot(z, previous);
-    if (!std::isfinite(quotient)) return {};
+    if (!std::isfinite(quotient)) return {std::nan(""), std::nan("")};
     axpby(-quotient, r, 1, previous);
     std::swap(r, previous);
     diagonal.push_back(quotient);

@@ -8,7 +8,8 @@
 
 namespace kiln::internal {
 
-/// Both ends lie inside the true range. They are zero if the operator or the preconditioner is not positive.
+/// Both ends lie inside the true range. They are zero if the operator or the preconditioner is not positive, and NaN if
+/// the operator is not finite.
 struct Spectrum {
   double lowest = 0, highest = 0;
 };

@@ -1,0 +1,97 @@
+#include "kiln/solvers/degree_levels.hpp"
+
+#include <utility>
+
+#include "kiln/linalg/loop.hpp"
+#include "kiln/solvers/coarse_solver.hpp"
+#include "kiln/solvers/schwarz.hpp"
+#include "kiln/solvers/spectrum.hpp"
+
+namespace kiln::internal {
+
+namespace {
+
+Vector diagonal_of(const Runtime& runtime, const SparseMatrix& matrix) {
+  Vector diagonal(runtime, std::ssize(matrix.row_ids), "coarse diagonal");
+  const std::span<double> values = diagonal.write();
+  for (Size row = 0; row < diagonal.size(); ++row) {
+    values[row] = 0;
+    for (Size k = matrix.row_starts[row]; k < matrix.row_starts[row + 1]; ++k) {
+      if (matrix.columns[k] == matrix.row_ids[row]) values[row] = matrix.values[k];
+    }
+  }
+  return diagonal;
+}
+
+struct Polynomial {
+  int degree;
+  double share;  ///< Of the highest eigenvalue, down to which it smooths.
+};
+
+// Where Schwarz's models fit, as on a box, the highest eigenvalue is below 2 and little smoothing is needed.
+Polynomial polynomial_for(bool uses_schwarz, double highest) {
+  if (!uses_schwarz) return {4, 0.04};
+  return highest < 2.3 ? Polynomial{2, 0.17} : Polynomial{5, 0.015};
+}
+
+}  // namespace
+
+Constraints constraints_of(const Jacobian& jacobian) {
+  return jacobian.constraints() ? *jacobian.constraints() : Constraints(jacobian.space());
+}
+
+AssembledLevel::AssembledLevel(Jacobian jacobian)
+    : jacobian_(std::move(jacobian)),
+      is_replicated_(replicates(jacobian_.space().runtime(), jacobian_.space().global_size())) {}
+
+void AssembledLevel::rebuild() {
+  const Space& space = jacobian_.space();
+  const auto region = space.runtime().time("coarse");
+  const Constraints constraints = constraints_of(jacobian_);
+  const CoarseProblem problem{jacobian_.matrix(), constraints.fixed(), space.components(), space.dimension()};
+  solver_ = (is_replicated_ ? replicated_solver : distributed_solver)(space.runtime(), problem);
+  diagonal_ = diagonal_of(space.runtime(), problem.matrix);
+}
+
+bool AssembledLevel::has_drifted() const {
+  const Vector now = jacobian_.diagonal();
+  return reduce(now.runtime(), now.size(), kernel::CountChanges{4.0 / 3, in(*diagonal_), in(now)})[0] > 0;
+}
+
+MatrixFreeLevel::MatrixFreeLevel(const Jacobian& jacobian, bool wants_schwarz, Coarser coarser)
+    : Level(jacobian.space().runtime(), jacobian.space().size(), std::make_shared<Jacobian>(jacobian),
+            std::move(coarser)),
+      jacobian_(jacobian),
+      uses_schwarz_(wants_schwarz && Schwarz::suits(jacobian.space())),
+      noise_(noise(constraints_of(jacobian))) {}
+
+void MatrixFreeLevel::update(bool rebuilds) {
+  Chebyshev smoother;
+  if (uses_schwarz_) {
+    if (rebuilds) schwarz_ = std::make_shared<Schwarz>(jacobian_, inverse_diagonal());
+    smoother.approximate_inverse = schwarz_;
+  } else {
+    copy(inverse_diagonal(), smoother.inverse_diagonal.emplace(like(noise_, "multigrid diagonal")));
+  }
+  const auto relax = [&](const FloatVector& r, FloatVector& z) {
+    uses_schwarz_ ? schwarz_->apply(r, z) : multiply(*smoother.inverse_diagonal, r, z);
+  };
+  constexpr int lanczos_steps = 16;
+  constexpr double margin = 1.1;
+  const double highest = estimate_spectrum<float>(jacobian_, relax, noise_, lanczos_steps).highest;
+  const auto [degree, share] = polynomial_for(uses_schwarz_, highest);
+  smoother.degree = degree;
+  // With no positive eigenvalue there is nothing to smooth, or the Krylov method will find the operator at fault.
+  smoother.highest = highest > 0 ? margin * highest : 1;
+  smoother.lowest = share * smoother.highest;
+  set_smoother(std::move(smoother));
+}
+
+Vector MatrixFreeLevel::inverse_diagonal() const {
+  Vector inverse = jacobian_.diagonal();
+  invert(inverse);
+  constraints_of(jacobian_).fill(inverse);
+  return inverse;
+}
+
+}  // namespace kiln::internal
