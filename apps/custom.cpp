@@ -28,9 +28,14 @@ std::vector<double> field_values(const Job& job, const DeckValue& value, const C
 // The struct that a `qfunction` block names, with its fields set from `values`, which may also have the other keys.
 QFunction users_qfunction(const Job& job, const DeckValue& block, const DeckValue& values,
                           std::vector<std::string> keys) {
-  const std::filesystem::path header = (block["file"] ? block : job.deck["qfunction"])["file"].path();
+  if (block["file"] && block["crate"]) block.fail("a QFunction is in a 'file' or in a 'crate', not in both.");
+  const DeckValue origin = block["file"] || block["crate"] ? block : job.deck["qfunction"];
+  const std::filesystem::path path = origin[origin["crate"] ? "crate" : "file"].path();
   const std::string name = block["name"].text();
-  QFunction function = block.blame([&] { return QFunction::from_file(job.runtime, header, name); });
+  QFunction function = block.blame([&] {
+    return origin["crate"] ? QFunction::from_rust(job.runtime, path, name)
+                           : QFunction::from_file(job.runtime, path, name);
+  });
   for (const Context::Field& field : function.context().fields()) {
     keys.push_back(field.name);
     if (const DeckValue value = values[field.name]) {
@@ -86,7 +91,7 @@ void fix_components(const Job& job, Constraints& fixed, const DeckValue& boundar
 }  // namespace
 
 void custom(Job& job) {
-  const DeckValue block = job.deck["qfunction"].only({"file", "name", "components", "bake"});
+  const DeckValue block = job.deck["qfunction"].only({"file", "crate", "name", "components", "bake"});
   const auto components = static_cast<int>(block["components"].otherwise("1").integer(1, Space::max_components));
   const Space space = job.make_space(components);
   std::vector<std::string> names;
@@ -102,7 +107,7 @@ void custom(Job& job) {
   std::vector<std::string> keys{"u", "flux", "qfunction"};
   if (components > 1) keys.insert(keys.end(), names.begin(), names.end());
   for (const DeckValue& boundary : boundaries_of(job)) {
-    if (const DeckValue form = boundary["qfunction"].only({"file", "name", "bake"})) {
+    if (const DeckValue form = boundary["qfunction"].only({"file", "crate", "name", "bake"})) {
       balance += Operator(space, users_qfunction(job, form, boundary, keys), job.on(boundary));
     } else {
       boundary.only(keys);

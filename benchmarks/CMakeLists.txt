@@ -6,3 +6,4 @@ function(kiln_benchmark name)
 endfunction()
 
 kiln_benchmark(mesh kiln_mesh)
+kiln_benchmark(compilers kiln_operator)

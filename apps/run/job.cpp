@@ -10,6 +10,7 @@ namespace {
 
 Runtime start_runtime(const Deck& deck, RuntimeOptions options) {
   options.reproducible = deck["reproducible"].otherwise("false").flag();
+  if (const DeckValue compiler = deck["gpu_compiler"]) options.gpu_compiler = compiler.choice({"nvrtc", "clang"});
   Runtime runtime(options);
   const int ranks = runtime.communicator().size();
   runtime.log().progress("Kiln {}: {} on {} rank{}", version(), deck.file().string(), ranks, ranks == 1 ? "" : "s");

@@ -11,8 +11,8 @@ namespace kiln::apps {
 namespace {
 
 const App& app_of(const Deck& deck) {
-  std::vector<std::string> names,
-      keys{"app", "mesh", "degree", "parameters", "report", "reproducible", "output", "checkpoint", "compare", "sweep"};
+  std::vector<std::string> names, keys{"app",          "mesh",   "degree",     "parameters", "report", "reproducible",
+                                       "gpu_compiler", "output", "checkpoint", "compare",    "sweep"};
   for (const App& app : all_apps) names.push_back(app.name);
   // A misspelt `app` is an unknown key, before it is a missing one.
   if (!deck["app"]) {

@@ -86,20 +86,24 @@ void Builder::build(const Communicator& ranks, std::span<const Job> jobs) {
   ranks.agree([&] { products = produce_side_by_side(mine); });
 
   for (const auto& [key, maker] : makers) {
-    Product product = std::move(products[key]);
-    ranks.broadcast(product.entry, maker);
-    if (missing.contains(key)) binaries_[key] = deserialise(product.entry);
-    if (ranks.any(product.compiled)) {
-      ++counts_.compiled;
-      ranks.broadcast(product.cache_failure, maker);
-      report_cache_failure(product.cache_failure);
-    } else {
-      ++counts_.cached;
-    }
+    const std::string entry = share(ranks, std::move(products[key]), maker);
+    if (missing.contains(key)) binaries_[key] = deserialise(entry);
   }
 }
 
-Builder::Product Builder::produce(const Job& job) const {
+std::string Builder::share(const Communicator& ranks, Product product, int maker) {
+  ranks.broadcast(product.entry, maker);
+  if (ranks.any(product.compiled)) {
+    ++counts_.compiled;
+    ranks.broadcast(product.cache_failure, maker);
+    report_cache_failure(product.cache_failure);
+  } else {
+    ++counts_.cached;
+  }
+  return std::move(product.entry);
+}
+
+Product Builder::produce(const Job& job) const {
   if (!dump_folder_.empty()) job.compiler->dump(job.unit, dump_folder_);
   if (std::optional<std::string> entry = cache_.read(job.key)) return {.entry = std::move(*entry)};
   Product product{.entry = serialise(job.compiler->compile(job.unit)), .compiled = true};
@@ -107,7 +111,7 @@ Builder::Product Builder::produce(const Job& job) const {
   return product;
 }
 
-std::map<Digest, Builder::Product> Builder::produce_side_by_side(const std::vector<const Job*>& jobs) const {
+std::map<Digest, Product> Builder::produce_side_by_side(const std::vector<const Job*>& jobs) const {
   std::vector<Product> products(jobs.size());
   std::vector<std::exception_ptr> failures(jobs.size());
   std::atomic<std::size_t> next = 0;

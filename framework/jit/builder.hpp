@@ -20,6 +20,13 @@ struct Job {
   Digest key;
 };
 
+/// What one rank has made or found for the others.
+struct Product {
+  std::string entry;  ///< As the cache holds it.
+  bool compiled = false;
+  std::string cache_failure;
+};
+
 /// Gets the binaries of jobs from memory, the cache or their compiler, and spreads that work over ranks and threads.
 class Builder {
  public:
@@ -29,18 +36,15 @@ class Builder {
   void build(const Communicator& ranks, std::span<const Job> jobs);
   const Binary& binary(const Job& job) const { return binaries_.at(job.key); }
 
+  /// Collective. Counts the maker's product, and gives its entry to all ranks.
+  std::string share(const Communicator& ranks, Product product, int maker);
+
   const Cache& cache() const { return cache_; }
   Jit::Counts counts() const { return counts_; }
   /// Warns of the first failure to write to the cache. An empty text is no failure.
   void report_cache_failure(const std::string& failure);
 
  private:
-  struct Product {
-    std::string entry;  ///< The binary, as the cache holds it.
-    bool compiled = false;
-    std::string cache_failure;
-  };
-
   Product produce(const Job& job) const;
   std::map<Digest, Product> produce_side_by_side(const std::vector<const Job*>& jobs) const;
 

@@ -9,9 +9,9 @@
 namespace kiln::internal {
 
 Digest Compiler::key(const Unit& unit) const {
-  const std::string compiler = identity(), flags = join(options(unit), "\n"), last = ending(unit);
+  const std::string compiler = identity(unit), flags = join(options(unit), "\n"), last = ending(unit);
   std::vector<std::string_view> parts = unit.contents();
-  parts.insert(parts.end(), {compiler, flags, last});
+  parts.insert(parts.end(), {compiler, flags, last, linked(unit)});
   return Digest::of(parts);
 }
 
@@ -21,7 +21,7 @@ void Compiler::dump(const Unit& unit, const std::filesystem::path& folder) const
   const std::filesystem::path own = folder / fmt::format("{}-{}", name, key(unit).text());
   unit.write(own, ending(unit));
   write_whole_file(own / "options.txt", join(options(unit), "\n") + "\n");
-  write_whole_file(own / "compiler.txt", identity() + "\n");
+  write_whole_file(own / "compiler.txt", identity(unit) + "\n");
 }
 
 void Compiler::reject(const Unit& unit, std::string_view target, std::string_view messages) {

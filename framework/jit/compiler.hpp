@@ -15,8 +15,10 @@ class Compiler {
  public:
   virtual ~Compiler() = default;
 
-  /// Tells it from other compilers, versions and targets.
-  virtual std::string identity() const = 0;
+  /// Tells the tools that the unit needs from other tools, versions and targets.
+  virtual std::string identity(const Unit& unit) const = 0;
+  /// The part of the linked code that is for this target.
+  virtual const std::string& linked(const Unit& unit) const { return unit.source().linked.ptx; }
   virtual std::vector<std::string> options(const Unit& unit) const = 0;
   /// The code that follows the source, to make its kernels reachable.
   virtual std::string ending(const Unit& unit) const = 0;
@@ -32,5 +34,6 @@ class Compiler {
 
 std::unique_ptr<Compiler> host_compiler();
 std::unique_ptr<Compiler> nvrtc_compiler(const std::string& architecture);
+std::unique_ptr<Compiler> clang_compiler(const std::string& architecture);
 
 }  // namespace kiln::internal

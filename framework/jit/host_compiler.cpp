@@ -16,20 +16,25 @@ Program find_host_compiler() {
 
 class HostCompiler : public Compiler {
  public:
-  std::string identity() const override { return identity_; }
+  std::string identity(const Unit& /*unit*/) const override { return identity_; }
+
+  const std::string& linked(const Unit& unit) const override { return unit.source().linked.object_file; }
 
   std::vector<std::string> options(const Unit& unit) const override {
-    return {"-std=c++20", unit.source().optimisation == Optimisation::quick ? "-O1" : "-O3",
+    std::vector<std::string> options{
+        "-std=c++20", unit.source().optimisation == Optimisation::quick ? "-O1" : "-O3",
 #ifdef __x86_64__
-            "-march=native", "-mprefer-vector-width=512",
+        "-march=native", "-mprefer-vector-width=512",
 #else
-            "-mcpu=native",
+        "-mcpu=native",
 #endif
-            "-ffp-contract=fast", "-fno-math-errno", "-fno-trapping-math", "-Werror=return-type", "-Wno-psabi",
-            // Kernels need no C++ runtime, and linking without one is quicker.
-            "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-stack-protector", "-nostdinc++",
-            "-nostdlib", "-fvisibility=hidden", "-shared", "-fPIC", "-pipe", Unit::main_name, "-lm", "-o",
-            "kernels.so"};
+        "-ffp-contract=fast", "-fno-math-errno", "-fno-trapping-math", "-Werror=return-type", "-Wno-psabi",
+        // Kernels need no C++ runtime, and linking without one is quicker.
+        "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-stack-protector", "-nostdinc++", "-nostdlib",
+        "-fvisibility=hidden", "-shared", "-fPIC", "-pipe", Unit::main_name, "-o", "kernels.so"};
+    if (!unit.source().linked.object_file.empty()) options.emplace_back(Unit::object_name);
+    options.emplace_back("-lm");
+    return options;
   }
 
   std::string ending(const Unit& unit) const override {
@@ -45,9 +50,7 @@ class HostCompiler : public Compiler {
     unit.write(folder.path(), ending(unit));
     const Program::Result result = program_.run(options(unit), folder);
     if (!result.succeeded) reject(unit, "the CPU", result.output);
-    std::optional<std::string> image = read_whole_file(folder / "kernels.so");
-    if (!image) throw Error("{} reported success, but wrote no library.", program_.path().string());
-    return {.image = std::move(*image)};
+    return {.image = folder.read("kernels.so")};
   }
 
  private:

@@ -2,8 +2,11 @@
 
 #include <map>
 
+#include "kiln/core/text.hpp"
+#include "kiln/device/driver.hpp"
 #include "kiln/jit/builder.hpp"
 #include "kiln/jit/function.hpp"
+#include "kiln/jit/rust_crate.hpp"
 
 namespace kiln {
 
@@ -24,7 +27,9 @@ struct Jit::State {
   // For the host if the architecture is empty.
   const Compiler& compiler(const std::string& architecture) {
     std::unique_ptr<Compiler>& known = compilers[architecture];
-    if (!known) known = architecture.empty() ? internal::host_compiler() : internal::nvrtc_compiler(architecture);
+    if (known) return *known;
+    const auto for_gpu = options.gpu_compiler == "clang" ? internal::clang_compiler : internal::nvrtc_compiler;
+    known = architecture.empty() ? internal::host_compiler() : for_gpu(architecture);
     return *known;
   }
 
@@ -61,11 +66,21 @@ struct Jit::State {
     return module = Module(std::make_shared<const Module::Contents>(std::move(contents)));
   }
 
-  Digest note_key(const std::string& key) const { return Digest::of({"note", device.name(), key}); }
+  Digest note_key(const std::string& key) const {
+    return Digest::of({"note", device.name(), options.gpu_compiler, key});
+  }
 };
 
 Jit::Jit(Communicator ranks, Device device, Log log, Timers& timers, const JitOptions& options)
-    : state_(new State{std::move(ranks), std::move(device), timers, options, {std::move(log), options}}) {}
+    : state_(new State{std::move(ranks), std::move(device), timers, options, {std::move(log), options}}) {
+  std::string& name = state_->options.gpu_compiler;
+  if (name.empty()) name = internal::environment("KILN_GPU_COMPILER", "nvrtc");
+  state_->ranks.agree([&] {
+    if (name == "nvrtc" || name == "clang") return;
+    throw InputError("{} '{}' is unknown. {}", options.gpu_compiler.empty() ? "KILN_GPU_COMPILER:" : "The GPU compiler",
+                     name, internal::suggest(name, {"nvrtc", "clang"}));
+  });
+}
 
 Jit::~Jit() = default;
 
@@ -104,6 +119,22 @@ bool Jit::can_compile_for_gpu() const {
   return static_cast<bool>(internal::attempt([&] { return &state_->compiler("sm_90"); }));
 }
 
+LinkedCode Jit::build_rust(const std::string& crate_folder) {
+  using Target = internal::RustCrate::Target;
+  const Timers::Region region(state_->timers, "jit");
+  const auto build_for = [&](const Communicator& group, Target target) {
+    internal::Product product;
+    state_->ranks.agree([&] {
+      if (group.rank() == 0) product = internal::RustCrate(crate_folder).build(target, state_->builder.cache());
+    });
+    return state_->builder.share(group, std::move(product), 0);
+  };
+  const int kind_of_cpu = static_cast<int>(std::hash<std::string>()(internal::cpu_identity()) >> 33);
+  const bool needs_ptx = state_->device.is_gpu() || !state_->options.also_compile_for.empty();
+  return {build_for(state_->ranks.split(kind_of_cpu), Target::host),
+          needs_ptx ? build_for(state_->ranks, Target::gpu) : ""};
+}
+
 std::string Jit::key(const Source& source) const {
   return Job(source, state_->compiler(state_->device.architecture())).key.text();
 }
@@ -124,6 +155,8 @@ void Jit::remember(const std::string& key, const std::string& text) {
 }
 
 Jit::Counts Jit::counts() const { return state_->builder.counts(); }
+
+const std::string& Jit::gpu_compiler() const { return state_->options.gpu_compiler; }
 
 std::string Jit::cache_folder() const { return state_->builder.cache().folder(); }
 

@@ -21,6 +21,8 @@ struct JitOptions {
   std::string dump_folder;
   /// The architecture for which compile_portable also fills the cache.
   std::string also_compile_for;
+  /// "nvrtc" or "clang". Empty: $KILN_GPU_COMPILER, else NVRTC.
+  std::string gpu_compiler;
 };
 
 /// Turns sources into loaded kernels, by way of a cache on disk that is keyed on their content.
@@ -61,6 +63,9 @@ class Jit {
   /// Whether precompile can work here: Kiln was built with CUDA, and the GPU compiler is found.
   bool can_compile_for_gpu() const;
 
+  /// Collective. Builds a `no_std` Cargo crate for the host, and for a GPU if this runs on one or compiles for one.
+  LinkedCode build_rust(const std::string& crate_folder);
+
   /// 32 hexadecimal digits that cover the text, included files, defines, flags, compiler and this rank's target.
   std::string key(const Source& source) const;
 
@@ -70,6 +75,8 @@ class Jit {
   void remember(const std::string& key, const std::string& text);
 
   Counts counts() const;
+  /// "nvrtc" or "clang"
+  const std::string& gpu_compiler() const;
   std::string cache_folder() const;
 
  private:

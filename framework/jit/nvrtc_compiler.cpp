@@ -3,6 +3,7 @@
 #ifdef KILN_HAS_CUDA
 
 #include "kiln/device/cuda_libraries.hpp"
+#include "kiln/jit/assembler.hpp"
 #include "kiln/jit/ptx.hpp"
 
 namespace kiln::internal {
@@ -71,10 +72,19 @@ class NvrtcCompiler : public Compiler {
     if (!nvrtc().obstacle.empty()) throw InputError("Cannot compile for a GPU: {}.", nvrtc().obstacle);
   }
 
-  std::string identity() const override { return fmt::format("NVRTC {}", nvrtc().version); }
+  std::string identity(const Unit& unit) const override {
+    return fmt::format("NVRTC {}\n{}", nvrtc().version,
+                       linked(unit).empty() ? "" : Assembler(architecture_).identity());
+  }
 
-  std::vector<std::string> options(const Unit& /*unit*/) const override {
-    std::vector<std::string> options{"-std=c++20", "-default-device", "-arch=" + architecture_, "--ptxas-options=-v"};
+  std::vector<std::string> options(const Unit& unit) const override {
+    std::vector<std::string> options{"-std=c++20", "-default-device"};
+    if (linked(unit).empty()) {
+      options.insert(options.end(), {"-arch=" + architecture_, "--ptxas-options=-v"});
+    } else {
+      // PTX alone: the assembler joins it with the linked code.
+      options.push_back("-arch=compute" + architecture_.substr(architecture_.find('_')));
+    }
     // NVRTC's own cache would start the driver, and keep back the assembler's report.
     if (nvrtc().version >= 12090) options.emplace_back("--no-cache");
     return options;
@@ -85,9 +95,12 @@ class NvrtcCompiler : public Compiler {
   Binary compile(const Unit& unit) const override {
     NvrtcProgram program(unit.files(ending(unit)));
     if (!program.compile(options(unit), unit.source().kernels)) reject(unit, architecture_, program.log());
-    Binary binary{.image = program.cubin()};
+    std::vector<std::string> symbols;
+    for (const std::string& kernel : unit.source().kernels) symbols.push_back(program.symbol(kernel));
     const std::string ptx = program.ptx(), log = program.log();
-    for (const std::string& kernel : unit.source().kernels) describe_kernel(binary, program.symbol(kernel), ptx, log);
+    if (!linked(unit).empty()) return Assembler(architecture_).assemble(ptx, linked(unit), symbols);
+    Binary binary{.image = program.cubin()};
+    for (const std::string& symbol : symbols) describe_kernel(binary, symbol, ptx, log);
     return binary;
   }
 

@@ -46,7 +46,55 @@ int threads_with(int registers) {
                   limits.registers_per_multiprocessor / per_warp / 4 * 4 * limits.warp_threads);
 }
 
+// Of "(.param .b64 result) NAME(...".
+std::string_view function_name(std::string_view declaration) {
+  declaration.remove_prefix(std::min(declaration.size(), declaration.find_first_not_of(' ')));
+  if (declaration.starts_with('(')) declaration = after(declaration, ") ");
+  return declaration.substr(0, declaration.find_first_of("(;\n "));
+}
+
+// Makes the text's functions private to the program.
+std::string without_exports(std::string_view ptx) {
+  constexpr std::string_view exported = ".visible .func";
+  std::string result(before(ptx, exported));
+  for (ptx = after(ptx, exported); !ptx.empty(); ptx = after(ptx, exported))
+    result.append(".func").append(before(ptx, exported));
+  return result;
+}
+
+bool defines(std::string_view ptx, std::string_view name) {
+  for (ptx = after(ptx, "\n.func"); !ptx.empty(); ptx = after(ptx, "\n.func")) {
+    if (function_name(ptx) == name) return true;
+  }
+  return false;
+}
+
+// Gives each of the text's external functions that the other text defines to `rewrite`, without its ".extern".
+template <class Rewrite>
+std::string resolved(std::string_view text, std::string_view other, const Rewrite& rewrite) {
+  constexpr std::string_view external = ".extern .func";
+  std::string result(before(text, external));
+  for (text = after(text, external); !text.empty(); text = after(text, external)) {
+    const std::string_view declaration = before(text, ";");
+    result +=
+        defines(other, function_name(declaration)) ? rewrite(declaration) : fmt::format("{}{};", external, declaration);
+    result += before(after(text, ";"), external);
+  }
+  return result;
+}
+
 }  // namespace
+
+std::string joined_ptx(std::string_view main_ptx, std::string_view library_ptx) {
+  const std::string main = without_exports(main_ptx), library = without_exports(library_ptx);
+  const auto announce = [](std::string_view declaration) { return fmt::format(".func{};", declaration); };
+  const auto drop = [](std::string_view) { return std::string(); };
+  // The library goes first, so that inline PTX can call it without a declaration.
+  constexpr std::string_view end_of_head = ".address_size 64";
+  return fmt::format("{}{}{}{}", before(main, end_of_head), end_of_head,
+                     resolved(after(library, end_of_head), main, announce),
+                     resolved(after(main, end_of_head), library, drop));
+}
 
 void describe_kernel(Binary& binary, const std::string& symbol, std::string_view ptx, std::string_view assembler_log) {
   const std::string_view head = before(after(ptx, ".entry " + symbol + "("), "{");

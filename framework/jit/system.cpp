@@ -81,6 +81,11 @@ TemporaryFolder::~TemporaryFolder() {
   fs::remove_all(path_, ignored);
 }
 
+std::string TemporaryFolder::read(const std::string& name) const {
+  if (std::optional<std::string> bytes = read_whole_file(path_ / name)) return std::move(*bytes);
+  throw Error("A compiler reported success, but did not write {}.", name);
+}
+
 std::optional<Program> Program::find(const std::vector<std::string>& candidates) {
   for (const std::string& name : candidates) {
     std::istringstream folders(name.find('/') == std::string::npos ? environment("PATH", "/usr/bin:/bin") : ".");
@@ -98,7 +103,7 @@ std::string Program::identity() const {
 }
 
 Program::Result Program::run(const std::vector<std::string>& arguments, const TemporaryFolder& folder,
-                             std::vector<std::string> settings) const {
+                             std::vector<std::string> settings, const fs::path& working_folder) const {
   std::vector<std::string> words{path_};
   words.insert(words.end(), arguments.begin(), arguments.end());
   settings.push_back("TMPDIR=" + folder.path().string());
@@ -110,7 +115,7 @@ Program::Result Program::run(const std::vector<std::string>& arguments, const Te
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  posix_spawn_file_actions_addchdir_np(&actions, folder.path().c_str());
+  posix_spawn_file_actions_addchdir_np(&actions, (working_folder.empty() ? folder.path() : working_folder).c_str());
   pid_t child = 0;
   const int failure = posix_spawn(&child, path_.c_str(), &actions, nullptr, null_terminated(words).data(),
                                   null_terminated(settings).data());

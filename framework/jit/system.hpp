@@ -26,6 +26,8 @@ class TemporaryFolder {
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
+  /// A file that a program should have left here.
+  std::string read(const std::string& name) const;
   std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
 
  private:
@@ -46,10 +48,10 @@ class Program {
   /// Its real path, size and date, which tell one version from another without starting it.
   std::string identity() const;
 
-  /// Runs it without a shell, in the folder, which also takes its temporary files. Settings are "VARIABLE=value".
-  /// Throws if it cannot start or is killed.
+  /// Runs it without a shell, with its temporary files in the folder, which is also the default working folder.
+  /// Settings are "VARIABLE=value". Throws if it cannot start or is killed.
   Result run(const std::vector<std::string>& arguments, const TemporaryFolder& folder,
-             std::vector<std::string> settings = {}) const;
+             std::vector<std::string> settings = {}, const std::filesystem::path& working_folder = {}) const;
 
  private:
   explicit Program(std::filesystem::path path) : path_(std::move(path)) {}

@@ -168,6 +168,7 @@ std::vector<Unit::File> Unit::files(const std::string& ending) const {
 
 void Unit::write(const fs::path& folder, const std::string& ending) const {
   for (const File& file : files(ending)) write_whole_file(folder / file.name, file.text);
+  if (!source_.linked.object_file.empty()) write_whole_file(folder / object_name, source_.linked.object_file);
 }
 
 }  // namespace kiln::internal

@@ -17,6 +17,7 @@ class Unit {
     std::string name, text;
   };
   static constexpr const char* main_name = "source.cpp";
+  static constexpr const char* object_name = "linked.o";
 
   /// An #include that leads nowhere becomes an #error, which counts only if the preprocessor gets to it.
   explicit Unit(const Source& source);
@@ -29,6 +30,7 @@ class Unit {
   /// What to give a compiler: the main file, with the ending appended, and then the headers. Messages about them
   /// name the real paths and lines.
   std::vector<File> files(const std::string& ending) const;
+  /// Writes those files, and the linked object file if there is one.
   void write(const std::filesystem::path& folder, const std::string& ending) const;
 
  private:

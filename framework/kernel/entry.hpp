@@ -5,6 +5,7 @@
 //   }
 #pragma once
 
+#include "kiln/kernel/clang_cuda.hpp"
 #include "kiln/kernel/shared_layout.hpp"
 #include "kiln/pointwise/target.hpp"
 

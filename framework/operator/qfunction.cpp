@@ -32,7 +32,7 @@ void require_type_name(const std::string& name) {
 
 Source declare(const std::string& text, const std::string& name, const QFunctionOptions& options) {
   require_type_name(name);
-  Source source{.name = name, .defines = {options.defines.begin(), options.defines.end()}};
+  Source source{.name = name, .defines = {options.defines.begin(), options.defines.end()}, .linked = options.linked};
   source.include_folders.assign(options.include_folders.begin(), options.include_folders.end());
   source.text = fmt::format(
       "#include <cmath>\n"

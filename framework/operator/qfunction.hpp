@@ -14,6 +14,8 @@ namespace kiln {
 struct QFunctionOptions {
   std::vector<std::filesystem::path> include_folders;
   std::vector<std::pair<std::string, std::string>> defines;
+  /// Compiled functions that the text calls.
+  LinkedCode linked;
 };
 
 /// The text of a struct that acts at one point, and the values of its fields: a shared handle, so that operators see
@@ -26,6 +28,8 @@ class QFunction {
   /// The text may include Kiln's own headers, such as "kiln/qfunctions/mass.hpp".
   static QFunction from_source(const Runtime& runtime, const std::string& text, const std::string& name,
                                const QFunctionOptions& options = {});
+  /// A weak form in Rust: `name` is a struct that the crate in this folder defines with `qfunction!`.
+  static QFunction from_rust(const Runtime& runtime, const std::filesystem::path& crate, const std::string& name);
 
   QFunction& set(const std::string& field, double value);
   QFunction& set(const std::string& field, const std::vector<double>& values);

@@ -13,7 +13,8 @@ struct Runtime::State {
         ranks(given.communicator),
         log(ranks.rank() == 0 ? given.log : Log()),
         device(ranks, given.backend, given.stream),
-        jit(ranks, device, log, timers, {.also_compile_for = given.also_compile_for}) {}
+        jit(ranks, device, log, timers,
+            {.also_compile_for = given.also_compile_for, .gpu_compiler = given.gpu_compiler}) {}
 
   RuntimeOptions options;
   Communicator ranks;

@@ -23,6 +23,8 @@ struct RuntimeOptions {
   Log log = Log::terminal(false);
   /// A GPU architecture such as "sm_90". Every kernel that runs here is also compiled into the cache for it.
   std::string also_compile_for;
+  /// "nvrtc" or "clang". Empty: $KILN_GPU_COMPILER, else NVRTC.
+  std::string gpu_compiler;
 };
 
 /// The ranks, the device and the compiler that everything else works with: a cheap, shared handle.

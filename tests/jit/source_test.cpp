@@ -58,7 +58,7 @@ TEST_P(Sources, IncludeNestedFilesFromAnywhereAndAreKeyedOnTheirContents) {
 TEST_P(Sources, ReportErrorsWithTheUsersFileAndLine) {
   shop.write("a folder/broken.hpp", "#include <cmath>\n\n\n\n\n\ninline double f() { return conductivty; }\n");
   const std::string header = fs::canonical(shop / "a folder/broken.hpp");
-  const std::string place = header + (GetParam() == "Cpu" ? ":7:" : "(7)");
+  const std::string place = header + (GetParam() == "Cpu" || shop.new_jit().gpu_compiler() == "clang" ? ":7:" : "(7)");
   EXPECT_TRUE(fails_with([&] { build(source_of("f()", "#include \"" + header + "\"")); }, {place, "conductivty"}));
 }
 

@@ -1,0 +1,1 @@
+kiln_tests(rust CUDA LIBRARIES kiln_operators)
