@@ -24,7 +24,7 @@ inline const std::vector<App> all_apps{
     {"bakeoff", bakeoff, {"problem", "geometry"}},
     {"heat", heat, {"quadrature", "materials", "boundaries", "initial", "time", "solver"}},
     {"elasticity", elasticity, {"quadrature", "materials", "boundaries", "initial", "solver"}},
-    {"wave", wave, {"quadrature", "materials", "boundaries", "initial", "time"}},
+    {"wave", wave, {"quadrature", "materials", "boundaries", "initial", "time", "solver"}},
     {"custom", custom, {"qfunction", "quadrature", "materials", "boundaries", "initial", "time", "solver"}},
 };
 

@@ -48,6 +48,10 @@ Steps stable_steps(const Job& job, double limit) {
 
 void wave(Job& job) {
   job.quadrature = quadrature_from(job.deck["quadrature"], job.degree, "lobatto");
+  if (job.deck["solver"]) {
+    solver_options_from(job.deck["solver"]);
+    job.log().notice("{}: explicit steps solve nothing, so this is not used.", job.deck["solver"].where());
+  }
   const Space space = job.make_space();
   const Scope scope = job.scope.with_field("u", job.dimension());
 

@@ -14,7 +14,7 @@ Runtime start_runtime(const Deck& deck, RuntimeOptions options) {
   Runtime runtime(options);
   const int ranks = runtime.communicator().size();
   runtime.log().progress("Kiln {}: {} on {} rank{}", version(), deck.file().string(), ranks, ranks == 1 ? "" : "s");
-  runtime.log().progress("  backend   {}", runtime.device().description());
+  runtime.log().progress("  backend   {}: {}", to_string(runtime.device().backend()), runtime.device().description());
   runtime.log().progress("            {}", runtime.device().reason());
   return runtime;
 }

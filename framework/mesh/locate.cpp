@@ -150,7 +150,7 @@ struct Search {
   std::vector<double> distances;
 };
 
-Search search(const Mesh& mesh, const std::vector<Point>& points) {
+Search search(const Mesh& mesh, const std::vector<Index>& elements_by_id, const std::vector<Point>& points) {
   const int dimension = mesh.dimension();
   const bool is_curved = mesh.geometry_degree() > 1;
   const double reach = is_curved ? 1e-3 : 1e-6, bulge = is_curved ? 0.25 : reach;
@@ -158,7 +158,7 @@ Search search(const Mesh& mesh, const std::vector<Point>& points) {
   const PointTree tree(points, dimension);
   Search best{std::vector<Location>(points.size()), std::vector(points.size(), infinity)};
   std::vector<Size> near;
-  for (const Index e : mesh.data().by_id()) {
+  for (const Index e : elements_by_id) {
     const ElementMap map{basis, dimension, mesh.nodes(e)};
     Bounds box = map.bounds();
     double size = 0, magnitude = 0;
@@ -191,10 +191,7 @@ Search search(const Mesh& mesh, const std::vector<Point>& points) {
                    text(box.upper));
 }
 
-}  // namespace
-
-std::vector<Location> locate(const Mesh& mesh, std::span<const double> coordinates) {
-  const Communicator& comm = mesh.communicator();
+std::vector<Point> as_points(const Mesh& mesh, std::span<const double> coordinates) {
   const std::size_t dimension = mesh.dimension();
   if (coordinates.size() % dimension != 0) {
     throw InputError("Points in this mesh have {} coordinates each, but {} were given.", dimension, coordinates.size());
@@ -204,24 +201,51 @@ std::vector<Location> locate(const Mesh& mesh, std::span<const double> coordinat
     points[i / dimension][i % dimension] = coordinates[i];
     if (!std::isfinite(coordinates[i])) throw InputError("A point has the coordinate {}.", coordinates[i]);
   }
+  return points;
+}
+
+// A point that none of the elements holds gets rank -1.
+std::vector<Location> locate_among(const Mesh& mesh, const std::vector<Index>& elements_by_id,
+                                   const std::vector<Point>& points) {
+  const Communicator& comm = mesh.communicator();
   if (points.empty()) return {};
-  auto [locations, distances] = search(mesh, points);
+  auto [locations, distances] = search(mesh, elements_by_id, points);
 
   // The nearest element wins, then the lowest id; the rank rides along in the same number.
   std::vector<double> least = distances;
   comm.reduce<double>(least, MPI_MIN);
   std::vector<Size> winners(points.size(), std::numeric_limits<Size>::max());
   for (std::size_t p = 0; p < points.size(); ++p) {
-    if (least[p] == infinity) report_outside(mesh, points[p]);
+    if (least[p] == infinity) continue;
     if (distances[p] == least[p]) winners[p] = mesh.element_ids()[locations[p].element] * comm.size() + comm.rank();
   }
   comm.reduce<Size>(winners, MPI_MIN);
   for (std::size_t p = 0; p < points.size(); ++p) {
-    const int rank = static_cast<int>(winners[p] % comm.size());
+    const int rank = least[p] == infinity ? -1 : static_cast<int>(winners[p] % comm.size());
     if (rank != comm.rank()) locations[p] = {};
     locations[p].rank = rank;
   }
   return locations;
+}
+
+}  // namespace
+
+std::vector<Location> locate(const Mesh& mesh, std::span<const double> coordinates) {
+  const std::vector<Point> points = as_points(mesh, coordinates);
+  std::vector<Location> locations = locate_among(mesh, mesh.data().by_id(), points);
+  for (std::size_t p = 0; p < points.size(); ++p) {
+    if (locations[p].rank < 0) report_outside(mesh, points[p]);
+  }
+  return locations;
+}
+
+std::optional<Location> locate_in(const Mesh& mesh, const Group& region, std::span<const double> point) {
+  std::vector<Index> elements;
+  elements.reserve(region.parts.size());
+  for (const ElementPart& part : region.parts) elements.push_back(part.element);
+  std::ranges::sort(elements, {}, [&](Index e) { return mesh.element_ids()[e]; });
+  const Location found = locate_among(mesh, elements, as_points(mesh, point)).at(0);
+  return found.rank < 0 ? std::nullopt : std::optional(found);
 }
 
 }  // namespace kiln

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,5 +21,8 @@ struct Location {
 /// lowest id. A point outside by up to 1e-3 of a curved element's size, or 1e-6 of a straight one's, moves onto the
 /// element; one further out is an error. Collective.
 std::vector<Location> locate(const Mesh& mesh, std::span<const double> points);
+
+/// The same for one point, among a region's elements. Nothing if it lies outside them. Collective.
+std::optional<Location> locate_in(const Mesh& mesh, const Group& region, std::span<const double> point);
 
 }  // namespace kiln

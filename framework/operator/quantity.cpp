@@ -29,8 +29,10 @@ struct Quantity::Piece {
   std::map<std::string, Sampler> samplers;
   std::optional<internal::PointFunction> at_point;
 
+  /// A point on the border of two regions is held by one, and touched by the other.
+  enum class Claim { none, touches, holds };
   struct Probes {
-    bool is_inside;
+    Claim claim = Claim::none;
     std::vector<internal::Probe> of_fields;
   };
   std::map<std::vector<double>, Probes> probes;
@@ -43,7 +45,8 @@ struct Quantity::Piece {
                                   const MakeOutputs& outputs, const Vector& u, Vector& y, double time) {
     if (!samplers.contains(key)) {
       internal::Ports ports;
-      const auto plan = Term::of(function, adaptor, Term::inputs_of_at(space, function, known), outputs(), where).plan(ports);
+      const auto plan =
+          Term::of(function, adaptor, Term::inputs_of_at(space, function, known), outputs(), where).plan(ports);
       samplers.emplace(key, Sampler{ports, internal::ElementKernel(plan)});
     }
     Sampler& sampler = samplers.at(key);
@@ -57,7 +60,8 @@ struct Quantity::Piece {
   std::pair<kernel::Samples, Size> sample(const Over& where, const Vector& u, double time) {
     Vector unused(space.runtime(), 0);
     const auto outputs = [&] { return std::vector{Field::data(PointData(space, 2, where))}; };
-    const auto& plan = run(&where == &over ? "integral" : "extremes", Term::Adaptor::integrand, where, outputs, u, unused, time);
+    const auto& plan =
+        run(&where == &over ? "integral" : "extremes", Term::Adaptor::integrand, where, outputs, u, unused, time);
     const int interleave = internal::Target::of(space.runtime().device()).lanes;
     return {{internal::in(plan.data.front().points.storage()), plan.points_per_item(), interleave,
              domain->interior().end(), domain->halo().first, domain->halo().end()},
@@ -67,12 +71,14 @@ struct Quantity::Piece {
   Probes& probes_at(std::span<const double> point) {
     const std::vector key(point.begin(), point.end());
     if (!probes.contains(key)) {
-      const std::vector<Location> where = locate(space.mesh(), point);
-      bool is_inside = false;
-      for (Index item = 0; item < domain->padded_items(); ++item) is_inside |= domain->part(item).element == where[0].element;
-      Probes found{space.runtime().communicator().any(is_inside)};
-      found.of_fields.emplace_back(space, where);
-      if (known) found.of_fields.emplace_back(*known->space, where);
+      const Mesh& mesh = space.mesh();
+      const Location in_mesh = locate(mesh, point)[0];
+      Probes found;
+      if (const std::optional<Location> where = locate_in(mesh, mesh.region(over.region), point)) {
+        found.claim = mesh.communicator().all(where->element == in_mesh.element) ? Claim::holds : Claim::touches;
+        found.of_fields.emplace_back(space, std::vector{*where});
+        if (known) found.of_fields.emplace_back(*known->space, std::vector{*where});
+      }
       probes.emplace(key, std::move(found));
     }
     return probes.at(key);
@@ -106,7 +112,8 @@ double Quantity::largest(double sign, const Vector& u, double time) const {
   fill(parts, -std::numeric_limits<double>::infinity());
   for (const auto& piece : pieces_) {
     const auto [samples, count] = piece->sample(piece->at_nodes(), u, time);
-    internal::for_each(runtime, parts.size(), kernel::LargestSample{samples, count, parts.size(), sign, internal::inout(parts)});
+    internal::for_each(runtime, parts.size(),
+                       kernel::LargestSample{samples, count, parts.size(), sign, internal::inout(parts)});
   }
   const bool has_nan = std::ranges::any_of(parts.read(), [](double value) { return std::isnan(value); });
   if (runtime.communicator().any(has_nan)) return std::numeric_limits<double>::quiet_NaN();
@@ -122,9 +129,9 @@ double Quantity::at(std::span<const double> point, const Vector& u, double time)
   if (std::ssize(point) != space().dimension()) {
     throw InputError("A point in {} dimensions was given {} coordinates.", space().dimension(), point.size());
   }
-  const auto found = std::ranges::find_if(pieces_, [&](const auto& piece) { return piece->probes_at(point).is_inside; });
-  if (found == pieces_.end()) throw InputError("The point is in an element outside the quantity's regions.");
-  Piece& piece = **found;
+  const auto claim_of = [&](const auto& candidate) { return candidate->probes_at(point).claim; };
+  Piece& piece = **std::ranges::max_element(pieces_, {}, claim_of);
+  if (claim_of(&piece) == Piece::Claim::none) throw InputError("The point lies outside the quantity's regions.");
 
   std::vector<double> numbers(point.begin(), point.end());
   const Vector* field = &u;
@@ -136,7 +143,8 @@ double Quantity::at(std::span<const double> point, const Vector& u, double time)
   }
   if (!piece.at_point) {
     const int known = piece.known ? piece.known->space->components() : 0;
-    piece.at_point.emplace(piece.function, internal::PointFunction::Sizes{space().dimension(), 1, space().components(), known});
+    piece.at_point.emplace(piece.function,
+                           internal::PointFunction::Sizes{space().dimension(), 1, space().components(), known});
   }
   const Array<double> arguments(u.runtime().device(), numbers, "probe");
   Array<double> result(u.runtime().device(), 1, "probe");
@@ -149,8 +157,8 @@ Vector Quantity::at_nodes(const Vector& u, int components, double time) const {
   Vector values = target.vector(), counts = scalar.vector();
   for (const auto& piece : pieces_) {
     const auto outputs = [&] { return std::vector{Field::value(target), Field::value(scalar, scalar.vector())}; };
-    const auto& plan =
-        piece->run(fmt::format("nodes {}", components), Term::Adaptor::nodal_mean, piece->at_nodes(), outputs, u, values, time);
+    const auto& plan = piece->run(fmt::format("nodes {}", components), Term::Adaptor::nodal_mean, piece->at_nodes(),
+                                  outputs, u, values, time);
     axpby(1, *plan.targets.back().port->vector, 1, counts);
   }
   internal::for_each(u.runtime(), values.size(),
