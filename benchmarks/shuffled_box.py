@@ -11,13 +11,14 @@ import struct
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 GMSH_CORNERS = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1], [1, 0, 1], [1, 1, 1], [0, 1, 1]])
 HEXAHEDRON = 5
 
 
-def kershaw(points: np.ndarray, epsilon: float = 0.3) -> np.ndarray:
-    def right(t: np.ndarray) -> np.ndarray:
+def kershaw(points: NDArray[Any], epsilon: float = 0.3) -> NDArray[Any]:
+    def right(t: NDArray[Any]) -> NDArray[Any]:
         return np.where(t <= 0.5, (2 - epsilon) * t, 1 - epsilon * (1 - t))
 
     x, across = points[:, :1], points[:, 1:]
@@ -25,7 +26,7 @@ def kershaw(points: np.ndarray, epsilon: float = 0.3) -> np.ndarray:
     return np.hstack([x, (1 - blend) * (1 - right(1 - across)) + blend * right(across)])
 
 
-def turned_corners() -> np.ndarray:
+def turned_corners() -> NDArray[Any]:
     """[rotation][corner][direction]"""
     matrices = [
         np.eye(3, dtype=int)[list(axes)] * signs

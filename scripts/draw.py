@@ -80,7 +80,7 @@ def draw_surface(figure: Figure, name: str, patches: Array, view: Array, has_edg
     p[..., :3] = p[..., :3] @ view.T
     quads = np.stack([p[:, :-1, :-1], p[:, :-1, 1:], p[:, 1:, 1:], p[:, 1:, :-1]], axis=3).reshape(-1, 4, 4)
     normals = np.cross(quads[:, 2, :3] - quads[:, 0, :3], quads[:, 3, :3] - quads[:, 1, :3])
-    scale = ScalarMappable(Normalize(p[..., 3].min(), p[..., 3].max()), "inferno")
+    scale = ScalarMappable(Normalize(p[..., 3].min(), p[..., 3].max()), "viridis")
     colours = scale.to_rgba(quads[..., 3].mean(axis=1))
     colours[:, :3] *= 0.7 + 0.3 * np.abs(normals[:, 2:]) / np.linalg.norm(normals, axis=1, keepdims=True)
     depths = quads[..., 2].mean(axis=1)
@@ -90,7 +90,7 @@ def draw_surface(figure: Figure, name: str, patches: Array, view: Array, has_edg
         rims = np.concatenate([p.take(end, axis) for axis in (1, 2) for end in (0, -1)])
         lines = np.stack([rims[:, :-1], rims[:, 1:]] * 2, axis=2).reshape(-1, 4, 4)
         depths = np.append(depths, lines[..., 2].mean(axis=1) + 1.5 * np.ptp(quads[..., 2], axis=1).max())
-        colours = np.concatenate([colours, np.tile([0.75, 0.75, 0.75, 1], (len(lines), 1))])
+        colours = np.concatenate([colours, np.tile([0.1, 0.1, 0.1, 1], (len(lines), 1))])
         quads = np.concatenate([quads, lines])
 
     order = np.argsort(depths, kind="stable")
@@ -112,7 +112,7 @@ def main() -> None:
     options = parser.parse_args()
 
     name, cells = read_cells(options.result, options.field, options.warp)
-    figure = Figure(figsize=(6, 4.5))
+    figure = Figure(figsize=(7, 5.5))
     if cells.ndim == 3:
         lines = refined(cells, 16)
         figure.add_subplot(xlabel="x", ylabel=name).plot(lines[..., 0].T, lines[..., 3].T, color="C0")

@@ -89,6 +89,17 @@ fs::path output_for(const fs::path& deck, std::set<std::string>& taken) {
   return name;
 }
 
+// An earlier run's file must not speak for this one, should it be killed.
+void clear_junit(const Communicator& ranks, const fs::path& file) {
+  std::error_code unreachable;
+  const fs::file_status status = fs::symlink_status(file, unreachable);
+  if (ranks.any(fs::exists(status) && !fs::is_regular_file(status))) {
+    throw InputError("--junit: '{}' is not a plain file, and would be replaced by one.", file.string());
+  }
+  prepare_folder(ranks, fs::absolute(file).parent_path());
+  write_file(ranks, file, "");
+}
+
 int test(const Arguments& arguments, const Communicator& ranks) {
   std::vector<Verdict> verdicts;
   ranks.agree([&] {
@@ -96,11 +107,7 @@ int test(const Arguments& arguments, const Communicator& ranks) {
       for (const fs::path& deck : decks_in(target)) verdicts.push_back({deck});
     }
   });
-  if (!arguments.junit.empty()) {
-    prepare_folder(ranks, fs::absolute(arguments.junit).parent_path());
-    // An earlier run's file must not speak for this one, should it be killed.
-    if (std::error_code none_there; ranks.rank() == 0) fs::remove(arguments.junit, none_there);
-  }
+  if (!arguments.junit.empty()) clear_junit(ranks, arguments.junit);
 
   const Log log = terminal_of(ranks);
   RunOptions options = arguments.run_options(ranks, false);

@@ -122,8 +122,8 @@ def convergence(plots: Plots, name: str, order: str, along: list[str]) -> None:
         axes.plot([row[x] for row in rows], [abs(row[column]) for row in rows], **style)
         if (observed := rows[-1].get(order)) is not None:
             end = rows[-1][x], abs(rows[-1][column])
-            axes.annotate(f"{observed:.2f}", end, (-4, -9), textcoords="offset points", ha="right", size="small")
-        axes.margins(y=0.1)
+            axes.annotate(f"{observed:.2f}", end, (5, -3), textcoords="offset points", size="small")
+        axes.margins(x=0.13)
 
     plots.save(name, column, along, draw, xscale="log", yscale="log", xlabel=label, ylabel=plain(report))
 

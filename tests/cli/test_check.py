@@ -52,6 +52,16 @@ def test_run_after_check_compiles_nothing(on_backend):
     assert on_backend.run(WAVE, set=large, env=cold, ranks=2).summary["jit"]["compiled"] == 0
 
 
+def test_check_compiles_for_a_gpu_that_is_not_there(kiln):
+    cold = {"KILN_CACHE_DIR": kiln.folder / "cache", "CUDA_VISIBLE_DEVICES": ""}
+    for_cpu = forecast(kiln, WAVE, env=cold)["jit"]["compiled"]
+    process = kiln.start("check", "deck.yaml", "--arch", "sm_90", "--output", "checked", env=cold)
+    if "without the CUDA Toolkit" in process.communicate()[1]:
+        pytest.skip("Kiln was built without the CUDA Toolkit")
+    assert process.returncode == 0
+    assert json.loads((kiln.folder / "checked/forecast.json").read_text())["jit"]["compiled"] >= for_cpu > 0
+
+
 @pytest.mark.parametrize("name", ["bp3", "kershaw-heat", "nonlinear-heat", "rubber-stretch", "turing"])
 def test_check_without_a_gpu_fills_the_cache_for_one(gpu, name):
     deck, cold = INPUTS / f"{name}.yaml", {"KILN_CACHE_DIR": gpu.folder / "cache"}

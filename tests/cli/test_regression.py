@@ -39,6 +39,7 @@ def test_exit_status(kiln):
     assert "0 passed" in kiln("test", kiln.write("nothing.yaml", HEAT)).stdout
     kiln("test", kiln.write("bad.yaml", "app: hat"), status=2)
     assert "no deck or folder 'gone'" in kiln("test", "gone", status=2).stderr
+    assert "not a plain file" in kiln("test", "nothing.yaml", "--junit", "kiln-test.out", status=2).stderr
     assert "no .yaml" in kiln("test", "kiln-test.out", status=2).stderr
 
 

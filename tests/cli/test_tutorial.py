@@ -1,0 +1,20 @@
+"""The tutorial works as it is printed."""
+
+import os
+import re
+import subprocess
+
+import pytest
+from harness import DEFAULT_ENVIRONMENT, PROGRAM, ROOT, read_csv
+
+
+def test_files_and_commands_of_the_tutorial(kiln):
+    environment = {**DEFAULT_ENVIRONMENT, **os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
+    for language, text in re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL):
+        if language == "sh":
+            subprocess.run(["sh", "-ec", text], cwd=kiln.folder, env=environment, check=True, timeout=600)
+        else:
+            kiln.write(text.split()[1], text)
+    assert float(read_csv(kiln.folder / "order.out/study.csv")[-1]["order.error"]) == pytest.approx(4, abs=0.1)
+    assert 'failures="0" errors="0" skipped="0"' in (kiln.folder / "junit.xml").read_text()
+    kiln("test", "plate.yaml", "--set", "materials.plate.rate=8.0001", status=1)
