@@ -9,6 +9,7 @@ import argparse
 import itertools
 import struct
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray

@@ -123,7 +123,7 @@ def convergence(plots: Plots, name: str, order: str, along: list[str]) -> None:
         if (observed := rows[-1].get(order)) is not None:
             end = rows[-1][x], abs(rows[-1][column])
             axes.annotate(f"{observed:.2f}", end, (5, -3), textcoords="offset points", size="small")
-        axes.margins(x=0.13)
+        axes.margins(x=0.16)
 
     plots.save(name, column, along, draw, xscale="log", yscale="log", xlabel=label, ylabel=plain(report))
 
