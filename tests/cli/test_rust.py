@@ -44,6 +44,14 @@ def test_an_edit_to_a_dependency_rebuilds(kiln: Kiln, deck: Path) -> None:
     assert kiln.run(deck).report["population"] == pytest.approx(halved, rel=1e-12) != before
 
 
+def test_another_version_of_rustc_rebuilds(kiln: Kiln, deck: Path) -> None:
+    newer = kiln.write("rustc", '#!/bin/sh\nrustc "$@" || exit\n[ "$1" != -vV ] || echo "patched: yes"\n')
+    newer.chmod(0o755)
+    kiln.run(deck)
+    assert kiln.run(deck).summary["jit"]["compiled"] == 0
+    assert kiln.run(deck, env={"RUSTC": newer}).summary["jit"]["compiled"] > 0
+
+
 def test_mistakes_reach_the_user_whole_and_once(kiln: Kiln, deck: Path) -> None:
     temporary = kiln.folder / "temporary"
     temporary.mkdir()
