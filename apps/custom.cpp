@@ -43,6 +43,8 @@ QFunction users_qfunction(const Job& job, const DeckValue& block, const DeckValu
       value.blame([&] { function.set(field.name, numbers); });
     }
   }
+  if (keys.empty() && !values.entries().empty())
+    values.fail("{} names no fields. List them in KILN_FIELDS(...).", name);
   values.only(keys);
   for (const DeckValue& field : block["bake"] ? block["bake"].items() : std::vector<DeckValue>{}) {
     const std::string baked = field.text();
@@ -79,6 +81,13 @@ Operator volume_terms(const Job& job, const Space& space, const Vector& u) {
   return form + operators::rate(space, job.in("all"));
 }
 
+// Here a single value stands for every component.
+std::vector<Expression> for_components(const Scope& scope, const DeckValue& value,
+                                       const std::vector<std::string>& names) {
+  if (!value || value.is_list() || value.is_map()) return by_component(scope, value, names);
+  return std::vector(names.size(), scope.expression(value));
+}
+
 void fix_components(const Job& job, Constraints& fixed, const DeckValue& boundary,
                     const std::vector<std::string>& names) {
   const DeckValue all = boundary["u"];
@@ -92,6 +101,7 @@ void fix_components(const Job& job, Constraints& fixed, const DeckValue& boundar
 
 void custom(Job& job) {
   const DeckValue block = job.deck["qfunction"].only({"file", "crate", "name", "components", "bake"});
+  if (!block) block.fail("this key is missing. Name a header and a struct: {{file: fisher.hpp, name: Fisher}}.");
   const auto components = static_cast<int>(block["components"].otherwise("1").integer(1, Space::max_components));
   const Space space = job.make_space(components);
   std::vector<std::string> names;
@@ -100,7 +110,7 @@ void custom(Job& job) {
     names.push_back(components == 1 ? "u" : fmt::format("u{}", c));
     scope = scope.with_field(names[c], job.dimension(), components == 1 ? std::nullopt : std::optional(c));
   }
-  const Vector u = initial_state(space, by_component(job.scope, job.deck["initial"], names));
+  const Vector u = initial_state(space, for_components(job.scope, job.deck["initial"], names));
 
   Operator balance = volume_terms(job, space, u);
   Constraints fixed(space);
@@ -114,8 +124,9 @@ void custom(Job& job) {
     }
     at_most_one_of(boundary, {"u", "flux"});
     fix_components(job, fixed, boundary, names);
-    if (boundary["flux"])
-      balance += operators::load(space, by_component(scope, boundary["flux"], names), job.on(boundary));
+    if (const DeckValue flux = boundary["flux"]) {
+      balance += operators::load(space, for_components(scope, flux, names), job.on(boundary));
+    }
   }
 
   // Some mistakes in a template show only when it is used, and must not wait for the solve.

@@ -2,6 +2,7 @@
 #include "kiln/operators/elasticity.hpp"
 
 #include "apps/apps.hpp"
+#include "apps/run/coefficient.hpp"
 #include "apps/run/regions.hpp"
 #include "apps/run/solve.hpp"
 #include "kiln/operators/formula.hpp"
@@ -12,51 +13,53 @@ namespace {
 
 using operators::Solid;
 
-Solid solid(const Job& job, const DeckValue& material) {
+Solid solid_from(const Job& job, const DeckValue& material) {
   material.only({"model", "young", "poisson", "body_force", "plane"});
   if (material["plane"] && job.dimension() != 2) material["plane"].fail("this is for meshes of 2 dimensions.");
   const bool is_linear = material["model"].otherwise("linear").choice({"linear", "neo_hookean"}) == "linear";
   return {.model = is_linear ? Solid::Model::linear : Solid::Model::neo_hookean,
-          .young = coefficient(job.scope, material["young"], 0),
-          .poisson = coefficient(job.scope, material["poisson"], -1, 0.5),
+          .young = coefficient(job, job.scope, material, material["young"]),
+          .poisson = coefficient(job, job.scope, material, material["poisson"], {-1, 0.5}),
           .is_plane_stress = material["plane"].otherwise("strain").choice({"strain", "stress"}) == "stress"};
 }
 
-// Sums term(solid, part) over the parts of a region or boundary that are of one material each.
-auto sum_over_solids(const Job& job, const Over& over, const DeckValue& blamed, const auto& term) {
-  std::vector<std::pair<Solid, Over>> parts;
-  for (const DeckValue& material : job.deck["materials"].entries()) {
-    if (const auto part = overlap(job, material, over, blamed)) parts.emplace_back(solid(job, material), *part);
+// Stresses and pressures depend on the material, so they are put together from one piece for each.
+struct Body {
+  const Job& job;
+  Space space;
+  std::vector<std::pair<DeckValue, Solid>> materials;
+
+  auto sum_of_pieces(const Over& over, const DeckValue& blamed, const auto& piece) const {
+    std::vector<std::pair<Solid, Over>> parts;
+    for (const auto& [material, solid] : materials) {
+      if (const std::optional<Over> part = overlap(job, material, over, blamed)) parts.emplace_back(solid, *part);
+    }
+    if (parts.empty()) blamed.fail("this group is empty.");
+    return sum_over(parts, [&](const auto& part) { return piece(part.first, part.second); });
   }
-  if (parts.empty()) blamed.fail("this group is empty.");
-  return sum_over(parts, [&](const auto& part) { return term(part.first, part.second); });
-}
 
-Quantity quantity(const Job& job, const Space& space, const std::vector<Expression>& components, const Over& over,
-                  const DeckValue& blamed) {
-  if (!components.front().uses(Variable::Kind::derived))
-    return {space, operators::formula(job.runtime, components), over};
-  return sum_over_solids(job, over, blamed, [&](const Solid& material, const Over& part) {
-    return operators::of_stress(space, material, components, part);
-  });
-}
+  Operator pressure(const Expression& amount, const DeckValue& boundary) const {
+    return sum_of_pieces(job.on(boundary), boundary, [&](const Solid& solid, const Over& faces) {
+      return operators::pressure(space, solid, amount, faces);
+    });
+  }
 
-Model model_of(const Job& job, const Space& space, const Scope& displacements, const Vector& u) {
-  const Scope scope = displacements.with(operators::stress_variables());
-  const Reports reports(job, scope, [&](const Expression& expression, const Over& over, const DeckValue& entry) {
-    return quantity(job, space, {expression}, over, entry);
-  });
-  const auto add_stresses = [&job, &space, &u, scope](std::vector<ResultField>& fields) {
+  Quantity quantity(const std::vector<Expression>& parts, const Over& over, const DeckValue& blamed) const {
+    if (!parts.front().uses(Variable::Kind::derived)) return {space, operators::formula(job.runtime, parts), over};
+    return sum_of_pieces(over, blamed, [&](const Solid& solid, const Over& region) {
+      return operators::of_stress(space, solid, parts, region);
+    });
+  }
+
+  void add_stresses(const Vector& u, std::vector<ResultField>& fields) const {
+    const Scope scope = Scope().with(operators::stress_variables());
     std::vector<Expression> all;
-    for (const Variable& variable : operators::stress_variables()) all.push_back(scope.parse(variable.name));
-    const auto at_nodes = [&](const std::vector<Expression>& components) {
-      return quantity(job, space, components, job.in("all"), job.deck).at_nodes(u, std::ssize(components));
-    };
-    fields.push_back({"stress", at_nodes({all.begin(), all.end() - 1})});
-    fields.push_back({"von_mises", at_nodes({all.back()})});
-  };
-  return {space, reports, add_stresses};
-}
+    all.reserve(scope.variables.size());
+    for (const Variable& variable : scope.variables) all.push_back(scope.parse(variable.name));
+    fields.push_back({"stress", quantity({all.begin(), all.end() - 1}, job.in("all"), job.deck).at_nodes(u, 9)});
+    fields.push_back({"von_mises", quantity({all.back()}, job.in("all"), job.deck).at_nodes(u)});
+  }
+};
 
 }  // namespace
 
@@ -72,9 +75,11 @@ void elasticity(Job& job) {
     return operators::load(space, by_component(scope, value, names), over);
   };
 
+  Body body{job, space};
   Operator balance = sum_over(materials_of(job), [&](const DeckValue& material) {
     const Over region = job.in(material.key());
-    const Operator stress = operators::elasticity(space, solid(job, material), region);
+    const Solid& solid = body.materials.emplace_back(material, solid_from(job, material)).second;
+    const Operator stress = operators::elasticity(space, solid, region);
     return material["body_force"] ? stress + force(material["body_force"], region) : stress;
   });
   Constraints fixed(space);
@@ -84,14 +89,15 @@ void elasticity(Job& job) {
     boundary.only(boundary_keys);
     for (int d = 0; d < dimension; ++d) fix(job, fixed, boundary, boundary[names[d]], d);
     if (boundary["traction"]) balance += force(boundary["traction"], job.on(boundary));
-    if (!boundary["pressure"]) continue;
-    balance += sum_over_solids(job, job.on(boundary), boundary, [&](const Solid& material, const Over& faces) {
-      return operators::pressure(space, material, scope.expression(boundary["pressure"]), faces);
-    });
+    if (boundary["pressure"]) balance += body.pressure(scope.expression(boundary["pressure"]), boundary);
   }
 
   const Vector u = initial_state(space, by_component(job.scope, job.deck["initial"], names));
-  Model model = model_of(job, space, scope, u);
+  const auto quantity = [&](const Expression& value, const Over& over, const DeckValue& entry) {
+    return body.quantity({value}, over, entry);
+  };
+  Model model{space, Reports(job, scope.with(operators::stress_variables()), quantity),
+              [&](std::vector<ResultField>& fields) { body.add_stresses(u, fields); }};
   solve(job, model.with_state("displacement", u, ResultField::Shape::vector), balance, fixed);
 }
 

@@ -2,6 +2,7 @@
 #include "kiln/operators/heat.hpp"
 
 #include "apps/apps.hpp"
+#include "apps/run/coefficient.hpp"
 #include "apps/run/regions.hpp"
 #include "apps/run/solve.hpp"
 #include "kiln/operators/load.hpp"
@@ -9,15 +10,11 @@
 namespace kiln::apps {
 namespace {
 
-operators::Conductor conductor(const DeckValue& material, const Scope& scope) {
+operators::Conductor conductor(const Job& job, const Scope& scope, const DeckValue& material) {
   material.only({"conductivity", "capacity", "source"});
-  const auto not_negative = [&](const DeckValue& value) {
-    Expression expression = scope.expression(value);
-    if (expression.constant().value_or(0) < 0) value.fail("this cannot be negative.");
-    return expression;
-  };
-  return {.conductivity = not_negative(material["conductivity"]),
-          .capacity = not_negative(material["capacity"].otherwise("1")),
+  const bool is_transient = static_cast<bool>(job.deck["time"]);
+  return {.conductivity = coefficient(job, scope, material, material["conductivity"], {.includes_lower = is_transient}),
+          .capacity = coefficient(job, scope, material, material["capacity"].otherwise("1"), {.includes_lower = true}),
           .source = scope.expression(material["source"].otherwise("0"))};
 }
 
@@ -28,7 +25,7 @@ void heat(Job& job) {
   const Scope scope = job.scope.with_field("T", job.dimension());
 
   Operator balance = sum_over(materials_of(job), [&](const DeckValue& material) {
-    return operators::heat(space, conductor(material, scope), job.in(material.key()));
+    return operators::heat(space, conductor(job, scope, material), job.in(material.key()));
   });
   Constraints fixed(space);
   for (const DeckValue& boundary : boundaries_of(job)) {

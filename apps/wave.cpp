@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "apps/apps.hpp"
+#include "apps/run/coefficient.hpp"
 #include "apps/run/regions.hpp"
 #include "apps/run/time_loop.hpp"
 #include "kiln/operators/load.hpp"
@@ -12,9 +13,9 @@
 namespace kiln::apps {
 namespace {
 
-operators::Medium medium(const DeckValue& material, const Scope& scope) {
+operators::Medium medium(const Job& job, const Scope& scope, const DeckValue& material) {
   material.only({"speed", "source"});
-  return {coefficient(scope, material["speed"], 0), scope.expression(material["source"].otherwise("0"))};
+  return {coefficient(job, scope, material, material["speed"]), scope.expression(material["source"].otherwise("0"))};
 }
 
 // A wave that leaves at right angles has speed² du/dn = -speed u', which is damping on the boundary.
@@ -22,7 +23,7 @@ void add_absorption(const Job& job, const Space& space, const DeckValue& boundar
   for (const DeckValue& material : job.deck["materials"].entries()) {
     const std::optional<Over> faces = overlap(job, material, job.on(boundary), boundary);
     if (!faces) continue;
-    const Expression speed = medium(material, job.scope.with_field("u", job.dimension())).speed;
+    const Expression speed = job.scope.with_field("u", job.dimension()).expression(material["speed"]);
     if (speed.uses_solution() || speed.uses(Variable::Kind::time)) {
       material["speed"].fail("at the absorbing boundary '{}' the speed may depend only on position.", boundary.key());
     }
@@ -56,7 +57,7 @@ void wave(Job& job) {
   const Scope scope = job.scope.with_field("u", job.dimension());
 
   Operator force = sum_over(materials_of(job), [&](const DeckValue& material) {
-    return operators::wave(space, medium(material, scope), job.in(material.key()));
+    return operators::wave(space, medium(job, scope, material), job.in(material.key()));
   });
   Constraints fixed(space);
   std::optional<Vector> damping;

@@ -96,16 +96,6 @@ std::vector<Expression> by_component(const Scope& scope, const DeckValue& value,
   return parsed;
 }
 
-Expression coefficient(const Scope& scope, const DeckValue& value, double above, std::optional<double> below) {
-  Expression expression = scope.expression(value);
-  if (const std::optional<double> number = expression.constant();
-      number && (*number <= above || (below && *number >= *below))) {
-    value.fail("expected a value above {}{}, but found {}.", above, below ? fmt::format(" and below {}", *below) : "",
-               *number);
-  }
-  return expression;
-}
-
 void fix(const Job& job, Constraints& constraints, const DeckValue& boundary, const DeckValue& value, int component) {
   if (!value) return;
   const Expression expression = job.scope.expression(value);

@@ -26,9 +26,6 @@ std::optional<Over> overlap(const Job& job, const DeckValue& material, Over over
 /// One expression a component: from a list, or by the components' names, with 0 for those left out.
 std::vector<Expression> by_component(const Scope& scope, const DeckValue& value, const std::vector<std::string>& names);
 
-/// A material's value, which if it is constant must lie strictly between the bounds.
-Expression coefficient(const Scope& scope, const DeckValue& value, double above, std::optional<double> below = {});
-
 /// Fixes a component on the boundary, if it has the key. The value may depend on position and time.
 void fix(const Job& job, Constraints& constraints, const DeckValue& boundary, const DeckValue& value,
          int component = 0);

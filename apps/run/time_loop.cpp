@@ -1,5 +1,6 @@
 #include "apps/run/time_loop.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "apps/run/checkpointer.hpp"
@@ -8,6 +9,8 @@
 
 namespace kiln::apps {
 namespace {
+
+bool has_finite_value(const Report& report) { return std::isfinite(report.value); }
 
 class TimeLoop {
  public:
@@ -29,8 +32,9 @@ class TimeLoop {
         take_step(advance);
         const std::optional<std::string> reason = is_last() ? std::nullopt : checkpointer_.reason_to_stop();
         const bool saves = reason || checkpoint_is_due();
-        if (saves || fields_are_due()) require_finite();
+        if (saves || fields_are_due() || step_ == 1) require_finite();
         record();
+        if (!std::ranges::all_of(job_.summary.reports, has_finite_value)) require_finite();
         progress.after(step_, job_.summary.solves);
         if (saves) save(reason);
       } catch (const SolveError& error) {

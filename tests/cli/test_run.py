@@ -67,7 +67,8 @@ MISTAKES = [
     ("app: heat", "ap: heat", ["deck.yaml:1", "Did you mean 'app'"]),
     ("source: 2", "source: max(x, 1)", ["deck.yaml:6", "quotes"]),
     ("source: 2", "source: 2 * Y", ["deck.yaml:6", "column 5", "unknown name 'Y'"]),
-    ("conductivity: 1", "conductivity: -1", ["deck.yaml:6", "negative"]),
+    ("conductivity: 1", "conductivity: -1", ["deck.yaml:6", "above 0"]),
+    ("conductivity: 1", "conductivity: 0", ["deck.yaml:6", "above 0"]),
     ("temperature: 0", "temperature: 0, flux: 1", ["deck.yaml:8", "both"]),
     ("integral: T", "probe: T, at: [3]", ["deck.yaml:12", "report.mean.at"]),
     ("integral: T", "integral: T, expect: 1", ["deck.yaml:12", "within", "missing"]),
@@ -82,6 +83,11 @@ def test_bad_input_gets_one_message_and_writes_nothing(kiln, sound, wrong, phras
     assert run.stderr.count("error:") == 1
     assert [phrase for phrase in phrases if phrase not in run.stderr] == []
     assert not run.output.exists()
+
+
+def test_a_coefficient_that_is_partly_negative_gets_a_warning(kiln):
+    run = kiln.run(BAR.replace("conductivity: 1", "conductivity: x - 0.3"), set={"solver": "null"}, ranks=3)
+    assert run.stderr.count("deck.yaml:6: materials.all.conductivity: this should be above 0, but is not in 1 of") == 1
 
 
 def test_each_element_has_exactly_one_material(kiln):

@@ -55,5 +55,5 @@ def test_an_unstable_step_is_refused_with_the_limit(kiln):
 
 
 def test_a_nan_is_no_result(kiln):
-    run = kiln.run(DRIVEN, set={"time.end": 1, "materials.all.source": "sqrt(0.5 - t)"}, status=1)
-    assert "finite" in run.stderr and not run.summary["converged"]
+    run = kiln.run(DRIVEN, set={"time": "{end: 1, step: 0.02}", "materials.all.source": "sqrt(0.51 - t)"}, status=1)
+    assert "Step 27 of 50" in run.stderr and "finite" in run.stderr and not run.summary["converged"]
