@@ -41,7 +41,6 @@ inline constexpr int max_bindings = 24;
 /// (item / interleave * M + m) * interleave + item % interleave, so that SIMD lanes or threads read side by side.
 struct ElementArguments {
   int first_item, items;
-  int resident_items;  ///< How many the GPU works on at once.
   const void* context;
   void* global_scratch;
   double time, shift;
@@ -53,10 +52,13 @@ struct ScratchStrides {
   int row, plane, array, slot;
 };
 
+/// A block's shared memory. The stored tangent, if it is staged there, is always the first binding.
 template <class Value>
 struct ElementScratch : SharedLayout {
-  SharedSlice<Value> slots;
-  constexpr ElementScratch(ScratchStrides strides, int count) : slots(add<Value>(long{count} * strides.slot)) {}
+  SharedSlice<Value> tangent, slots;
+
+  constexpr ElementScratch(ScratchStrides strides, int cells, long staged_numbers)
+      : tangent(add<Value, max_alignment>(staged_numbers)), slots(add<Value>(long{cells} * strides.slot)) {}
 };
 
 struct TangentLayout {

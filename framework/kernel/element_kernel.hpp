@@ -23,10 +23,12 @@ template <class Plan, class... Source, class... Target, class... Input, class...
 class ElementKernel<Plan, List<Source...>, List<Target...>, List<Input...>, List<Result...>> {
  public:
   KILN_INLINE static void run(const auto& team, const ElementArguments& arguments) {
-    Plan::prefetch(team, arguments);
+    Plan::Geometry::prefetch(team, arguments);
+    team.start_staging();
     (Source::gather_along_z(team, arguments), ...);
     team.wait();
     (Source::forward_along_y(team), ...);
+    team.finish_staging();
     team.wait();
     team.template for_lines<points_z, points_y>([&](const Cell& cell, int k, int j) { along_x(arguments, cell, k, j); });
     team.wait();

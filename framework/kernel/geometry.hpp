@@ -62,6 +62,7 @@ KILN_INLINE Placement placement_of(const Position& x, const Mat<Real, dimension>
 /// For kernels that need only the weight.
 struct NoGeometry {
   KILN_INLINE NoGeometry(const ElementArguments&, const Cell&, int, int) {}
+  KILN_INLINE static void prefetch(const auto&, const ElementArguments&) {}
   KILN_INLINE Placement at(const auto&, int, Real weight) const { return {.weight = weight}; }
 };
 
@@ -79,11 +80,10 @@ struct NodalGeometry : NoGeometry {
 /// A straight-sided element, from the coefficients of its map: [monomial][coordinate], where bit d of a monomial's
 /// number says whether it has direction d. Along a line the Jacobian's first column is constant and the rest are
 /// linear.
-template <int BindingIndex, int Dimension = dimension>
+template <int BindingIndex, bool WithGradients, int Dimension = dimension>
 class MultilinearGeometry {
  public:
   KILN_INLINE MultilinearGeometry(const ElementArguments& arguments, const Cell& cell, int k, int j) {
-    constexpr int entries = Dimension << Dimension;
     const Scalar* map = static_cast<const Scalar*>(arguments.bindings[BindingIndex].values) + cell.start(entries);
     // Told of the alignment, the compiler reads 16 bytes at a time.
     if constexpr (interleave == 1 && Dimension > 1) map = static_cast<const Scalar*>(__builtin_assume_aligned(map, 16));
@@ -106,29 +106,27 @@ class MultilinearGeometry {
     }
   }
 
+  KILN_INLINE static void prefetch(const auto& team, const ElementArguments& arguments) {
+    team.prefetch(arguments.bindings[BindingIndex].values, entries * sizeof(Scalar));
+  }
+
   KILN_INLINE Placement at(const auto&, int i, Real weight) const {
     const Real x = rule_points[i];
     const auto columns = make_vec<Dimension>([&](int d) {
       return d == 0 ? along_x_ : d == 1 ? along_y_[0] + x * along_y_[1] : along_z_[0] + x * along_z_[1];
     });
     Placement point = placement_of(origin_ + x * along_x_, transpose(columns), weight);
-    if constexpr (Dimension == 3 && KILN_X_POLYNOMIAL > 0) {
-      // As polynomials in x, whose coefficients the compiler keeps from point to point, these cost less.
+    if constexpr (Dimension == 3 && !WithGradients) {
+      // Without the adjugate, this is cheaper as a polynomial in x, whose coefficients the compiler keeps.
       const auto across_y = Vec{cross(along_x_, along_y_[0]), cross(along_x_, along_y_[1])};
       const Real middle = dot(across_y[0], along_z_[1]) + dot(across_y[1], along_z_[0]);
       point.determinant = dot(across_y[0], along_z_[0]) + x * (middle + x * dot(across_y[1], along_z_[1]));
-      if constexpr (KILN_X_POLYNOMIAL > 1) {
-        point.adjugate[2] = across_y[0] + x * across_y[1];
-        point.adjugate[1] = cross(along_z_[0], along_x_) + x * cross(along_z_[1], along_x_);
-        point.adjugate[0] =
-            cross(along_y_[0], along_z_[0]) + x * (cross(along_y_[0], along_z_[1]) + cross(along_y_[1], along_z_[0]) +
-                                                   x * cross(along_y_[1], along_z_[1]));
-      }
     }
     return point;
   }
 
  private:
+  static constexpr int entries = Dimension << Dimension;
   Vec<Real, Dimension> origin_, along_x_;
   Mat<Real, 2, Dimension> along_y_{}, along_z_{};  ///< The constant term, and that of x.
 };

@@ -37,26 +37,51 @@ KILN_INLINE void add_shared(T* to, T value) {
 #endif
 }
 
-/// Asks for the cache line, without waiting for it.
-KILN_INLINE void prefetch(const void* address) {
 #if KILN_GPU
-  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+
+/// Asks for the cache line, without waiting for it.
+KILN_INLINE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
+
+/// One of two neighbours, which the compiler then reads with one instruction.
+template <class T>
+KILN_INLINE T read_only_of_pair(const T* pair, int which) {
+  T first, second;
+  if constexpr (is_same<T, double>) {
+    asm("ld.global.nc.v2.f64 {%0, %1}, [%2];" : "=d"(first), "=d"(second) : "l"(pair));
+  } else {
+    asm("ld.global.nc.v2.f32 {%0, %1}, [%2];" : "=f"(first), "=f"(second) : "l"(pair));
+  }
+  return which == 0 ? first : second;
+}
+
+/// Starts to copy 8 or 16 aligned bytes to shared memory, past the registers.
+template <int Bytes>
+KILN_INLINE void start_copy(void* to, const void* from) {
+#if __CUDA_ARCH__ >= 800
+  unsigned long place;
+  asm("cvta.to.shared.u64 %0, %1;" : "=l"(place) : "l"(to));
+  if constexpr (Bytes == 16) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(static_cast<unsigned>(place)), "l"(from));
+  } else {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" : : "r"(static_cast<unsigned>(place)), "l"(from));
+  }
 #else
-  __builtin_prefetch(address, 0, 2);
+  for (int i = 0; i < Bytes / 8; ++i) static_cast<long*>(to)[i] = static_cast<const long*>(from)[i];
 #endif
 }
+
+KILN_INLINE void finish_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
+}
+
+#endif
 
 /// One value for each lane, side by side.
 template <class T>
 KILN_INLINE Real load(const T* from) {
 #if KILN_GPU
-#if KILN_X_STREAM
-  if constexpr (is_same<T, double> && copies == 1) {
-    T value;
-    asm("ld.global.cs.nc.f64 %0, [%1];" : "=d"(value) : "l"(from));
-    return value;
-  }
-#endif
   return read_only(from);
 #else
   typename Native<T, lanes>::Type values;

@@ -15,6 +15,8 @@ struct Point {
   Targets& targets;
   Placement placement;
   int i, line;
+
+  KILN_INLINE int number() const { return i * points_y * points_z + line; }
 };
 
 template <class F>
@@ -56,20 +58,31 @@ struct GradientOf {
 };
 
 /// The numbers kept at one point. An item's are [number][x][z][y], so that the threads of its lines read side by side.
+/// With a width of 2 they go in pairs, [pair][x][z][y][2], which doubles the bytes that a GPU thread has under way.
 template <class Stored>
 class PointNumbers {
  public:
-  KILN_INLINE PointNumbers(const auto& point, void* array, long count, int interleaved)
-      : start_(static_cast<Stored*>(array) + point.cell.start(count * points_per_item, interleaved) +
-               (point.i * points_y * points_z + point.line) * interleaved),
-        step_(points_per_item * interleaved) {}
+  KILN_INLINE PointNumbers(const auto& point, void* array, long count, int interleaved, int width = 1)
+      : start_(static_cast<Stored*>(array) + width * (point.cell.start(count / width * points_per_item, interleaved) +
+                                                       point.number() * interleaved)),
+        step_(points_per_item * interleaved),
+        width_(width) {}
 
-  KILN_INLINE Real operator[](int number) const { return load(start_ + number * step_); }
-  KILN_INLINE void set(int number, Real value) const { store(start_ + number * step_, value); }
+  KILN_INLINE Real operator[](int number) const {
+#if KILN_GPU
+    if (width_ == 2) return read_only_of_pair(start_ + number / 2 * 2 * step_, number % 2);
+#endif
+    return load(start_ + number * step_);
+  }
+  KILN_INLINE void set(int number, Real value) const {
+    const int in_pair = number & (width_ - 1);
+    store(start_ + (number - in_pair) * step_ + in_pair, value);
+  }
 
  private:
   Stored* start_;
   long step_;
+  int width_;
 };
 
 /// A PointData, whose layout does not depend on the kernel.

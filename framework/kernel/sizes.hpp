@@ -26,8 +26,11 @@ inline constexpr ScratchStrides strides{KILN_SCRATCH_STRIDES};
 /// Unrolling keeps lines in registers, but takes long to compile at a high degree or with a long QFunction.
 inline constexpr bool unrolls_contractions = KILN_UNROLL_CONTRACTIONS, unrolls_components = KILN_UNROLL_COMPONENTS, unrolls_points = KILN_UNROLL_POINTS;
 
-/// The basis tables, one after another.
-#if KILN_GPU && KILN_X_CONSTANT
+/// The numbers of an item's stored tangent, if they are copied to shared memory while the basis is applied.
+inline constexpr int staged_numbers = KILN_STAGED_NUMBERS;
+
+/// The basis tables, one after another. A GPU takes two instructions to make a literal double and one to load it.
+#if KILN_TABLES_IN_CONSTANT_MEMORY
 __attribute__((constant)) Scalar coefficients[] = {KILN_COEFFICIENTS};
 #else
 static constexpr Scalar coefficients[] = {KILN_COEFFICIENTS};

@@ -7,12 +7,23 @@
 
 namespace kiln::kernel {
 
+constexpr int tangent_width(long count) { return KILN_GPU && count % 2 == 0 ? 2 : 1; }
+
 /// The stored tangent at a point. The binding's stride says how many numbers it has, unless Count does.
 template <int BindingIndex, class Stored, int Count = 0>
 struct TangentAt {
   KILN_INLINE static auto get(const auto& point) {
-    const Binding& binding = point.arguments.bindings[BindingIndex];
-    return PointNumbers<Stored>(point, binding.values, Count > 0 ? Count : binding.stride, interleave);
+    if constexpr (staged_numbers > 0 && Count > 0) {
+      struct alignas(2 * sizeof(Real)) Pair {
+        Real numbers[2];
+      };
+      const Pair* pairs = reinterpret_cast<const Pair*>(point.cell.staged_tangent) + point.number();
+      return make_vec<Count>([&](int n) { return pairs[n / 2 * points_per_item].numbers[n % 2]; });
+    } else {
+      const Binding& binding = point.arguments.bindings[BindingIndex];
+      const long count = Count > 0 ? Count : binding.stride;
+      return PointNumbers<Stored>(point, binding.values, count, interleave, tangent_width(count));
+    }
   }
 };
 
@@ -32,7 +43,8 @@ struct TangentRoomAt {
   KILN_INLINE static Room get(const auto& point) {
     const Binding& binding = point.arguments.bindings[BindingIndex];
     const auto& layout = *reinterpret_cast<const TangentLayout*>(binding.nodes);
-    return {layout, {point, binding.values, layout.numbers, layout.interleave}, {point, binding.values, layout.numbers, layout.interleave}};
+    const int width = tangent_width(layout.numbers);
+    return {layout, {point, binding.values, layout.numbers, layout.interleave, width}, {point, binding.values, layout.numbers, layout.interleave, width}};
   }
 };
 

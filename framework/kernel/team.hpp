@@ -12,6 +12,7 @@ struct Cell {
   int copy;
   int live_lanes;  ///< Lanes past the last item repeat it, and their results are dropped.
   Real* scratch;
+  const Real* staged_tangent = nullptr;
 
   /// The place of the item's first entry, in an array with `entries` for each item.
   KILN_INLINE long start(long entries, unsigned interleaved = interleave) const {
@@ -35,8 +36,12 @@ struct Solo {
     repeat<Slow, in_registers>([&](int slow) { repeat<Fast, in_registers>([&](int fast) { body(cell, slow, fast); }); });
   }
   KILN_INLINE void wait() const {}
-  KILN_INLINE void prefetch(const void*, long, int = 0) const {}
+  KILN_INLINE void prefetch(const void*, long) const {}
+  KILN_INLINE void start_staging() const {}
+  KILN_INLINE void finish_staging() const {}
 };
+
+#if KILN_GPU
 
 /// The threads of a block, which share the lines of several cells. There is one thread for each line along x.
 struct Block {
@@ -44,52 +49,60 @@ struct Block {
   const ElementArguments& arguments;
   unsigned first_cell, cells;
   Real* scratch;
+  Real* staged_tangents = nullptr;
 
   template <int Slow, int Fast, class Body>
   KILN_INLINE void for_lines(const Body& body) const {
     repeat<(Slow * Fast + threads_per_cell - 1) / threads_per_cell, false>([&](int round) {
       const unsigned line = thread_index() + round * thread_count(), slot = line / (Slow * Fast);
       if (slot >= cells) return;
-      body(cell_at(arguments, first_cell + slot, scratch + slot * strides.slot), line / Fast % Slow, line % Fast);
+      Cell cell = cell_at(arguments, first_cell + slot, scratch + slot * strides.slot);
+      cell.staged_tangent = staged_tangents + slot / copies * staged_numbers;
+      body(cell, line / Fast % Slow, line % Fast);
     });
   }
   KILN_INLINE void wait() const { barrier(); }
 
-  /// Starts to bring the block's part of an array into the cache, or the part that lies some items ahead.
-  KILN_INLINE void prefetch(const void* array, long bytes_per_item, int ahead = 0) const {
-    const int first = first_cell / copies + ahead, items = (cells + copies - 1) / copies;
-    if (first + items > arguments.items) return;
-    const char* start = static_cast<const char*>(array) + (arguments.first_item + first) * bytes_per_item;
-    constexpr int cache_line = 128;
-    KILN_NO_UNROLL
-    for (int at = thread_index() * cache_line; at < items * bytes_per_item; at += thread_count() * cache_line) {
-      kernel::prefetch(start + at);
+  /// Starts to bring the block's part of an array into the cache.
+  KILN_INLINE void prefetch(const void* array, long bytes_per_item) const {
+    const long at = 128 * thread_index();
+    if (at < items() * bytes_per_item) kernel::prefetch(static_cast<const char*>(array) + first_item() * bytes_per_item + at);
+  }
+
+  /// A block that stages has all the copies of its items, and their tangents are pairs of numbers.
+  KILN_INLINE void start_staging() const {
+    if constexpr (staged_numbers > 0) {
+      constexpr int step = staged_numbers * sizeof(Scalar) % 16 == 0 ? 16 / sizeof(Scalar) : 2;
+      const Scalar* from = static_cast<const Scalar*>(arguments.bindings[0].values) + first_item() * staged_numbers;
+      for (const int i : block_points(items() * (staged_numbers / step))) {
+        start_copy<step * sizeof(Scalar)>(staged_tangents + i * step, from + i * step);
+      }
     }
   }
+  KILN_INLINE void finish_staging() const {
+    if constexpr (staged_numbers > 0) finish_copies();
+  }
+
+ private:
+  KILN_INLINE long first_item() const { return arguments.first_item + first_cell / copies; }
+  KILN_INLINE int items() const { return cells / copies; }
 };
+
+#endif
 
 /// Calls work(team) until all items are done.
 template <class Work>
 KILN_INLINE void for_teams(const ElementArguments& arguments, const Work& work) {
   const unsigned cells = (arguments.items + interleave - 1) / interleave * interleave * copies;
+#if KILN_GPU
   if constexpr (scratch_place == Scratch::local) {
     Real scratch[strides.slot];
-    const auto run = [&](unsigned number) {
-      const Cell cell = cell_at(arguments, number, scratch);
-      if (cell.live_lanes > 0) work(Solo{cell});
-    };
-    if constexpr (KILN_GPU) {
-      run(block_index() * thread_count() + thread_index());
-    } else {
-      for (unsigned number = 0; number < cells; number += lanes) run(number);
-    }
-  } else if constexpr (!KILN_GPU) {
-    Real* scratch = shared(ElementScratch<Real>(strides, 1).slots);
-    for (unsigned number = 0; number < cells; number += lanes) work(Solo{cell_at(arguments, number, scratch)});
+    const Cell cell = cell_at(arguments, block_index() * thread_count() + thread_index(), scratch);
+    if (cell.live_lanes > 0) work(Solo{cell});
   } else if constexpr (scratch_place == Scratch::shared) {
     const unsigned slots = thread_count() / Block::threads_per_cell, first = block_index() * slots;
-    Real* scratch = shared(ElementScratch<Real>(strides, slots).slots);
-    work(Block{arguments, first, cells - first < slots ? cells - first : slots, scratch});
+    const ElementScratch<Real> layout(strides, slots, slots / copies * staged_numbers);
+    work(Block{arguments, first, cells - first < slots ? cells - first : slots, shared(layout.slots), shared(layout.tangent)});
   } else {
     Real* scratch = static_cast<Real*>(arguments.global_scratch) + static_cast<long>(block_index()) * strides.slot;
     for (unsigned first = block_index(); first < cells; first += block_count()) {
@@ -97,6 +110,11 @@ KILN_INLINE void for_teams(const ElementArguments& arguments, const Work& work) 
       barrier();
     }
   }
+#else
+  Real in_registers[scratch_place == Scratch::local ? strides.slot : 1];
+  Real* scratch = scratch_place == Scratch::local ? in_registers : shared(ElementScratch<Real>(strides, 1, 0).slots);
+  for (unsigned number = 0; number < cells; number += lanes) work(Solo{cell_at(arguments, number, scratch)});
+#endif
 }
 
 }  // namespace kiln::kernel

@@ -113,7 +113,6 @@ void ElementKernel::launch(Domain::Segment items) {
   const int resident_blocks = block.blocks_per_multiprocessor * schedule_.target.limits.multiprocessors;
   arguments_.first_item = items.first;
   arguments_.items = items.count;
-  arguments_.resident_items = resident_blocks * block.cells / plan_.copies;
   const Size cells = divide_up(items.count, schedule_.interleave()) * schedule_.interleave() * plan_.copies;
   Size count = schedule_.target.is_gpu ? divide_up(cells, block.cells) : 1;
   if (schedule_.scratch == Scratch::global) count = std::min<Size>(count, resident_blocks);

@@ -116,6 +116,11 @@ std::array<BasisTable, 3> KernelPlan::tables_of(const Basis& basis) const {
   return tables;
 }
 
+bool KernelPlan::has_gradients() const {
+  const auto is_gradient = [](const std::string& type) { return type.find("GradientOf") != std::string::npos; };
+  return std::ranges::any_of(inputs, is_gradient) || std::ranges::any_of(results, is_gradient);
+}
+
 Size KernelPlan::points_per_item() const {
   return power(quadrature.size(), domain->dimension() - (domain->has_faces() ? 1 : 0));
 }

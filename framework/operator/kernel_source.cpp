@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <map>
 
 #include "kiln/core/text.hpp"
@@ -91,27 +90,9 @@ std::string declare_fields(const std::string& role, const std::vector<FieldPlan>
 
 std::string geometry_type(const KernelPlan& plan) {
   if (!plan.geometry_binding) return "NoGeometry";
-  if (!plan.has_curved_geometry()) return fmt::format("MultilinearGeometry<{}>", *plan.geometry_binding);
+  if (!plan.has_curved_geometry()) return fmt::format("MultilinearGeometry<{}, {}>", *plan.geometry_binding, plan.has_gradients());
   const auto coordinates = std::ranges::find(plan.sources, *plan.geometry_binding, &FieldPlan::binding);
   return fmt::format("NodalGeometry<Source{}>", coordinates - plan.sources.begin());
-}
-
-int experiment(const char* name, int usual) { return std::getenv(name) ? std::atoi(std::getenv(name)) : usual; }
-
-std::string prefetches(const KernelPlan& plan) {
-  std::string text;
-  const int what = experiment("KILN_X_PREFETCH", 0), dimension = plan.domain->dimension();
-  const auto own = [&](int binding, Size numbers) {
-    text += fmt::format("    team.prefetch(arguments.bindings[{}].values, {});\n", binding, numbers * bytes_of(plan.precision));
-  };
-  if (what & 1 && plan.tangent_numbers > 0) own(*plan.tangent_binding, plan.tangent_numbers * plan.points_per_item());
-  if (what & 1 && plan.geometry_binding && !plan.has_curved_geometry()) own(*plan.geometry_binding, dimension << dimension);
-  for (const FieldPlan& field : plan.sources) {
-    if (!(what & 2) || field.access != kernel::Access::indexed) continue;
-    text += fmt::format("    team.prefetch(arguments.bindings[{}].nodes, {}, arguments.resident_items);\n", field.binding,
-                        4 * power(field.tables[0].functions, dimension));
-  }
-  return text;
 }
 
 void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& source) {
@@ -137,9 +118,10 @@ void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& sour
   define("KILN_UNROLL_POINTS", unrolls && footprint.arrays <= 9 && plan.is_hot && plan.is_light);
   define("KILN_MAX_THREADS", schedule.max_threads());
   define("KILN_MIN_BLOCKS", schedule.min_blocks());
-  define("KILN_X_CONSTANT", experiment("KILN_X_CONSTANT", 0));
-  define("KILN_X_STREAM", experiment("KILN_X_STREAM", 0));
-  define("KILN_X_POLYNOMIAL", experiment("KILN_X_POLYNOMIAL", 1));
+  define("KILN_STAGED_NUMBERS", schedule.stages_tangent ? footprint.tangent_numbers : 0);
+  // A thread that does a whole element gains more from literals, since the compiler then merges equal products.
+  define("KILN_TABLES_IN_CONSTANT_MEMORY", schedule.target.is_gpu && plan.precision == Precision::full &&
+                                                   schedule.scratch != kernel::Scratch::local ? 1 : 0);
 
   std::vector<double> points, weights;
   for (const Quadrature& rule : plan.rules()) {
@@ -176,13 +158,11 @@ struct Plan {{
   using Results = List<{}>;
   using Geometry = {};
   using Function = {};
-  KILN_INLINE static void prefetch(const auto& team, const ElementArguments& arguments) {{
-{}  }}
 }};
 }}
 )",
                             source.text, sources, targets, join(plan.inputs), join(plan.results), geometry_type(plan),
-                            plan.function, prefetches(plan));
+                            plan.function);
   source.kernels = {"kiln::kernel::element_kernel<kiln::kernel::Plan>"};
   return source;
 }

@@ -1,5 +1,7 @@
 #include "kiln/operator/linear_term.hpp"
 
+#include <algorithm>
+
 #include "kiln/operator/linear_plans.hpp"
 #include "kiln/operator/tuning.hpp"
 
@@ -57,6 +59,8 @@ void LinearTerm::choose(Applier& applier, Precision precision, Ports& ports, con
   std::vector<int> copy_counts{1};
   if (const int components = term().input_space()->components(); term().is_separable() && components > 1) {
     copy_counts = {components, 1};
+    // Without gradients all components fit a thread's registers.
+    if (!term().function.promises().uses_gradients) std::ranges::reverse(copy_counts);
   }
   std::vector<KernelPlan> stored, plans;
   for (const int copies : copy_counts) {

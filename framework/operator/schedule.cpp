@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 
 namespace kiln::internal {
@@ -14,9 +13,19 @@ using kernel::ScratchStrides;
 // The register caps that an SM of 65,536 registers offers: 32, 40, 48, 64, 80, 96, 128, 168 and 255.
 constexpr std::array resident_thread_steps{2048, 1536, 1280, 1024, 768, 640, 512, 384, 256};
 
-Size scratch_bytes(const Footprint& footprint, const Schedule& schedule, int cells) {
-  return kernel::ElementScratch<char>(scratch_strides(footprint, schedule), cells).bytes() * footprint.number_bytes *
-         schedule.target.lanes;
+Size scratch_bytes(const Footprint& footprint, const Schedule& schedule, const ScratchStrides& strides, int cells) {
+  const Size staged = schedule.stages_tangent ? Size{cells} / footprint.copies * footprint.tangent_numbers : 0;
+  const auto bytes = [&]<class T>() { return kernel::ElementScratch<T>(strides, cells, staged).bytes(); };
+  return with_type(footprint.number_bytes == 4 ? Precision::single : Precision::full, bytes) * schedule.target.lanes;
+}
+
+/// A block that stages its tangents has all the copies of its items.
+int least_cells(const Footprint& footprint, const Schedule& schedule) {
+  return schedule.stages_tangent ? footprint.copies : 1;
+}
+
+Size least_scratch_bytes(const Footprint& footprint, const Schedule& schedule) {
+  return scratch_bytes(footprint, schedule, scratch_strides(footprint, schedule), least_cells(footprint, schedule));
 }
 
 /// How many turns shared memory takes to serve one access by each of some lines, per line.
@@ -44,35 +53,37 @@ double cost_of(const Footprint& footprint, const ScratchStrides& strides) {
   return (along_z + along_y + along_x) * std::sqrt(strides.slot);
 }
 
-int estimated_registers(const KernelPlan& plan, const Footprint& footprint, Scratch scratch) {
-  const int geometry = plan.geometry_binding && !plan.has_curved_geometry() ? 15 : 0;
-  const int numbers = scratch == Scratch::local ? footprint.scratch_numbers() : footprint.arrays * footprint.points[0];
-  return 24 + (numbers + geometry + footprint.points[0]) * footprint.number_bytes / 4 + (plan.is_light ? 0 : 96);
+int estimated_registers(const KernelPlan& plan, const Footprint& footprint, const Schedule& schedule) {
+  if (schedule.scratch == Scratch::local) return schedule.target.limits.registers_per_thread;
+  const int line = footprint.points[0];
+  const int geometry = plan.geometry_binding && !plan.has_curved_geometry() ? (plan.has_gradients() ? 15 : 5) : 0;
+  const int under_way = schedule.stages_tangent ? 0 : std::min(2 * plan.tangent_numbers, 24);
+  const int numbers = footprint.arrays * line + line + geometry + under_way;
+  return 24 + numbers * footprint.number_bytes / 4 + (plan.is_light ? 0 : 96);
 }
 
-/// Caps near the kernel's needs. There is no use in room for more threads than shared memory has room for.
-std::vector<Schedule> register_caps(const KernelPlan& plan, const Footprint& footprint, Schedule schedule) {
+/// Adds the caps nearest to the kernel's needs. It is no use to allow more threads than shared memory has room for.
+void add_register_caps(const KernelPlan& plan, Schedule schedule, std::size_t count, std::vector<Schedule>& all) {
+  const Footprint footprint(plan);
   const GpuLimits& limits = schedule.target.limits;
-  const int least_threads = schedule.scratch == Scratch::local ? 1 : footprint.lines();
+  const int least_threads = schedule.scratch == Scratch::local ? 1 : least_cells(footprint, schedule) * footprint.lines();
   Size most_threads = limits.threads_per_multiprocessor;
   if (schedule.scratch == Scratch::shared) {
-    const Size cells = limits.shared_bytes_per_multiprocessor / scratch_bytes(footprint, schedule, 1);
-    most_threads = std::min(most_threads, cells * footprint.lines() + 128);
+    const Size blocks = limits.shared_bytes_per_multiprocessor / least_scratch_bytes(footprint, schedule);
+    most_threads = std::min(most_threads, blocks * least_threads + 128);
   }
-  std::vector<Schedule> schedules;
+  std::vector<Schedule> caps;
   for (const int threads : resident_thread_steps) {
     schedule.resident_threads = threads;
     if (schedule.max_threads() < least_threads) continue;
-    if (!schedules.empty() && schedules.back().resident_threads > most_threads) schedules.pop_back();
-    schedules.push_back(schedule);
+    if (!caps.empty() && caps.back().resident_threads > most_threads) caps.pop_back();
+    caps.push_back(schedule);
   }
-  const double needed = estimated_registers(plan, footprint, schedule.scratch);
-  std::ranges::stable_sort(schedules, {}, [&](const Schedule& candidate) {
-    return std::abs(std::log(limits.registers_per_multiprocessor / needed / candidate.resident_threads));
+  const double needed = estimated_registers(plan, footprint, schedule);
+  std::ranges::stable_sort(caps, {}, [&](const Schedule& cap) {
+    return std::abs(std::log(limits.registers_per_multiprocessor / needed / cap.resident_threads));
   });
-  const std::size_t count = std::getenv("KILN_X_ALL") ? 5 : schedule.scratch == Scratch::local ? 2 : 3;
-  schedules.resize(std::min(schedules.size(), count), schedule);
-  return schedules;
+  std::copy_n(caps.begin(), std::min(caps.size(), count), std::back_inserter(all));
 }
 
 }  // namespace
@@ -83,7 +94,7 @@ Target Target::of(const Device& device) {
 
 int arrays_of(const FieldPlan& field, int dimension) { return field.components * (field.has_gradient ? dimension : 1); }
 
-Footprint::Footprint(const KernelPlan& plan) : nodes{1, 1, 1}, number_bytes(static_cast<int>(bytes_of(plan.precision))) {
+Footprint::Footprint(const KernelPlan& plan) : nodes{1, 1, 1}, number_bytes(static_cast<int>(bytes_of(plan.precision))), tangent_numbers(static_cast<int>(plan.tangent_numbers * plan.points_per_item())), copies(plan.copies) {
   std::ranges::transform(plan.rules(), points.begin(), &Quadrature::size);
   for (const auto* fields : {&plan.sources, &plan.targets}) {
     int total = 1;
@@ -116,36 +127,40 @@ ScratchStrides scratch_strides(const Footprint& footprint, const Schedule& sched
 }
 
 std::vector<Schedule> propose_schedules(const KernelPlan& plan, const Target& target) {
-  const Footprint footprint(plan);
-  const int scratch_words = footprint.scratch_numbers() * footprint.number_bytes / 4;
-  const bool fits_registers = plan.is_hot && plan.is_light && plan.points_per_item() <= 64 && scratch_words <= 290;
   if (!target.is_gpu) return {{target}};
+  const Footprint footprint(plan);
+  const Size room = target.limits.shared_bytes_per_block;
+  std::vector<Schedule> schedules;
+  add_register_caps(plan, {target, least_scratch_bytes(footprint, {target}) <= room ? Scratch::shared : Scratch::global}, 3, schedules);
 
-  const bool fits_shared = scratch_bytes(footprint, {target}, 1) <= target.limits.shared_bytes_per_block;
-  std::vector<Schedule> schedules = register_caps(plan, footprint, {target, fits_shared ? Scratch::shared : Scratch::global});
-  if (fits_registers) std::ranges::copy(register_caps(plan, footprint, {target, Scratch::local}), std::back_inserter(schedules));
+  const Schedule staged{.target = target, .stages_tangent = true};
+  const bool has_pairs = plan.tangent_numbers > 0 && plan.tangent_numbers % 2 == 0;
+  if (has_pairs && 2 * least_scratch_bytes(footprint, staged) <= room) add_register_caps(plan, staged, 2, schedules);
+
+  // Only at degree 1 does an element fit a thread's registers.
+  const bool is_small = footprint.nodes[0] <= 2 && footprint.scratch_numbers() * footprint.number_bytes <= 72 * 8;
+  if (is_small && plan.is_light) add_register_caps(plan, {target, Scratch::local}, 2, schedules);
   return schedules;
 }
 
 std::vector<BlockShape> propose_blocks(const KernelPlan& plan, const Schedule& schedule, const Kernel& kernel) {
   const Footprint footprint(plan);
-  const bool is_shared = schedule.scratch == Scratch::shared;
-  const Size cell_bytes = is_shared ? scratch_bytes(footprint, schedule, 1) : 0;
-  if (!schedule.target.is_gpu) return {{.shared_bytes = cell_bytes}};
+  const ScratchStrides strides = scratch_strides(footprint, schedule);
+  const auto shared_bytes = [&](int cells) {
+    return schedule.scratch == Scratch::shared ? scratch_bytes(footprint, schedule, strides, cells) : 0;
+  };
+  if (!schedule.target.is_gpu) return {{.shared_bytes = shared_bytes(1)}};
 
   const GpuLimits& limits = schedule.target.limits;
-  const int per_cell = schedule.scratch == Scratch::local ? 1 : footprint.lines();
+  const int per_cell = schedule.scratch == Scratch::local ? 1 : footprint.lines(), step = least_cells(footprint, schedule);
   // Small domains need small blocks to reach every multiprocessor.
-  const Size most_cells = schedule.scratch == Scratch::global
-                              ? 1
-                              : divide_up(Size{plan.domain->items()} * plan.copies + 1, limits.multiprocessors);
+  const Size share = divide_up(Size{plan.domain->items()} * plan.copies, limits.multiprocessors);
+  const Size most_cells = schedule.scratch == Scratch::global ? 1 : std::max<Size>(share, limits.warp_threads / per_cell);
   std::vector<BlockShape> blocks;
   for (const int threads : {32, 64, 96, 128, 160, 192, 256, 384}) {
-    const int cells = static_cast<int>(std::clamp<Size>(threads / per_cell, 1, per_cell == 1 ? threads : most_cells));
-    BlockShape block{schedule.scratch == Scratch::global ? 1 : cells};
-    if (!blocks.empty() && blocks.back().cells == block.cells) continue;
-    block.threads = block.cells * per_cell;
-    block.shared_bytes = block.cells * cell_bytes;
+    const int cells = step * static_cast<int>(std::max<Size>(std::min<Size>(threads / per_cell, most_cells) / step, 1));
+    if (!blocks.empty() && blocks.back().cells == cells) continue;
+    BlockShape block{cells, cells * per_cell, shared_bytes(cells)};
     if (block.threads > schedule.max_threads() || block.shared_bytes > limits.shared_bytes_per_block) break;
     block.blocks_per_multiprocessor = kernel.blocks_per_multiprocessor(block.threads, block.shared_bytes);
     block.occupancy = 1.0 * block.blocks_per_multiprocessor * block.threads / limits.threads_per_multiprocessor;

@@ -23,6 +23,8 @@ struct Schedule {
   kernel::Scratch scratch = kernel::Scratch::shared;
   /// The registers of a thread are capped so that a multiprocessor holds this many threads.
   int resident_threads = 0;
+  /// Whether the stored tangent is copied to shared memory, which takes room but keeps more bytes under way.
+  bool stages_tangent = false;
 
   int interleave() const { return !target.is_gpu ? target.lanes : scratch == kernel::Scratch::local ? Domain::batch : 1; }
   int min_blocks() const { return resident_threads > target.limits.threads_per_block ? 2 : 1; }
@@ -35,6 +37,8 @@ struct Footprint {
   std::array<int, 3> nodes{};  ///< The most of any field.
   int arrays = 0;              ///< In scratch, for one item.
   int number_bytes;
+  int tangent_numbers;  ///< For one item.
+  int copies;
 
   explicit Footprint(const KernelPlan& plan);
   int lines() const { return points[1] * points[2]; }
