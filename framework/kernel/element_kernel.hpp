@@ -91,7 +91,7 @@ class ElementKernel<Plan, List<Source...>, List<Target...>, List<Input...>, List
 };
 
 template <class Plan>
-KILN_BOUNDED_KERNEL(KILN_MAX_THREADS, KILN_MIN_BLOCKS) KILN_FLATTEN void element_kernel(const ElementArguments arguments) {
+KILN_BOUNDED_KERNEL(KILN_MAX_THREADS, KILN_MIN_BLOCKS) void element_kernel(const ElementArguments arguments) {
   for_teams(arguments, [&](const auto& team) { ElementKernel<Plan>::run(team, arguments); });
 }
 

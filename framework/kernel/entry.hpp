@@ -14,8 +14,8 @@
 #define KILN_KERNEL __global__
 #define KILN_BOUNDED_KERNEL(threads, min_blocks) __global__ __launch_bounds__(threads, min_blocks)
 #else
-#define KILN_KERNEL
-#define KILN_BOUNDED_KERNEL(threads, min_blocks)
+#define KILN_KERNEL __attribute__((flatten))
+#define KILN_BOUNDED_KERNEL(threads, min_blocks) KILN_KERNEL
 #endif
 
 namespace kiln {

@@ -80,14 +80,12 @@ struct Pack {
   }
 
   /// The pack of lane_value(0), lane_value(1) and so on.
-  template <class Function>
-  KILN_INLINE static Pack by_lane(const Function& lane_value) {
-    if constexpr (Lanes == 1) {
-      return of(static_cast<T>(lane_value(0)));
+  template <class Function, class... Earlier>
+  KILN_INLINE static Pack by_lane(const Function& lane_value, Earlier... earlier) {
+    if constexpr (sizeof...(Earlier) == Lanes) {
+      return of(Native{earlier...});
     } else {
-      Native values{};
-      KILN_UNROLL for (int lane = 0; lane < Lanes; ++lane) values[lane] = static_cast<T>(lane_value(lane));
-      return of(values);
+      return by_lane(lane_value, earlier..., static_cast<T>(lane_value(int{sizeof...(Earlier)})));
     }
   }
 
