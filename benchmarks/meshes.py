@@ -14,7 +14,9 @@ ROOT = Path(__file__).resolve().parents[1]
 
 def row(program: Path, title: str, source: tuple[str, object], degree: int, ranks: int = 1, refine: int = 0) -> None:
     command = ["mpirun", "--oversubscribe", "-n", ranks, program, *source, degree, refine]
-    found = json.loads(subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE).stdout)
+    # The faster of two runs: a virtual machine can take seconds to hand out memory that it has not used lately.
+    runs = [json.loads(subprocess.check_output([str(word) for word in command])) for _ in range(2)]
+    found = min(runs, key=lambda run: run["seconds"])
     figures = f"{found['seconds']:.2f} | {found['cpu_seconds']:.2f} | {found['peak_mib']}"
     print(f"| {title} | {found['elements']:,} | {degree} | {ranks} | {figures} |", flush=True)
 

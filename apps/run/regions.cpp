@@ -27,7 +27,7 @@ Size count_of(const Mesh& mesh, const Group& group) { return mesh.communicator()
   std::vector<std::string> bare, all{"all"};
   for (const Group& group : job.mesh.groups()) {
     if (group.dimension != job.dimension()) continue;
-    all.push_back(group.name.empty() ? std::to_string(group.number) : group.name);
+    all.push_back(name_of(group));
     if (count_within(job.mesh, group, is_bare) > 0) bare.push_back("'" + all.back() + "'");
   }
   job.deck["materials"].fail("{} elements{} have no material. The mesh's regions are: {}.",
