@@ -6,6 +6,7 @@
 #include <_hypre_parcsr_ls.h>
 
 #include <algorithm>
+#include <deque>
 #include <numeric>
 
 #include "kiln/core/error.hpp"
@@ -55,21 +56,40 @@ HYPRE_IJMatrix make_matrix(MPI_Comm ranks, Index first, const LocalMatrix& rows)
   return matrix;
 }
 
-void configure(HYPRE_Solver solver, int components, int dimension, int coarsest_rows) {
-  constexpr int hmis = 10, extended_plus_i = 6, symmetric_l1_gauss_seidel = 8, on_coarsest = 3;
+// On the coarsest level too, where elimination would fail for a singular matrix.
+void relax_by(HYPRE_Solver solver, int method) {
+  constexpr int on_coarsest = 3;
+  HYPRE_BoomerAMGSetRelaxType(solver, method);
+  HYPRE_BoomerAMGSetCycleRelaxType(solver, method, on_coarsest);
+  HYPRE_BoomerAMGSetCycleNumSweeps(solver, 4, on_coarsest);
+}
+
+void configure(HYPRE_Solver solver, const BoomerAmg::Settings& settings) {
+  constexpr int hmis = 10, extended_plus_i = 6, symmetric_l1_gauss_seidel = 8;
   HYPRE_BoomerAMGSetMaxIter(solver, 1);
   HYPRE_BoomerAMGSetTol(solver, 0);
   HYPRE_BoomerAMGSetCoarsenType(solver, hmis);
   HYPRE_BoomerAMGSetInterpType(solver, extended_plus_i);
   HYPRE_BoomerAMGSetPMaxElmts(solver, 4);
-  HYPRE_BoomerAMGSetMaxCoarseSize(solver, coarsest_rows);
-  // Each component is interpolated from itself alone, and in 3D only from its stiffest neighbours, as elasticity needs.
-  HYPRE_BoomerAMGSetNumFunctions(solver, components);
-  HYPRE_BoomerAMGSetStrongThreshold(solver, dimension == 3 ? 0.5 : 0.25);
-  // Elimination on the coarsest level would fail for a singular matrix.
-  HYPRE_BoomerAMGSetRelaxType(solver, symmetric_l1_gauss_seidel);
-  HYPRE_BoomerAMGSetCycleRelaxType(solver, symmetric_l1_gauss_seidel, on_coarsest);
-  HYPRE_BoomerAMGSetCycleNumSweeps(solver, 4, on_coarsest);
+  HYPRE_BoomerAMGSetMaxCoarseSize(solver, settings.coarsest_rows);
+  HYPRE_BoomerAMGSetNumFunctions(solver, settings.components);
+  HYPRE_BoomerAMGSetStrongThreshold(solver, settings.dimension == 3 ? 0.5 : 0.25);
+  relax_by(solver, symmetric_l1_gauss_seidel);
+}
+
+// A slender body bends by turning its parts, so its coarse levels need rotations. They become three more unknowns at
+// each coarse node in 3D, and one in 2D.
+void interpolate_rotations(HYPRE_Solver solver, std::vector<HYPRE_ParVector>& rotations) {
+  // Some of the new unknowns have empty rows, which the l1 smoothers refuse.
+  constexpr int symmetric_gauss_seidel = 6;
+  relax_by(solver, symmetric_gauss_seidel);
+  constexpr int by_row_sums = 4, global_matrix_method = 2;
+  HYPRE_BoomerAMGSetNodal(solver, by_row_sums);
+  HYPRE_BoomerAMGSetNodalDiag(solver, 1);
+  HYPRE_BoomerAMGSetStrongThreshold(solver, 0.1);
+  HYPRE_BoomerAMGSetInterpVecVariant(solver, global_matrix_method);
+  HYPRE_BoomerAMGSetInterpVecQMax(solver, 4);
+  HYPRE_BoomerAMGSetInterpVectors(solver, static_cast<int>(rotations.size()), rotations.data());
 }
 
 LocalMatrix copy_of(hypre_ParCSRMatrix* matrix) {
@@ -97,18 +117,25 @@ struct BoomerAmg::Handles {
   hypre_ParAMGData* data() const { return reinterpret_cast<hypre_ParAMGData*>(solver); }
 
   HypreVector b, x;
+  std::deque<HypreVector> rotations;
+  std::vector<HYPRE_ParVector> rotation_objects;
   HYPRE_IJMatrix matrix;
   HYPRE_ParCSRMatrix a = nullptr;
   HYPRE_Solver solver = nullptr;
 };
 
-BoomerAmg::BoomerAmg(MPI_Comm ranks, Index first_row, const LocalMatrix& rows, int components, int dimension,
-                     int coarsest_rows) {
+BoomerAmg::BoomerAmg(MPI_Comm ranks, Index first_row, const LocalMatrix& rows, const Settings& settings) {
   // It is never finalised, because the program may use hypre too.
   HYPRE_Init();
   HYPRE_ClearAllErrors();
   handles_ = std::make_unique<Handles>(ranks, first_row, rows);
-  configure(handles_->solver, components, dimension, coarsest_rows);
+  configure(handles_->solver, settings);
+  for (const std::vector<double>& values : settings.rotations) {
+    const HypreVector& rotation = handles_->rotations.emplace_back(ranks, first_row, rows.rows());
+    std::ranges::copy(values, rotation.values());
+    handles_->rotation_objects.push_back(rotation.object);
+  }
+  if (!settings.rotations.empty()) interpolate_rotations(handles_->solver, handles_->rotation_objects);
   int status = HYPRE_BoomerAMGSetup(handles_->solver, handles_->a, handles_->b.object, handles_->x.object);
   MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_BOR, ranks);
   if (status != 0)

@@ -13,9 +13,16 @@ namespace kiln::internal {
 
 class BoomerAmg {
  public:
-  /// This rank's rows follow those of lower ranks, and a node's components lie together. Coarsening ends at
-  /// `coarsest_rows` or fewer, or where the matrix is all but diagonal. Collective.
-  BoomerAmg(MPI_Comm ranks, Index first_row, const LocalMatrix& rows, int components, int dimension, int coarsest_rows);
+  struct Settings {
+    int components = 1, dimension = 3;
+    /// Coarsening ends at this many rows or fewer, or where the matrix is all but diagonal.
+    int coarsest_rows = 9;
+    /// [mode][row]. The coarse levels are made to hold these as well as each component's constants.
+    std::vector<std::vector<double>> rotations;
+  };
+
+  /// This rank's rows follow those of lower ranks, and a node's components lie together. Collective.
+  BoomerAmg(MPI_Comm ranks, Index first_row, const LocalMatrix& rows, const Settings& settings);
   ~BoomerAmg();
 
   /// One V-cycle for A x = b, from zero. Collective.

@@ -13,6 +13,8 @@ struct CoarseProblem {
   SparseMatrix matrix;
   std::span<const Index> fixed;  ///< This rank's rows of the identity, whose defects are ignored.
   int components = 1, dimension = 3;
+  /// For a displacement, its rigid rotations: [mode][row].
+  std::vector<std::vector<double>> rotations;
 };
 
 /// Every rank holds the whole matrix, in the order of global ids, and runs the cycle of hypre's hierarchy on its

@@ -4,6 +4,7 @@
 
 #include "kiln/linalg/loop.hpp"
 #include "kiln/solvers/coarse_solver.hpp"
+#include "kiln/solvers/null_space.hpp"
 #include "kiln/solvers/schwarz.hpp"
 #include "kiln/solvers/spectrum.hpp"
 
@@ -48,7 +49,8 @@ void AssembledLevel::rebuild() {
   const Space& space = jacobian_.space();
   const auto region = space.runtime().time("coarse");
   const Constraints constraints = constraints_of(jacobian_);
-  const CoarseProblem problem{jacobian_.matrix(), constraints.fixed(), space.components(), space.dimension()};
+  const CoarseProblem problem{jacobian_.matrix(), constraints.fixed(), space.components(), space.dimension(),
+                              rigid_rotations(space)};
   solver_ = (is_replicated_ ? replicated_solver : distributed_solver)(space.runtime(), problem);
   diagonal_ = diagonal_of(space.runtime(), problem.matrix);
 }

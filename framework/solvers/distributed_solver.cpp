@@ -58,8 +58,12 @@ BoomerAmg make_hierarchy(const Communicator& ranks, const CoarseProblem& problem
     }
     renumbered.row_starts.push_back(std::ssize(renumbered.columns));
   }
-  constexpr int coarsest_rows = 9;
-  return {ranks.handle(), first_row, renumbered, problem.components, problem.dimension, coarsest_rows};
+  BoomerAmg::Settings settings{problem.components, problem.dimension};
+  for (const std::vector<double>& by_entry : problem.rotations) {
+    std::vector<double>& rotation = settings.rotations.emplace_back(rows);
+    for (Size row = 0; row < rows; ++row) rotation[row] = by_entry[entry_of_row(row, rows, problem.components)];
+  }
+  return {ranks.handle(), first_row, renumbered, settings};
 }
 
 class DistributedSolver : public Cycle {

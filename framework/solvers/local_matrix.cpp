@@ -8,6 +8,14 @@
 
 namespace kiln::internal {
 
+std::vector<double> LocalMatrix::diagonal() const {
+  std::vector<double> entries(rows());
+  for (Index row = 0; row < rows(); ++row) {
+    for (Size k = row_starts[row]; k < row_starts[row + 1]; ++k) entries[row] += columns[k] == row ? values[k] : 0;
+  }
+  return entries;
+}
+
 LocalMatrix LocalMatrix::transposed() const {
   LocalMatrix result{rows(), std::vector<Size>(width + 1), columns, values};
   for (const Index column : columns) ++result.row_starts[column + 1];

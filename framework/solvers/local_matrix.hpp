@@ -15,6 +15,7 @@ struct LocalMatrix {
   std::vector<double> values;
 
   Index rows() const { return static_cast<Index>(row_starts.size()) - 1; }
+  std::vector<double> diagonal() const;
   LocalMatrix transposed() const;
   /// [row][column]
   std::vector<double> dense() const;

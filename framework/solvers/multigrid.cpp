@@ -36,8 +36,10 @@ class Multigrid::Hierarchy {
         defect_(runtime_, jacobian.space().size(), "multigrid defect"),
         x_(like(defect_, "multigrid correction")) {
     const auto region = runtime_.time("multigrid set-up");
-    top_ = make_level(
-        jacobian, smoother == Smoother::schwarz || (smoother == Smoother::automatic && jacobian.space().degree() >= 4));
+    // At lower degrees Jacobi is as fast, and much quicker to set up.
+    constexpr int schwarz_from = 5;
+    const bool is_high = jacobian.space().degree() >= schwarz_from;
+    top_ = make_level(jacobian, smoother == Smoother::automatic ? is_high : smoother == Smoother::schwarz);
   }
 
   void update(bool from_scratch) {

@@ -1,8 +1,10 @@
 #include "kiln/solvers/null_space.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
+#include "kiln/mesh/geometry.hpp"
 #include "kiln/solvers/orthogonalize.hpp"
 #include "kiln/space/nodes.hpp"
 
@@ -22,17 +24,18 @@ Vector translation(const Space& space, Size component) {
   return mode;
 }
 
-// Turns axis a towards axis b.
-Vector rotation(const Space& space, const std::vector<double>& coordinates, Size a, Size b) {
-  Vector mode(space.runtime(), space.size(), "null vector");
-  const std::span<double> values = mode.write();
-  std::ranges::fill(values, 0.0);
-  const Size nodes = space.nodes();
-  for (Size node = 0; node < nodes; ++node) {
-    values[a * nodes + node] = -coordinates[b * nodes + node];
-    values[b * nodes + node] = coordinates[a * nodes + node];
+// The coordinates, from the middle of the mesh's box and in units of the spacing of nodes that filled it evenly.
+std::vector<double> in_node_spacings(const Space& space) {
+  std::vector<double> coordinates = space.coordinates();
+  const auto [lower, upper] = bounding_box(space.mesh());
+  double volume_per_node = space.components() / static_cast<double>(space.global_size());
+  for (int d = 0; d < space.dimension(); ++d) volume_per_node *= upper[d] - lower[d];
+  const double spacing = std::pow(volume_per_node, 1.0 / space.dimension());
+  for (Size i = 0; i < std::ssize(coordinates); ++i) {
+    const Size d = i / space.nodes();
+    coordinates[i] = (coordinates[i] - (lower[d] + upper[d]) / 2) / spacing;
   }
-  return mode;
+  return coordinates;
 }
 
 // Gram-Schmidt on the candidates' images, with the same steps on the candidates: where an image vanishes, the
@@ -73,17 +76,33 @@ class Search {
 
 }  // namespace
 
+std::vector<std::vector<double>> rigid_rotations(const Space& space) {
+  const Size nodes = space.nodes(), dimension = space.dimension();
+  if (space.components() != dimension || dimension == 1 || !space.shared_nodes()->mesh) return {};
+  const std::vector<double> coordinates = in_node_spacings(space);
+  std::vector<std::vector<double>> rotations;
+  for (Size to = 1; to < dimension; ++to) {
+    for (Size from = 0; from < to; ++from) {
+      std::vector<double>& values = rotations.emplace_back(space.size());
+      for (Size node = 0; node < nodes; ++node) {
+        values[from * nodes + node] = -coordinates[to * nodes + node];
+        values[to * nodes + node] = coordinates[from * nodes + node];
+      }
+    }
+  }
+  return rotations;
+}
+
 std::vector<Vector> find_null_space(const Jacobian& jacobian, const Vector& inverse_diagonal) {
   const Space& space = jacobian.space();
   const int components = space.components();
   if (components == 1 && jacobian.constraints()->global_count() > 0) return {};
   Search search(jacobian, inverse_diagonal);
   for (int c = 0; c < components; ++c) search.consider(translation(space, c));
-  if (components > 1 && components == space.dimension() && space.shared_nodes()->mesh) {
-    const std::vector<double> coordinates = space.coordinates();
-    for (int b = 1; b < components; ++b) {
-      for (int a = 0; a < b; ++a) search.consider(rotation(space, coordinates, a, b));
-    }
+  for (const std::vector<double>& values : rigid_rotations(space)) {
+    Vector rotation(space.runtime(), space.size(), "null vector");
+    rotation.assign(values);
+    search.consider(std::move(rotation));
   }
   return search.take();
 }

@@ -35,16 +35,20 @@ class DenseSolver : public Cycle {
   DeviceMatrix inverse_;
 };
 
-// Scaled by its rows' absolute sums, a matrix has no eigenvalue above 1.
+// Divided by its rows' absolute sums, a matrix has no eigenvalue above 1. Taking the sums of the matrix scaled to a
+// unit diagonal makes the units of the unknowns irrelevant.
 Chebyshev row_sum_smoother(const Runtime& runtime, const LocalMatrix& matrix) {
+  std::vector<double> scales = matrix.diagonal();
+  for (double& scale : scales) scale = scale == 0 ? 0 : 1 / std::sqrt(std::abs(scale));
   FloatVector inverse(runtime, matrix.rows(), "coarse diagonal");
   const std::span<float> values = inverse.write();
   for (Index row = 0; row < matrix.rows(); ++row) {
     double total = 0;
-    for (Size k = matrix.row_starts[row]; k < matrix.row_starts[row + 1]; ++k) total += std::abs(matrix.values[k]);
-    values[row] = static_cast<float>(total);
+    for (Size k = matrix.row_starts[row]; k < matrix.row_starts[row + 1]; ++k) {
+      total += std::abs(matrix.values[k]) * scales[matrix.columns[k]];
+    }
+    values[row] = static_cast<float>(total == 0 ? 0 : scales[row] / total);
   }
-  invert(inverse);
   return {.degree = 3, .lowest = 0.1, .highest = 1, .inverse_diagonal = std::move(inverse)};
 }
 
@@ -64,9 +68,10 @@ std::shared_ptr<Cycle> algebraic_cycle(const Runtime& runtime, const BoomerAmg& 
   return level;
 }
 
-std::shared_ptr<Cycle> whole_cycle(const Runtime& runtime, const LocalMatrix& matrix, const CoarseProblem& problem) {
+std::shared_ptr<Cycle> whole_cycle(const Runtime& runtime, const LocalMatrix& matrix,
+                                   const BoomerAmg::Settings& settings) {
   if (matrix.rows() <= dense_rows) return std::make_shared<DenseSolver>(runtime.device(), matrix);
-  return algebraic_cycle(runtime, {MPI_COMM_SELF, 0, matrix, problem.components, problem.dimension, dense_rows}, 0);
+  return algebraic_cycle(runtime, {MPI_COMM_SELF, 0, matrix, settings}, 0);
 }
 
 // sources[id] is the place of that row among all ranks' rows.
@@ -108,7 +113,13 @@ class ReplicatedSolver : public Cycle {
     Index place = 0;
     for (const Index id : ranks.all_gather(ids)) sources[id] = place++;
     const LocalMatrix matrix = whole_matrix(ranks, problem.matrix, sources);
-    ranks.agree([&] { whole_ = whole_cycle(runtime, matrix, problem); });
+    BoomerAmg::Settings settings{problem.components, problem.dimension, dense_rows};
+    for (const std::vector<double>& mine : problem.rotations) {
+      const std::vector<double> all = ranks.all_gather(mine);
+      std::vector<double>& rotation = settings.rotations.emplace_back();
+      for (const Index source : sources) rotation.push_back(all[source]);
+    }
+    ranks.agree([&] { whole_ = whole_cycle(runtime, matrix, settings); });
 
     std::vector<Index> fixed_ids;
     for (const Index row : problem.fixed) fixed_ids.push_back(std::exchange(ids[row], -1));

@@ -1,6 +1,8 @@
 #include "kiln/solvers/multigrid.hpp"
 
 #include "kiln/solvers/coarse_solver.hpp"
+#include "kiln/solvers/krylov.hpp"
+#include "kiln/solvers/null_space.hpp"
 #include "kiln/solvers/spectrum.hpp"
 #include "tests/solvers/problems.hpp"
 
@@ -79,12 +81,26 @@ TEST_P(ParallelMultigrid, IsSymmetricAndFollowsTheContext) {
   }
 }
 
+TEST_P(ParallelMultigrid, ASlenderBeamTakesFewMoreIterationsThanABlock) {
+  const auto iterations = [](const Box& box) {
+    Problem problem(runtime(), box, "Rubber", {}, {2, 2});
+    problem.constraints.fix("xmin", 0);
+    const Jacobian a = problem.f.jacobian(problem.u, {.constraints = problem.constraints});
+    Vector load = like(problem.u);
+    fill(load, 1);
+    problem.constraints.fill(load);
+    return cg(a, Multigrid(a), load, problem.u, {.tolerance = 1e-6}).linear_iterations;
+  };
+  EXPECT_LE(iterations({.elements = {256, 8}, .upper = {32, 1}}), 3 * iterations({{32, 32}}));
+}
+
 TEST_P(ParallelMultigrid, BothCoarseSolversContract) {
   Problem scalar(runtime(), {{40, 40}}, "Linear", {}, {1}), vector(runtime(), {{24, 24}}, "Rubber", {}, {1, 2});
   for (Problem* problem : {&scalar, &vector}) {
     problem->constraints.fix("all", 0);
     const Jacobian a = problem->f.jacobian(problem->u, {.constraints = problem->constraints});
-    const internal::CoarseProblem coarse{a.matrix(), problem->constraints.fixed(), problem->space.components(), 2};
+    const internal::CoarseProblem coarse{a.matrix(), problem->constraints.fixed(), problem->space.components(), 2,
+                                         internal::rigid_rotations(problem->space)};
     for (const auto make : {internal::replicated_solver, internal::distributed_solver}) {
       const std::shared_ptr<internal::Cycle> cycle = make(runtime(), coarse);
       FloatVector error = problem->space.vector<float>(), defect = like(error), change = like(error);

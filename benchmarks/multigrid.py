@@ -1,0 +1,59 @@
+#!/usr/bin/python3
+"""Counts multigrid's iterations on uniform boxes and times it on Kershaw meshes, for the tables of docs/solvers.md."""
+
+import argparse
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+DECK = ROOT / "inputs/benchmarks/kershaw-solver.yaml"
+
+
+def solve(arguments: argparse.Namespace, ranks: int, changes: dict[str, object]) -> Any:
+    """Runs the benchmark's deck with some keys changed, and returns its summary."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["mpirun", "--oversubscribe", "-n", str(ranks), str(arguments.program), "run", str(DECK)]
+        command += ["--backend", arguments.backend, "--output", folder, "--set", "report={}"]
+        for key, value in changes.items():
+            command += ["--set", f"{key}={json.dumps(value)}"]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return json.loads((Path(folder) / "summary.json").read_text())
+
+
+def uniform(arguments: argparse.Namespace) -> None:
+    print("| Degree | " + " | ".join(f"{n}³" for n in arguments.sizes) + " |\n|---|" + "---|" * len(arguments.sizes))
+    for degree in arguments.degrees:
+        cells = []
+        for n in arguments.sizes:
+            poisson = {"mesh.box": {"elements": [n] * 3}, "degree": degree, "quadrature": {}, "materials.all.source": 1}
+            cells.append(", ".join(str(solve(arguments, r, poisson)["linear_iterations"]) for r in arguments.ranks))
+        print(f"| {degree} | {' | '.join(cells)} |", flush=True)
+
+
+def kershaw(arguments: argparse.Namespace) -> None:
+    print("| Case | Iterations | Solve, s | Set-up, s |\n|---|---|---|---|")
+    cases = [("mesh.box.kershaw", distortion) for distortion in (1, 0.3, 0.05)]
+    for key, value in [*cases, ("solver.smoother", "jacobi"), ("reproducible", True)]:
+        # The first run fills the kernel cache.
+        summary = [solve(arguments, 1, {key: value}) for _ in range(2)][-1]
+        seconds = f"{summary['seconds']['solve']:.3f} | {summary['seconds']['setup']:.2f}"
+        print(f"| `{key}: {json.dumps(value)}` | {summary['linear_iterations']} | {seconds} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", choices=["uniform", "kershaw"])
+    parser.add_argument("--program", type=Path, default=ROOT / "build/bin/kiln")
+    parser.add_argument("--backend", default="auto")
+    parser.add_argument("--degrees", type=int, nargs="+", default=range(2, 9))
+    parser.add_argument("--sizes", type=int, nargs="+", default=[4, 32], help="elements along a side")
+    parser.add_argument("--ranks", type=int, nargs="+", default=[1, 4])
+    arguments = parser.parse_args()
+    (uniform if arguments.table == "uniform" else kershaw)(arguments)
+
+
+if __name__ == "__main__":
+    main()
