@@ -35,6 +35,7 @@ configure() {
   cmake -S "$root" -B "$build" "${generator[@]}" "$@"
 }
 
+# compile TARGET
 compile() {
-  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$1"
 }
