@@ -1,5 +1,7 @@
 #include "kiln/solvers/degree_levels.hpp"
 
+#include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "kiln/linalg/loop.hpp"
@@ -22,6 +24,27 @@ Vector diagonal_of(const Runtime& runtime, const SparseMatrix& matrix) {
     }
   }
   return diagonal;
+}
+
+// hypre takes neither a zero or missing diagonal nor a NaN, so such rows become the identity's. The Krylov method will
+// report them, if they matter.
+SparseMatrix usable_part(const SparseMatrix& matrix, std::span<const double> diagonal) {
+  SparseMatrix usable{matrix.global_rows, matrix.global_columns, matrix.row_ids, {0}};
+  usable.columns.reserve(matrix.columns.size());
+  usable.values.reserve(matrix.values.size());
+  for (Size row = 0; row < std::ssize(diagonal); ++row) {
+    const Size first = matrix.row_starts[row], end = matrix.row_starts[row + 1];
+    const double total = std::accumulate(matrix.values.begin() + first, matrix.values.begin() + end, 0.0);
+    if (diagonal[row] != 0 && std::isfinite(total)) {
+      usable.columns.insert(usable.columns.end(), matrix.columns.begin() + first, matrix.columns.begin() + end);
+      usable.values.insert(usable.values.end(), matrix.values.begin() + first, matrix.values.begin() + end);
+    } else {
+      usable.columns.push_back(matrix.row_ids[row]);
+      usable.values.push_back(1);
+    }
+    usable.row_starts.push_back(std::ssize(usable.columns));
+  }
+  return usable;
 }
 
 struct Polynomial {
@@ -49,10 +72,11 @@ void AssembledLevel::rebuild() {
   const Space& space = jacobian_.space();
   const auto region = space.runtime().time("coarse");
   const Constraints constraints = constraints_of(jacobian_);
-  const CoarseProblem problem{jacobian_.matrix(), constraints.fixed(), space.components(), space.dimension(),
-                              rigid_rotations(space)};
-  solver_ = (is_replicated_ ? replicated_solver : distributed_solver)(space.runtime(), problem);
+  CoarseProblem problem{jacobian_.matrix(), constraints.fixed(), space.components(), space.dimension(),
+                        rigid_rotations(space)};
   diagonal_ = diagonal_of(space.runtime(), problem.matrix);
+  problem.matrix = usable_part(problem.matrix, diagonal_->read());
+  solver_ = (is_replicated_ ? replicated_solver : distributed_solver)(space.runtime(), problem);
 }
 
 bool AssembledLevel::has_drifted() const {

@@ -103,9 +103,11 @@ void LinearSolver::warm_up(Vector& residual) {
 }
 
 bool LinearSolver::falls_back(const Ending& ending) {
+  // Single precision can overflow where double precision does not.
+  const bool broke_down = ending.reason == Ending::Reason::stagnated || ending.reason == Ending::Reason::not_finite;
   if (ending.reason == Ending::Reason::indefinite) {
     uses_cg_ = false;
-  } else if (ending.reason == Ending::Reason::stagnated && uses_multigrid_ && wanted_ == Preconditioner::automatic) {
+  } else if (broke_down && uses_multigrid_ && wanted_ == Preconditioner::automatic) {
     give_up_multigrid();
   } else {
     return false;

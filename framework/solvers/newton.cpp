@@ -37,11 +37,11 @@ void Newton::solve(Vector& u, double time) {
       done = load_;
       increment *= 1.5;
     } else if (increment = (load_ - done) / 2; increment < shortest) {
-      equations_.fail(
-          fmt::format("Newton's method got no further than {:.1f}% of the load, even in small steps: {} Check that a "
-                      "solution exists, "
-                      "or start nearer to it with a better first guess or a shorter time step.",
-                      100 * done, last_failure_));
+      const bool floats = equations_.constraints.global_count() == 0;
+      equations_.fail(fmt::format(
+          "Newton's method got no further than {:.1f}% of the load, even in small steps: {} Check that a "
+          "solution exists{}, or start nearer to it with a better first guess or a shorter time step.",
+          100 * done, last_failure_, floats ? " (no value is fixed, so steady sources or loads must balance)" : ""));
     }
   }
 }

@@ -55,7 +55,7 @@ TEST_P(ParallelMultigrid, SolvesOnFewerElementsThanRanks) {
   for (const Box& box : {Box{{1, 1}}, Box{{2, 1}}}) {
     Problem problem(runtime(), box, "Linear", {{"source", 2}});
     problem.constraints.fix("xmin", 0).fix("xmax", 1);
-    problem.solve({.preconditioner = Preconditioner::multigrid});
+    problem.solve({.preconditioner = Preconditioner::multigrid, .smoother = Smoother::schwarz});
     EXPECT_LT(problem.error(problem.u, [](double x) { return 2 * x - x * x; }), 1e-9);
   }
 }
@@ -96,7 +96,9 @@ TEST_P(ParallelMultigrid, ASlenderBeamTakesFewMoreIterationsThanABlock) {
 
 TEST_P(ParallelMultigrid, BothCoarseSolversContract) {
   Problem scalar(runtime(), {{40, 40}}, "Linear", {}, {1}), vector(runtime(), {{24, 24}}, "Rubber", {}, {1, 2});
-  for (Problem* problem : {&scalar, &vector}) {
+  // Most ranks have no part of this one.
+  Problem tiny(runtime(), {{2, 1}}, "Linear", {}, {2});
+  for (Problem* problem : {&scalar, &vector, &tiny}) {
     problem->constraints.fix("all", 0);
     const Jacobian a = problem->f.jacobian(problem->u, {.constraints = problem->constraints});
     const internal::CoarseProblem coarse{a.matrix(), problem->constraints.fixed(), problem->space.components(), 2,

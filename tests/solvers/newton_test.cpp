@@ -1,4 +1,5 @@
-#include <cstdio>
+#include <string>
+#include <vector>
 
 #include "tests/solvers/problems.hpp"
 

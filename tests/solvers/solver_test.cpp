@@ -85,6 +85,21 @@ TEST_P(ParallelSolver, SaysWhyItFails) {
   }
 }
 
+TEST_P(ParallelSolver, MultigridLeavesHopelessOperatorsToTheKrylovMethod) {
+  Problem problem(runtime(), {{16, 16}}, "Linear", {{"source", 1}, {"conductivity", 0}});
+  problem.constraints.fix("xmin", 0);
+  EXPECT_TRUE(
+      fails_with<SolveError>([&] { problem.solve({.preconditioner = Preconditioner::multigrid}); }, {"failed"}));
+}
+
+TEST_P(ParallelSolver, LeavesSinglePrecisionWhenOutOfItsRange) {
+  Problem problem(runtime(), {{16, 16}}, "Linear", {{"source", 2e-50}, {"conductivity", 1e-50}});
+  problem.constraints.fix("xmin", 0);
+  problem.solve({.tolerance = 1e-8});
+  EXPECT_EQ(problem.method, "CG with Jacobi");
+  EXPECT_LT(problem.error(problem.u, [](double x) { return 2 * x - x * x; }), 1e-7);
+}
+
 KILN_TEST_ON_BACKENDS(ParallelSolver);
 
 }  // namespace

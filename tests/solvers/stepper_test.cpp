@@ -67,7 +67,6 @@ TEST_P(ParallelImplicit, ReproducibleStepsHaveTheSameBitsAloneAndResumed) {
     result += stepper.advance(problem.u, 0.1, 0.1);
     return std::pair(by_id(problem), result.linear_iterations);
   };
-  // The ranks come first, and leave their kernels in the cache.
   for (const Smoother smoother : {Smoother::jacobi, Smoother::schwarz}) {
     const auto [together, iterations] = run(reproducible_runtime(), true, smoother);
     const auto [alone, iterations_alone] =
