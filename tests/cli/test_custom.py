@@ -63,6 +63,7 @@ def test_a_mistake_in_the_header_is_reported_at_its_line(on_backend, wrong):
     on_backend.write("my physics/fisher.hpp", HEADER.replace("diffusivity * at.grad_u", wrong))
     run = on_backend.run(DECK, status=2, ranks=2)
     assert "fisher.hpp:7" in run.stderr or "fisher.hpp(7)" in run.stderr
+    assert "element_kernel" not in run.stderr
     assert run.stderr.count("deck.yaml:2") == 1 and not run.output.exists()
 
 
