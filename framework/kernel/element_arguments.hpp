@@ -52,6 +52,22 @@ struct ScratchStrides {
   int row, plane, array, slot;
 };
 
+struct LinePlace {
+  unsigned slot, slow, fast;
+};
+
+/// Which line each thread of a block takes. Neighbouring threads take the same line of `group` cells, and then step
+/// along the faster of the other two directions, or if swapped along the slower.
+struct LineOrder {
+  int group = 1;
+  bool is_swapped = false;
+
+  constexpr LinePlace place(unsigned thread, unsigned slow, unsigned fast) const {
+    const unsigned slot = thread / (group * slow * fast) * group + thread % group, line = thread / group % (slow * fast);
+    return is_swapped ? LinePlace{slot, line % slow, line / slow} : LinePlace{slot, line / fast, line % fast};
+  }
+};
+
 /// A block's shared memory. The stored tangent, if it is staged there, is always the first binding.
 template <class Value>
 struct ElementScratch : SharedLayout {

@@ -139,7 +139,7 @@ struct Field {
   /// Calls body(at) for each line and component, where at(part) is the start of the line in that array.
   KILN_INLINE static void for_y_lines(const auto& team, const auto& body) {
     if constexpr (dimension > 1) {
-      team.template for_lines<points_z, X::nodes>([&](const Cell& cell, int k, int i) {
+      team.template for_lines<points_z, X::nodes, order_along_y.group, order_along_y.is_swapped>([&](const Cell& cell, int k, int i) {
         for_components([&](int c) { body([&](int part) { return array(cell, c, part) + k * strides.plane + i; }); });
       });
     }

@@ -85,15 +85,16 @@ class MultilinearGeometry {
  public:
   KILN_INLINE MultilinearGeometry(const ElementArguments& arguments, const Cell& cell, int k, int j) {
     const Scalar* map = static_cast<const Scalar*>(arguments.bindings[BindingIndex].values) + cell.start(entries);
-    // Told of the alignment, the compiler reads 16 bytes at a time.
-    if constexpr (interleave == 1 && Dimension > 1) map = static_cast<const Scalar*>(__builtin_assume_aligned(map, 16));
     const auto c = [&](int monomial) {
-      return make_vec<Dimension>([&](int d) {
-        const Scalar* entry = map + (monomial * Dimension + d) * interleave;
-        return interleave == 1 ? Real(*entry) : load(entry);
+      return make_vec<Dimension>([&](int d) -> Real {
+        const int entry = monomial * Dimension + d;
+#if KILN_GPU
+        if constexpr (interleave == 1) return read_only_of_pair(map + entry / 2 * 2, entry % 2);
+#endif
+        return load(map + entry * interleave);
       });
     };
-    const Real y = rule_points[points_x + j], z = rule_points[points_x + points_y + k];
+    const Real y = line_points[points_x + j], z = line_points[points_x + points_y + k];
     if constexpr (Dimension == 1) {
       origin_ = c(0), along_x_ = c(1);
     } else if constexpr (Dimension == 2) {

@@ -22,6 +22,7 @@ inline constexpr int interleave = KILN_INTERLEAVE;
 inline constexpr int copies = KILN_COPIES;
 inline constexpr Scratch scratch_place = Scratch::KILN_SCRATCH;
 inline constexpr ScratchStrides strides{KILN_SCRATCH_STRIDES};
+inline constexpr LineOrder order_along_y{KILN_ORDER_ALONG_Y}, order_along_x{KILN_ORDER_ALONG_X};
 
 /// Unrolling keeps lines in registers, but takes long to compile at a high degree or with a long QFunction.
 inline constexpr bool unrolls_contractions = KILN_UNROLL_CONTRACTIONS, unrolls_components = KILN_UNROLL_COMPONENTS, unrolls_points = KILN_UNROLL_POINTS;
@@ -37,6 +38,12 @@ static constexpr Scalar coefficients[] = {KILN_COEFFICIENTS};
 #endif
 /// The quadrature rules of x, y and z, one after another.
 static constexpr Scalar rule_points[] = {KILN_RULE_POINTS}, rule_weights[] = {KILN_RULE_WEIGHTS};
+/// The same for the index of a thread's line. Reading constant memory leaves the turns of the L1 cache to scratch.
+#if KILN_TABLES_IN_CONSTANT_MEMORY
+__attribute__((constant)) Scalar line_points[] = {KILN_RULE_POINTS}, line_weights[] = {KILN_RULE_WEIGHTS};
+#else
+static constexpr Scalar line_points[] = {KILN_RULE_POINTS}, line_weights[] = {KILN_RULE_WEIGHTS};
+#endif
 
 template <int Count, bool Unrolled = true, class Body>
 KILN_INLINE void repeat(const Body& body) {

@@ -9,10 +9,10 @@ using kernel::Access;
 using kernel::Scratch;
 
 ElementKernel::ElementKernel(const KernelPlan& plan)
-    : ElementKernel(plan, propose_schedules(plan, Target::of(plan.domain->runtime().device())).front()) {
+    : ElementKernel(plan, likeliest_schedule(plan, Target::of(plan.domain->runtime().device()))) {
   const Runtime& runtime = plan.domain->runtime();
   if (const std::string& architecture = runtime.options().also_compile_for; !architecture.empty()) {
-    runtime.jit().precompile({kernel_source(plan, propose_schedules(plan, Target::of(architecture)).front())}, architecture);
+    runtime.jit().precompile({kernel_source(plan, likeliest_schedule(plan, Target::of(architecture)))}, architecture);
   }
 }
 

@@ -12,6 +12,9 @@ namespace {
 // Below these numbers of points on all ranks, the host's compiler would take longer to optimise than it could save.
 constexpr Size points_worth_optimising_if_hot = 100'000, points_worth_optimising = 20'000'000;
 
+// That is degree 10. Longer contractions stay loops, or they would take many seconds to compile.
+constexpr int most_unrolled_products = 11 * 12;
+
 const char* type_name(Precision precision) { return precision == Precision::single ? "float" : "double"; }
 
 std::string literals(const std::vector<double>& values, Precision precision) {
@@ -98,9 +101,9 @@ std::string geometry_type(const KernelPlan& plan) {
 void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& source) {
   constexpr std::array scratch_names{"local", "shared", "global"};
   const Footprint footprint(plan);
-  const kernel::ScratchStrides strides = scratch_strides(footprint, schedule);
+  const auto& [strides, along_y, along_x] = schedule.layout;
   const bool is_optimised = schedule.target.is_gpu || source.optimisation == Optimisation::full;
-  const bool unrolls = footprint.unrolls_contractions() && is_optimised;
+  const bool unrolls = is_optimised && footprint.nodes[0] * footprint.points[0] <= most_unrolled_products;
   const auto define = [&](const char* name, const auto& value) { source.defines[name] = fmt::format("{}", value); };
   define("KILN_SCALAR", type_name(plan.precision));
   define("KILN_LANES", schedule.target.lanes);
@@ -118,7 +121,9 @@ void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& sour
   define("KILN_UNROLL_POINTS", unrolls && footprint.arrays <= 9 && plan.is_hot && plan.is_light);
   define("KILN_MAX_THREADS", schedule.max_threads());
   define("KILN_MIN_BLOCKS", schedule.min_blocks());
-  define("KILN_STAGED_NUMBERS", schedule.stages_tangent ? footprint.tangent_numbers : 0);
+  define("KILN_STAGED_NUMBERS", schedule.staged_numbers);
+  define("KILN_ORDER_ALONG_Y", fmt::format("{},{}", along_y.group, along_y.is_swapped));
+  define("KILN_ORDER_ALONG_X", fmt::format("{},{}", along_x.group, along_x.is_swapped));
   // A thread that does a whole element gains more from literals, since the compiler then merges equal products.
   define("KILN_TABLES_IN_CONSTANT_MEMORY", schedule.target.is_gpu && plan.precision == Precision::full &&
                                                    schedule.scratch != kernel::Scratch::local ? 1 : 0);

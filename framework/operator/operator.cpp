@@ -46,7 +46,7 @@ void Operator::State::prepare() {
   std::vector<Source> sources;
   for (const Term& term : terms) {
     const internal::KernelPlan& plan = plans.emplace_back(term.plan(ports));
-    sources.push_back(kernel_source(plan, propose_schedules(plan, internal::Target::of(runtime.device())).front()));
+    sources.push_back(kernel_source(plan, likeliest_schedule(plan, internal::Target::of(runtime.device()))));
   }
   runtime.jit().compile(sources);  // Side by side. Each kernel then finds its own in memory.
   kernels = std::vector<internal::ElementKernel>(plans.begin(), plans.end());

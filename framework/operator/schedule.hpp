@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "kiln/operator/kernel_plan.hpp"
+#include "kiln/operator/scratch_layout.hpp"
 
 namespace kiln::internal {
 
@@ -21,35 +21,18 @@ struct Target {
 struct Schedule {
   Target target;
   kernel::Scratch scratch = kernel::Scratch::shared;
+  ScratchLayout layout;
+  /// Of one item's stored tangent, if it is copied to shared memory: that takes room but keeps more bytes under way.
+  int staged_numbers = 0;
   /// The registers of a thread are capped so that a multiprocessor holds this many threads.
   int resident_threads = 0;
-  /// Whether the stored tangent is copied to shared memory, which takes room but keeps more bytes under way.
-  bool stages_tangent = false;
 
   int interleave() const { return !target.is_gpu ? target.lanes : scratch == kernel::Scratch::local ? Domain::batch : 1; }
   int min_blocks() const { return resident_threads > target.limits.threads_per_block ? 2 : 1; }
   int max_threads() const { return resident_threads / min_blocks(); }
 };
 
-/// The sizes of a plan that decide its schedule.
-struct Footprint {
-  std::array<int, 3> points{};
-  std::array<int, 3> nodes{};  ///< The most of any field.
-  int arrays = 0;              ///< In scratch, for one item.
-  int number_bytes;
-  int tangent_numbers;  ///< For one item.
-  int copies;
-
-  explicit Footprint(const KernelPlan& plan);
-  int lines() const { return points[1] * points[2]; }
-  int scratch_numbers() const { return arrays * points[2] * std::max(points[1], nodes[1]) * nodes[0]; }
-  bool unrolls_contractions() const;
-};
-
-/// The scratch arrays that a field takes.
-int arrays_of(const FieldPlan& field, int dimension);
-
-kernel::ScratchStrides scratch_strides(const Footprint& footprint, const Schedule& schedule);
+Schedule likeliest_schedule(const KernelPlan& plan, const Target& target);
 
 /// The schedules worth timing, the likeliest first.
 std::vector<Schedule> propose_schedules(const KernelPlan& plan, const Target& target);

@@ -57,7 +57,7 @@ Choice time_blocks(ElementKernel& kernel, Size points) {
     if (seconds < best.seconds) best = {0, block.cells, seconds};
     if (std::getenv("KILN_X_TRACE")) {
       fmt::print("TRY stored={} copies={} scratch={} resident={} regs={} local={} threads={} blocks={} us={:.1f}\n",
-                 kernel.plan().tangent_numbers, kernel.plan().copies, static_cast<int>(kernel.schedule().scratch) + 10 * kernel.schedule().stages_tangent,
+                 kernel.plan().tangent_numbers, kernel.plan().copies, static_cast<int>(kernel.schedule().scratch) + 10 * (kernel.schedule().staged_numbers > 0) + 100 * kernel.schedule().layout.along_y.group + 10000 * kernel.schedule().layout.along_x.group,
                  kernel.schedule().resident_threads, kernel.compiled().attributes().registers,
                  kernel.compiled().attributes().local_bytes, block.threads, block.blocks_per_multiprocessor, seconds * 1e6);
     }
