@@ -15,7 +15,6 @@
 // As with NVRTC's -default-device, no function needs to be marked for the GPU.
 #pragma clang force_cuda_host_device begin
 
-__forceinline__ void __threadfence() { __nvvm_membar_gl(); }
 __forceinline__ void __syncwarp(unsigned mask = ~0U) { __nvvm_bar_warp_sync(mask); }
 __forceinline__ void __trap() { asm volatile("trap;"); }
 
@@ -23,7 +22,6 @@ template <class T>
 __forceinline__ T atomicAdd(T* to, T value) {
   return __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
 }
-__forceinline__ unsigned atomicInc(unsigned* count, unsigned limit) { return __nvvm_atom_inc_gen_ui(count, limit); }
 
 template <class T>
 __forceinline__ T __shfl_down_sync(unsigned mask, T value, int distance) {

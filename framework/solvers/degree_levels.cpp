@@ -28,14 +28,20 @@ Vector diagonal_of(const Runtime& runtime, const SparseMatrix& matrix) {
 
 // hypre takes neither a zero or missing diagonal nor a NaN, so such rows become the identity's. The Krylov method will
 // report them, if they matter.
-SparseMatrix usable_part(const SparseMatrix& matrix, std::span<const double> diagonal) {
+SparseMatrix usable_part(SparseMatrix matrix, std::span<const double> diagonal) {
+  const auto is_usable = [&](Size row) {
+    const double* values = matrix.values.data();
+    const double total = std::accumulate(values + matrix.row_starts[row], values + matrix.row_starts[row + 1], 0.0);
+    return diagonal[row] != 0 && std::isfinite(total);
+  };
+  Size sound_rows = 0;
+  while (sound_rows < std::ssize(diagonal) && is_usable(sound_rows)) ++sound_rows;
+  if (sound_rows == std::ssize(diagonal)) return matrix;
+
   SparseMatrix usable{matrix.global_rows, matrix.global_columns, matrix.row_ids, {0}};
-  usable.columns.reserve(matrix.columns.size());
-  usable.values.reserve(matrix.values.size());
   for (Size row = 0; row < std::ssize(diagonal); ++row) {
     const Size first = matrix.row_starts[row], end = matrix.row_starts[row + 1];
-    const double total = std::accumulate(matrix.values.begin() + first, matrix.values.begin() + end, 0.0);
-    if (diagonal[row] != 0 && std::isfinite(total)) {
+    if (is_usable(row)) {
       usable.columns.insert(usable.columns.end(), matrix.columns.begin() + first, matrix.columns.begin() + end);
       usable.values.insert(usable.values.end(), matrix.values.begin() + first, matrix.values.begin() + end);
     } else {
@@ -75,13 +81,17 @@ void AssembledLevel::rebuild() {
   CoarseProblem problem{jacobian_.matrix(), constraints.fixed(), space.components(), space.dimension(),
                         rigid_rotations(space)};
   diagonal_ = diagonal_of(space.runtime(), problem.matrix);
-  problem.matrix = usable_part(problem.matrix, diagonal_->read());
+  problem.matrix = usable_part(std::move(problem.matrix), diagonal_->read());
   solver_ = (is_replicated_ ? replicated_solver : distributed_solver)(space.runtime(), problem);
 }
 
 bool AssembledLevel::has_drifted() const {
   const Vector now = jacobian_.diagonal();
-  return reduce(now.runtime(), now.size(), kernel::CountChanges{4.0 / 3, in(*diagonal_), in(now)})[0] > 0;
+  // On a GPU a rebuild costs as much as dozens of solves, and a stale level only some iterations in each.
+  const auto [small, large] = now.runtime().device().is_gpu() ? std::pair(1.9, 8.0) : std::pair(1.5, 3.0);
+  const auto [changed, much_changed, all] =
+      reduce(now.runtime(), now.size(), kernel::CountChanges{small, large, in(*diagonal_), in(now)});
+  return changed > all / 2 || much_changed > 0;
 }
 
 MatrixFreeLevel::MatrixFreeLevel(const Jacobian& jacobian, bool wants_schwarz, Coarser coarser)

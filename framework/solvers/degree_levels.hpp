@@ -21,7 +21,7 @@ class AssembledLevel : public Cycle {
   bool only_queues() const override { return solver_->only_queues(); }
 
   void rebuild();
-  /// Whether an entry of the diagonal has changed by more than a third since then.
+  /// Whether the diagonal has changed enough since then to be worth another.
   bool has_drifted() const;
 
  private:

@@ -49,7 +49,7 @@ LocalMatrix LocalMatrix::from_dense(const std::vector<double>& square, Index siz
 }
 
 DeviceMatrix::DeviceMatrix(const Device& device, const LocalMatrix& matrix) : rows_(matrix.rows()) {
-  constexpr Size slice = kernel::SparseProduct::slice;
+  constexpr Size slice = kernel::slice_rows;
   const auto length = [&](Size row) { return matrix.row_starts[row + 1] - matrix.row_starts[row]; };
   std::vector<Size> starts = {0};
   for (Size first = 0; first < rows_; first += slice) {
@@ -76,7 +76,11 @@ void DeviceMatrix::apply(const FloatVector& x, FloatVector& y) const { multiply(
 void DeviceMatrix::apply_add(const FloatVector& x, FloatVector& y) const { multiply(true, x, inout(y)); }
 
 void DeviceMatrix::multiply(bool adds, const FloatVector& x, float* y) const {
-  for_each(x.runtime(), rows_, kernel::SparseProduct{adds, in(slice_starts_), in(columns_), in(values_), in(x), y});
+  const auto run = [&]<int Rows>() {
+    for_each(x.runtime(), divide_up(rows_, Rows),
+             kernel::SparseProduct<Rows>{adds, rows_, in(slice_starts_), in(columns_), in(values_), in(x), y});
+  };
+  x.runtime().device().is_gpu() ? run.operator()<1>() : run.operator()<kernel::slice_rows>();
 }
 
 }  // namespace kiln::internal

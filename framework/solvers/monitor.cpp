@@ -56,9 +56,11 @@ void Monitor::end(Reason reason) {
 double Monitor::target() const { return std::max(stop_.reduction, 1e-60); }
 
 int Monitor::steps_left() const {
+  constexpr int many = 1000;
+  if (stop_.reduction == 0) return many;
   const double gained = -std::log(ending_.reduction), wanted = -std::log(target());
   const double guess = gained > 0 ? ending_.iterations * (wanted / gained - 1) : 2.0 * ending_.iterations;
-  return static_cast<int>(std::min<double>(guess, steps_allowed()));
+  return static_cast<int>(std::min<double>(guess, many));
 }
 
 std::string explain(const solvers::Ending& ending, double residual, const solvers::Options& options) {

@@ -20,7 +20,7 @@ class Monitor {
   bool goes_on() const { return goes_on_; }
   /// The reduction at which the iteration has converged.
   double target() const;
-  /// A guess from the rate so far, and no more than are allowed.
+  /// A guess from the rate so far.
   int steps_left() const;
   int steps_allowed() const { return stop_.max_iterations - ending_.iterations; }
   const solvers::Ending& ending() const { return ending_; }

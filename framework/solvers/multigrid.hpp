@@ -10,7 +10,7 @@ namespace kiln::solvers {
 
 /// A preconditioner: one V-cycle of matrix-free p-multigrid, in single precision. The degree is halved down to 1, where
 /// algebraic multigrid takes over. Fixed unknowns get zero. It follows changes to the Jacobian by itself, though what
-/// the host builds is kept until the diagonal has changed by more than a third. Everything here is collective.
+/// the host builds is kept until the diagonal has changed much. Everything here is collective.
 class Multigrid : public LinearOperator {
  public:
   explicit Multigrid(const Jacobian& jacobian, Smoother smoother = Smoother::automatic);

@@ -52,14 +52,14 @@ Chebyshev row_sum_smoother(const Runtime& runtime, const LocalMatrix& matrix) {
   return {.degree = 3, .lowest = 0.1, .highest = 1, .inverse_diagonal = std::move(inverse)};
 }
 
-std::shared_ptr<Cycle> algebraic_cycle(const Runtime& runtime, const BoomerAmg& hierarchy, int depth) {
+std::shared_ptr<Cycle> algebraic_cycle(const Runtime& runtime, const BoomerAmg& hierarchy, int depth,
+                                       const LocalMatrix& matrix) {
   const Device& device = runtime.device();
-  const LocalMatrix matrix = hierarchy.matrix(depth);
   if (matrix.rows() <= dense_rows) return std::make_shared<DenseSolver>(device, matrix);
   Level::Coarser coarser;
   if (depth + 1 < hierarchy.levels()) {
     const LocalMatrix prolongation = hierarchy.prolongation(depth);
-    coarser = {algebraic_cycle(runtime, hierarchy, depth + 1),
+    coarser = {algebraic_cycle(runtime, hierarchy, depth + 1, hierarchy.matrix(depth + 1)),
                std::make_shared<DeviceMatrix>(device, prolongation.transposed()),
                std::make_shared<DeviceMatrix>(device, prolongation), prolongation.width};
   }
@@ -71,26 +71,30 @@ std::shared_ptr<Cycle> algebraic_cycle(const Runtime& runtime, const BoomerAmg& 
 std::shared_ptr<Cycle> whole_cycle(const Runtime& runtime, const LocalMatrix& matrix,
                                    const BoomerAmg::Settings& settings) {
   if (matrix.rows() <= dense_rows) return std::make_shared<DenseSolver>(runtime.device(), matrix);
-  return algebraic_cycle(runtime, {MPI_COMM_SELF, 0, matrix, settings}, 0);
+  return algebraic_cycle(runtime, {MPI_COMM_SELF, 0, matrix, settings}, 0, matrix);
 }
 
-// sources[id] is the place of that row among all ranks' rows.
-LocalMatrix whole_matrix(const Communicator& ranks, const SparseMatrix& mine, const std::vector<Index>& sources) {
-  std::vector<Size> lengths(mine.row_starts.size());
-  std::adjacent_difference(mine.row_starts.begin(), mine.row_starts.end(), lengths.begin());
-  lengths.erase(lengths.begin());
-  lengths = ranks.all_gather(lengths);
-  std::vector<Size> starts(lengths.size() + 1);
-  std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
-  const std::vector<Index> columns = ranks.all_gather(std::vector<Index>(mine.columns.begin(), mine.columns.end()));
-  const std::vector<double> values = ranks.all_gather(mine.values);
+// All ranks' rows, in the order of the ranks.
+SparseMatrix gathered(const Communicator& ranks, const SparseMatrix& mine) {
+  const Size before = ranks.sum_before(std::ssize(mine.values));
+  std::vector<Size> ends(mine.row_starts.begin() + 1, mine.row_starts.end());
+  for (Size& end : ends) end += before;
+  SparseMatrix all{.row_starts = ranks.all_gather(ends),
+                   .columns = ranks.all_gather(mine.columns),
+                   .values = ranks.all_gather(mine.values)};
+  all.row_starts.insert(all.row_starts.begin(), 0);
+  return all;
+}
 
+// sources[id] is the place of that row among all.
+LocalMatrix in_global_order(const SparseMatrix& all, const std::vector<Index>& sources) {
   LocalMatrix whole{.width = static_cast<Index>(sources.size())};
-  whole.columns.reserve(columns.size());
-  whole.values.reserve(values.size());
+  whole.columns.reserve(all.columns.size());
+  whole.values.reserve(all.values.size());
   for (const Index source : sources) {
-    whole.columns.insert(whole.columns.end(), columns.begin() + starts[source], columns.begin() + starts[source + 1]);
-    whole.values.insert(whole.values.end(), values.begin() + starts[source], values.begin() + starts[source + 1]);
+    const Size first = all.row_starts[source], end = all.row_starts[source + 1];
+    whole.columns.insert(whole.columns.end(), all.columns.begin() + first, all.columns.begin() + end);
+    whole.values.insert(whole.values.end(), all.values.begin() + first, all.values.begin() + end);
     whole.row_starts.push_back(std::ssize(whole.columns));
   }
   return whole;
@@ -112,7 +116,8 @@ class ReplicatedSolver : public Cycle {
     std::vector<Index> sources(x_.size());
     Index place = 0;
     for (const Index id : ranks.all_gather(ids)) sources[id] = place++;
-    const LocalMatrix matrix = whole_matrix(ranks, problem.matrix, sources);
+    const LocalMatrix matrix = ranks.size() == 1 ? in_global_order(problem.matrix, sources)
+                                                 : in_global_order(gathered(ranks, problem.matrix), sources);
     BoomerAmg::Settings settings{problem.components, problem.dimension, dense_rows};
     for (const std::vector<double>& mine : problem.rotations) {
       const std::vector<double> all = ranks.all_gather(mine);

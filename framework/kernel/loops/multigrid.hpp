@@ -28,26 +28,32 @@ struct ChebyshevStep {
   }
 };
 
-/// y = A x or y += A x. Slices of 32 rows are padded to one length and stored [entry][row], so that a warp's loads
-/// join.
+/// A sparse matrix's slices of this many rows are padded to one length and stored [entry][row].
+constexpr int slice_rows = 32;
+
+/// y = A x or y += A x. A call does some rows side by side: one on a GPU, whose warp does a slice, and a slice on a
+/// CPU.
+template <int Rows>
 struct SparseProduct {
-  static constexpr int slice = 32;
   bool adds;
+  long rows;
   const long* slice_starts;
   const int* columns;
   const float *values, *x;
   float* y;
 
-  void operator()(long row) const {
-    const long first = slice_starts[row / slice];
-    const int length = static_cast<int>((slice_starts[row / slice + 1] - first) / slice);
-    const long mine = first + row % slice;
-    float total = adds ? y[row] : 0;
+  void operator()(long group) const {
+    const long row = group * Rows, start = slice_starts[row / slice_rows];
+    const int length = static_cast<int>((slice_starts[row / slice_rows + 1] - start) / slice_rows);
+    float totals[Rows] = {};
 #if KILN_GPU
-#pragma unroll 8
+#pragma unroll(Rows == 1 ? 8 : 1)
 #endif
-    for (int k = 0; k < length; ++k) total += values[mine + long{k} * slice] * x[columns[mine + long{k} * slice]];
-    y[row] = total;
+    for (int k = 0; k < length; ++k) {
+      const long first = start + long{k} * slice_rows + row % slice_rows;
+      for (int r = 0; r < Rows; ++r) totals[r] += values[first + r] * x[columns[first + r]];
+    }
+    for (int r = 0; r < Rows && row + r < rows; ++r) y[row + r] = adds ? y[row + r] + totals[r] : totals[r];
   }
 };
 
@@ -60,15 +66,17 @@ struct Select {
   void operator()(long i) const { to[i] = places[i] < 0 ? 0 : from[places[i]]; }
 };
 
-/// Counts the entries that are not within a factor of their earlier values.
+/// Counts the entries that are not within a small and a large factor of their earlier values, and all entries.
 struct CountChanges {
-  static constexpr int sums = 1;
-  double factor;
+  static constexpr int sums = 3;
+  double small, large;
   const double *earlier, *now;
 
   void operator()(long i, double* terms) const {
-    const double ratio = now[i] / earlier[i];
-    terms[0] = ratio <= factor && ratio * factor >= 1 ? 0 : 1;
+    const double ratio = now[i] == earlier[i] ? 1 : now[i] / earlier[i];
+    terms[0] = ratio <= small && ratio * small >= 1 ? 0 : 1;
+    terms[1] = ratio <= large && ratio * large >= 1 ? 0 : 1;
+    terms[2] = 1;
   }
 };
 

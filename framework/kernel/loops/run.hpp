@@ -75,7 +75,8 @@ KILN_INLINE BinnedSum from_lane_above(BinnedSum sum, int distance) {
 
 template <class Sum>
 KILN_INLINE void merge_lanes(Sum& sum, int lanes) {
-  KILN_NO_UNROLL
+  // Unrolled, binned sums take seconds to compile.
+#pragma unroll(sizeof(Sum) == sizeof(double) ? 5 : 1)
   for (int distance = lanes / 2; distance > 0; distance /= 2) sum.merge(from_lane_above(sum, distance));
 }
 
@@ -98,6 +99,14 @@ KILN_INLINE void merge_block(Sum (&sums)[count]) {
   }
 }
 
+/// Publishes this thread's writes and sees those of earlier arrivals, whose number it returns. The last resets the
+/// count.
+KILN_INLINE unsigned arrive(unsigned* count) {
+  unsigned earlier;
+  asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"(count), "r"(gridDim.x - 1) : "memory");
+  return earlier;
+}
+
 /// Each block leaves its totals in scratch[1 + block][sum], and the last to arrive merges them, in a fixed order, into
 /// scratch[0] and results. `arrived` is zero before and after.
 template <class Op, class Sum>
@@ -114,9 +123,7 @@ void reduce_on_grid(long count, Op op, Sum* scratch, unsigned* arrived, double* 
   __shared__ bool is_last;
   if (threadIdx.x == 0) {
     for (int k = 0; k < Op::sums; ++k) partials[1 + blockIdx.x][k] = sums[k];
-    __threadfence();
-    is_last = atomicInc(arrived, gridDim.x - 1) == gridDim.x - 1;
-    __threadfence();
+    is_last = arrive(arrived) == gridDim.x - 1;
   }
   __syncthreads();
   if (!is_last) return;
