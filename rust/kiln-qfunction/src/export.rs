@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 use core::mem::{size_of, MaybeUninit};
+use core::slice;
 
 use crate::{Integrand, Point, Real, WeakForm};
 
@@ -80,18 +81,29 @@ const LANES: usize = match option_env!("KILN_RUST_LANES") {
 pub unsafe fn on_lanes<F: WeakForm<N>, T: Real, const D: usize, const N: usize>(
     form: &F,
     inputs: *const [f64; LANES],
-    outputs: *mut [f64; LANES],
+    outputs: *mut [MaybeUninit<f64>; LANES],
 ) {
-    let mut results = [MaybeUninit::<Integrand<T, D, N>>::uninit(); LANES];
-    for (lane, result) in results.iter_mut().enumerate() {
+    let inputs = slice::from_raw_parts(inputs, size_of::<Point<T, D, N>>() / 8);
+    let outputs = slice::from_raw_parts_mut(outputs, size_of::<Integrand<T, D, N>>() / 8);
+    each_lane::<F, T, D, N>(form, inputs, outputs)
+}
+
+/// As references, the arguments are known not to overlap.
+#[inline]
+unsafe fn each_lane<F: WeakForm<N>, T: Real, const D: usize, const N: usize>(
+    form: &F,
+    inputs: &[[f64; LANES]],
+    outputs: &mut [[MaybeUninit<f64>; LANES]],
+) {
+    for lane in 0..LANES {
         let mut at = MaybeUninit::<Point<T, D, N>>::uninit();
-        for i in 0..size_of::<Point<T, D, N>>() / 8 {
-            *at.as_mut_ptr().cast::<f64>().add(i) = (*inputs.add(i))[lane];
+        for (i, input) in inputs.iter().enumerate() {
+            *at.as_mut_ptr().cast::<f64>().add(i) = input[lane];
         }
-        result.write(form.integrand(at.assume_init_ref()));
-    }
-    for i in 0..size_of::<Integrand<T, D, N>>() / 8 {
-        *outputs.add(i) = core::array::from_fn(|lane| *results[lane].as_ptr().cast::<f64>().add(i));
+        let result = form.integrand(at.assume_init_ref());
+        for (i, output) in outputs.iter_mut().enumerate() {
+            output[lane].write(*(&raw const result).cast::<f64>().add(i));
+        }
     }
 }
 
