@@ -66,6 +66,10 @@ Choice time_blocks(ElementKernel& kernel, Size points) {
   return best;
 }
 
+const Space& active(const std::vector<FieldPlan>& fields) {
+  return std::ranges::find_if(fields, [](const FieldPlan& field) { return field.port && !field.port->vector; })->port->space;
+}
+
 template <class T>
 Choice time_candidates(const std::vector<Candidate>& candidates, const Ports& ports, const Clock& clock,
                        const MakeKernel& make, Size points) {
@@ -73,9 +77,6 @@ Choice time_candidates(const std::vector<Candidate>& candidates, const Ports& po
   const Runtime& runtime = first.domain->runtime();
   runtime.jit().compile(sources_of(candidates));
   const auto timed = runtime.time("tuning");
-  const auto active = [](const std::vector<FieldPlan>& fields) {
-    return std::ranges::find_if(fields, [](const FieldPlan& field) { return field.port && !field.port->vector; })->port->space;
-  };
   BasicVector<T> x = active(first.sources).template vector<T>(), y = active(first.targets).template vector<T>();
   fill(x, 1);
   ports.connect(x, y);
@@ -106,8 +107,12 @@ std::vector<Candidate> candidates_for(const std::vector<KernelPlan>& plans, cons
 void make_fastest(const std::vector<KernelPlan>& plans, const Ports& ports, const Clock& clock, const MakeKernel& make) {
   const KernelPlan& first = plans.front();
   const Runtime& runtime = first.domain->runtime();
+  std::shared_ptr<void> room_for_timing;
   if (const std::string& architecture = runtime.options().also_compile_for; !architecture.empty()) {
     runtime.jit().precompile(sources_of(candidates_for(plans, Target::of(architecture))), architecture);
+    // A run that stands in for a GPU's also forecasts its memory, which peaks while candidates are timed.
+    const Size values = active(first.sources).size() + active(first.targets).size();
+    room_for_timing = runtime.device().allocate(values * bytes_of(first.precision), "vectors for tuning");
   }
   const bool is_gpu = runtime.device().is_gpu();
   const std::vector<Candidate> candidates = candidates_for(plans, Target::of(runtime.device()));

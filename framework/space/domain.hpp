@@ -77,7 +77,7 @@ template <class T, class Fill>
 Array<T> item_array(const Domain& domain, Size entries, int interleave, const std::string& label, const Fill& fill) {
   const Device& device = domain.runtime().device();
   const Size size = domain.padded_items() * entries;
-  Array<T> on_host(Device(), size, label);
+  Array<T> on_host(device.is_gpu() ? Device() : device, size, label);
   T* values = nullptr;
   domain.runtime().communicator().agree([&] { values = on_host.write().data(); });
   parallel_for(label, domain.padded_items(),
