@@ -7,3 +7,4 @@ endfunction()
 
 kiln_benchmark(mesh kiln_mesh)
 kiln_benchmark(compilers kiln_operator)
+kiln_benchmark(matrix kiln_operator)

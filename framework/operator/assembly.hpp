@@ -6,7 +6,7 @@
 
 #include "kiln/linalg/sparse_matrix.hpp"
 #include "kiln/operator/constraints.hpp"
-#include "kiln/operator/tangent.hpp"
+#include "kiln/operator/element_matrices.hpp"
 
 namespace kiln::internal {
 
@@ -29,27 +29,18 @@ class DiagonalAssembler {
   Array<int> places_;
 };
 
+/// Sums terms into a matrix whose bits do not depend on the partition. Everything here is collective.
 class MatrixAssembler {
  public:
-  MatrixAssembler(Space rows, Space columns) : rows_(std::move(rows)), columns_(std::move(columns)) {}
+  MatrixAssembler(const Space& rows, const Space& columns, const std::optional<Constraints>& constraints);
 
-  /// Adds the term's element matrices, which it finds by applying them to unit vectors. Collective.
   void add(const Term& term, const StoredTangent& tangent);
-  /// Collective.
-  SparseMatrix finish(const std::optional<Constraints>& constraints);
-
-  /// A row and column are a node of this rank, its own or a ghost, times the components, plus a component.
-  struct Entry {
-    GlobalIndex row, column;
-    double value;
-  };
+  SparseMatrix finish() const;
 
  private:
-  void apply_constraints(const Constraints& constraints);
-  void send_ghost_rows();
-
-  Space rows_, columns_;
-  std::vector<Entry> entries_;
+  MatrixSide rows_, columns_;
+  std::vector<double> fixed_;  ///< [component][own or ghost node], or empty.
+  std::vector<ElementMatrices> parts_;
 };
 
 }  // namespace kiln::internal

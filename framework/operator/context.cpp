@@ -24,17 +24,20 @@ Size numbers_of(const Context::Field& field) { return std::max(field.length, 1);
 
 bool fits(FieldType type, double value) {
   if (type == FieldType::boolean) return value == 0 || value == 1;
-  if (type == FieldType::integer) return value == std::trunc(value) && std::abs(value) <= std::numeric_limits<int>::max();
-  return true;
+  if (type == FieldType::integer)
+    return value == std::trunc(value) && std::abs(value) <= std::numeric_limits<int>::max();
+  return type == FieldType::real || !std::isfinite(value) || std::abs(value) <= std::numeric_limits<float>::max();
 }
 
-void write_field(const Context::Field& field, std::span<const double> values, std::byte* memory) {
+std::vector<std::byte> encoded(const Context::Field& field, std::span<const double> values) {
+  std::vector<std::byte> bytes(numbers_of(field) * size_of(field.type));
   with_field_type(field.type, [&]<class T>(T, const char*) {
     for (Size i = 0; i < numbers_of(field); ++i) {
       const auto number = static_cast<T>(values[i]);
-      std::memcpy(memory + field.offset + i * sizeof(T), &number, sizeof(T));
+      std::memcpy(&bytes[i * sizeof(T)], &number, sizeof(T));
     }
   });
+  return bytes;
 }
 
 }  // namespace
@@ -52,7 +55,7 @@ Context::Context(const Device& device, std::string owner, std::vector<Field> fie
   const std::span<std::byte> memory = memory_.write();
   std::ranges::fill(memory, std::byte{});
   for (const Field& field : fields_) {
-    write_field(field, defaults, memory.data());
+    std::ranges::copy(encoded(field, defaults), &memory[field.offset]);
     defaults = defaults.subspan(numbers_of(field));
   }
 }
@@ -66,7 +69,9 @@ void Context::set(const std::string& name, std::span<const double> values) {
     if (!fits(field.type, value)) throw InputError("The field '{}' cannot hold {}. {}", name, value, listing());
   }
   // Setting what is there already must not make tangents and preconditioners stale.
-  if (!std::ranges::equal(values, get(name))) write_field(field, values, memory_.modify().data());
+  const std::vector<std::byte> bytes = encoded(field, values);
+  if (std::ranges::equal(bytes, memory_.read().subspan(field.offset, bytes.size()))) return;
+  std::ranges::copy(bytes, &memory_.modify()[field.offset]);
 }
 
 std::vector<double> Context::get(const std::string& name) const {

@@ -31,8 +31,10 @@ struct Interpolation::State {
                        .is_copied = true,
                        .tables = plan.tables_of(port->space.shared_nodes()->basis)};
     };
-    const std::string source = plan.add_source(field(ports.source(Field::value(is_transposed ? to : from)), is_transposed));
-    const std::string target = plan.add_target(field(ports.target(Field::value(is_transposed ? from : to)), !is_transposed));
+    const std::string source =
+        plan.add_source(field(ports.source(Field::value(is_transposed ? to : from)), is_transposed));
+    const std::string target =
+        plan.add_target(field(ports.target(Field::value(is_transposed ? from : to)), !is_transposed));
     plan.inputs = {internal::part_of(Field::Kind::value, source)};
     plan.results = {internal::part_of(Field::Kind::value, target)};
     return {ports, internal::ElementKernel(plan)};
@@ -42,7 +44,7 @@ struct Interpolation::State {
   void apply_add(const BasicVector<T>& x, BasicVector<T>& y, bool is_transposed) {
     std::optional<Way>& way = ways[2 * static_cast<int>(internal::precision_of<T>) + (is_transposed ? 1 : 0)];
     if (!way) way.emplace(make_way(internal::precision_of<T>, is_transposed));
-    way->ports.connect(x, y);
+    way->ports.connect_agreed(x, y);
     sweep(way->kernel);
   }
 };

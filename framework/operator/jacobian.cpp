@@ -82,7 +82,8 @@ struct Jacobian::State {
   const std::vector<internal::ElementKernel*>& kernels(Precision precision) {
     running.clear();
     for (Part& part : parts().list) {
-      auto* kernel = part.linear.kernel(precision, made->ports[static_cast<int>(precision)], moment(part.linear.term()));
+      auto* kernel =
+          part.linear.kernel(precision, made->ports[static_cast<int>(precision)], moment(part.linear.term()));
       if (kernel != nullptr) running.push_back(kernel);
     }
     return running;
@@ -91,7 +92,7 @@ struct Jacobian::State {
   template <class T>
   void apply_add(const BasicVector<T>& x, BasicVector<T>& y) {
     const auto& all = kernels(internal::precision_of<T>);
-    made->ports[static_cast<int>(internal::precision_of<T>)].connect(x, y);
+    made->ports[static_cast<int>(internal::precision_of<T>)].connect_agreed(x, y);
     sweep(all, of->clock);
     if (options.constraints) options.constraints->fill(y);
   }
@@ -124,7 +125,8 @@ Size least_bytes(const internal::KernelPlan& plan) {
   const internal::Domain& domain = *plan.domain;
   Size per_item = plan.tangent_numbers * plan.points_per_item() * Size{sizeof(double)}, vectors = 0;
   if (plan.geometry_binding) {
-    per_item += power(domain.mesh()->geometry_degree() + 1, domain.dimension()) * domain.dimension() * Size{sizeof(double)};
+    per_item +=
+        power(domain.mesh()->geometry_degree() + 1, domain.dimension()) * domain.dimension() * Size{sizeof(double)};
   }
   for (const auto* fields : {&plan.sources, &plan.targets}) {
     for (const internal::FieldPlan& field : *fields) vectors += field.port ? field.port->space.size() : 0;
@@ -144,8 +146,9 @@ Jacobian Operator::jacobian(const Vector& u, const JacobianOptions& options) con
 
 Jacobian Operator::jacobian(const JacobianOptions& options) const {
   if (!is_linear()) {
-    throw InputError("This Jacobian needs a u. If it does not depend on u, give its QFunctions "
-                     "`static constexpr bool is_linear = true`.");
+    throw InputError(
+        "This Jacobian needs a u. If it does not depend on u, give its QFunctions "
+        "`static constexpr bool is_linear = true`.");
   }
   return make_jacobian({state_, {}, space(), options});
 }
@@ -154,7 +157,10 @@ void Jacobian::apply_add(const Vector& x, Vector& y) const { state_->apply_add(x
 void Jacobian::apply_add(const FloatVector& x, FloatVector& y) const { state_->apply_add(x, y); }
 
 void Jacobian::linearize_at(const Vector& u) {
-  if (state_->u) copy(u, *state_->u->vector);
+  if (!state_->u) return;
+  Vector& kept = *state_->u->vector;
+  u.runtime().communicator().agree([&] { internal::require_same_size("A Jacobian's u", u.size(), kept.size()); });
+  copy(u, kept);
 }
 
 Size Jacobian::version() const {
@@ -183,7 +189,8 @@ Vector Jacobian::point_block_diagonal() const {
   for (const Index entry : constraints()->fixed()) {
     const Size fixed = entry / nodes, node = entry % nodes;
     for (Size c = 0; c < components; ++c) {
-      blocks[(fixed * components + c) * nodes + node] = blocks[(c * components + fixed) * nodes + node] = c == fixed ? 1 : 0;
+      blocks[(fixed * components + c) * nodes + node] = blocks[(c * components + fixed) * nodes + node] =
+          c == fixed ? 1 : 0;
     }
   }
   return result;
@@ -191,11 +198,11 @@ Vector Jacobian::point_block_diagonal() const {
 
 SparseMatrix Jacobian::matrix() const {
   const auto timed = space().runtime().time("matrix");
-  internal::MatrixAssembler assembler(state_->output_space(), space());
+  internal::MatrixAssembler assembler(state_->output_space(), space(), constraints());
   for (State::Part& part : state_->parts().list) {
     assembler.add(part.linear.term(), part.linear.tangent(state_->moment(part.linear.term())));
   }
-  return assembler.finish(constraints());
+  return assembler.finish();
 }
 
 Jacobian Jacobian::on(const Space& other, const std::optional<Quadrature>& quadrature) const {
@@ -214,7 +221,8 @@ std::vector<KernelReport> Jacobian::kernels() const {
   std::vector<KernelReport> reports;
   for (const internal::ElementKernel* kernel : state_->kernels(Precision::full)) {
     const internal::KernelPlan& plan = kernel->plan();
-    KernelReport& report = reports.emplace_back(plan.name, plan.tangent_numbers > 0, plan.tangent_numbers, least_bytes(plan));
+    KernelReport& report =
+        reports.emplace_back(plan.name, plan.tangent_numbers > 0, plan.tangent_numbers, least_bytes(plan));
     if (!kernel->schedule().target.is_gpu) continue;
     const internal::BlockShape& block = kernel->blocks.front();
     report.threads = block.threads;

@@ -1,138 +1,154 @@
 #include <algorithm>
-#include <bit>
 #include <numeric>
+#include <tuple>
 
 #include "kiln/operator/assembly.hpp"
-#include "kiln/operator/linear_plans.hpp"
 
 namespace kiln::internal {
 namespace {
 
-using Entry = MatrixAssembler::Entry;
+/// The rows of one node of one item.
+struct Strip {
+  Index part, item, node;
+};
 
-/// The stored apply, from one unit vector on every element to each element's own results.
-KernelPlan unit_plan(const Term& term, const TangentPattern& pattern) {
-  Ports unused;
-  KernelPlan plan = stored_plan(term, pattern, unused, Precision::full, 1);
-  plan.is_hot = false;
-  plan.sources.front().access = kernel::Access::unit;
-  plan.targets.front().access = kernel::Access::direct;
-  plan.sources.front().port = plan.targets.front().port = nullptr;
-  return plan;
-}
-
-/// The entry of a vector that an Entry's row or column stands for.
-Size entry_of(const Space& space, GlobalIndex unknown) {
-  return unknown / space.components() + unknown % space.components() * space.shared_nodes()->component_stride;
-}
-
-GlobalIndex global_id(const Space& space, GlobalIndex unknown) {
-  if (!space.shared_nodes()->mesh) return entry_of(space, unknown);
-  return space.numbering().global_ids[unknown / space.components()] * space.components() + unknown % space.components();
-}
-
-/// Sorting by value too makes each sum independent of the order in which its terms arrived.
-void append_row(std::span<Entry> terms, SparseMatrix& matrix) {
-  std::ranges::sort(terms, {}, [](const Entry& term) { return std::pair(term.column, std::bit_cast<Size>(term.value)); });
-  for (const Entry& term : terms) {
-    if (&term == terms.data() || term.column != matrix.columns.back()) {
-      matrix.columns.push_back(term.column);
-      matrix.values.push_back(0);
-    }
-    matrix.values.back() += term.value;
+/// The strips of each own node, in an order that does not depend on the partition.
+class Strips {
+ public:
+  Strips(std::span<const ElementMatrices> parts, Index nodes) : starts_(nodes + 1) {
+    const auto visit_all = [&](const auto& visit) {
+      for (Index part = 0; part < std::ssize(parts); ++part) {
+        const Index* row = parts[part].rows.data();
+        for (Index item = 0; item < parts[part].items(); ++item) {
+          for (Index node = 0; node < parts[part].row_nodes; ++node, ++row) {
+            if (*row >= 0 && *row < nodes) visit(*row, Strip{part, item, node});
+          }
+        }
+      }
+    };
+    visit_all([&](Index row, Strip) { ++starts_[row]; });
+    std::inclusive_scan(starts_.begin(), starts_.end(), starts_.begin());
+    strips_.resize(starts_.back());
+    visit_all([&](Index row, Strip strip) { strips_[--starts_[row]] = strip; });
+    // Strips with the same key come from one rank, which lists them by term.
+    const auto order = [&](const Strip& s) { return std::tuple(parts[s.part].keys[s.item], s.part, s.item, s.node); };
+    parallel_for("matrix strips", nodes, [&](Size node) { std::ranges::sort(of(node), {}, order); });
   }
-  matrix.row_starts.push_back(std::ssize(matrix.columns));
-}
 
-}  // namespace
+  std::span<Strip> of(Size node) { return {strips_.data() + starts_[node], strips_.data() + starts_[node + 1]}; }
 
-void MatrixAssembler::add(const Term& term, const StoredTangent& tangent) {
-  if (tangent.pattern.numbers == 0) return;
-  ElementKernel kernel(unit_plan(term, tangent.pattern));
-  const KernelPlan& plan = kernel.plan();
-  const Domain& domain = *term.domain;
-  const Nodes &row_nodes = *rows_.shared_nodes(), &column_nodes = *columns_.shared_nodes();
-  const auto row_orders = domain.node_orders(row_nodes.basis.size());
-  const auto column_orders = domain.node_orders(column_nodes.basis.size());
-  const auto unknown = [](const Space& space, const auto& orders, ElementPart part, Size local) {
-    const Nodes& nodes = *space.shared_nodes();
-    const Size count = std::ssize(orders[part.entity]);
-    return Size{nodes.of_element(part.element)[orders[part.entity][local % count]]} * space.components() + local / count;
-  };
+ private:
+  std::vector<Size> starts_;
+  std::vector<Strip> strips_;
+};
 
-  const Size height = row_nodes.per_element() * rows_.components();
-  Array<double> results(rows_.runtime().device(), domain.padded_items() * height, "element matrices");
-  kernel.binding(*plan.tangent_binding) = tangent.binding();
-  for (Size c = 0; c < column_nodes.per_element() * columns_.components(); ++c) {
-    kernel.binding(plan.sources.front().binding).stride = c;
-    kernel.binding(plan.targets.front().binding).values = results.write(Side::device).data();
-    sweep(kernel);
-    const std::span<const double> values = results.read();
-    for (Index item = 0; item < domain.padded_items(); ++item) {
-      if (domain.is_padding(item)) continue;
-      const ElementPart part = domain.part(item);
-      const GlobalIndex column = unknown(columns_, column_orders, part, c);
-      const double* value = &values[item_start(item, height, tangent.interleave)];
-      for (Size r = 0; r < height; ++r, value += tangent.interleave) {
-        if (*value != 0) entries_.push_back({unknown(rows_, row_orders, part, r), column, *value});
+/// Sums strips into rows of the matrix.
+class RowBuilder {
+ public:
+  RowBuilder(std::span<const ElementMatrices> parts, const MatrixSide& columns)
+      : parts_(parts), columns_(columns), slots_(columns.ids.size(), no_slot) {}
+
+  /// Leaves zeros out.
+  void append(std::span<const Strip> strips, int component, SparseMatrix& matrix) {
+    find_neighbours(strips);
+    sums_.assign(ids_.size() * columns_.block, 0);
+    for (const Strip& strip : strips) add(strip, component);
+    const double* sum = sums_.data();
+    for (const GlobalIndex id : ids_) {
+      for (int c = 0; c < columns_.block; ++c, ++sum) {
+        if (*sum == 0) continue;
+        matrix.columns.push_back(id * columns_.block + c);
+        matrix.values.push_back(*sum);
       }
     }
   }
-}
 
-void MatrixAssembler::apply_constraints(const Constraints& constraints) {
-  Vector marks = rows_.vector();
-  constraints.fill(marks, 1);
-  const std::vector<double> all_marks = rows_.with_ghosts(marks);
-  const Size components = rows_.components(), nodes = std::ssize(all_marks) / components;
-  const auto is_fixed = [&](GlobalIndex unknown) { return all_marks[unknown % components * nodes + unknown / components] != 0; };
-  std::erase_if(entries_, [&](const Entry& entry) { return is_fixed(entry.row) || is_fixed(entry.column); });
-  for (const Index entry : constraints.fixed()) {
-    const GlobalIndex unknown = entry % rows_.nodes() * components + entry / rows_.nodes();
-    entries_.push_back({unknown, unknown, 1});
+ private:
+  static constexpr Index no_slot = -1;
+
+  std::span<const Index> column_nodes(const Strip& strip) const {
+    return std::span(parts_[strip.part].columns).subspan(strip.item * columns_.per_item, columns_.per_item);
   }
-}
 
-void MatrixAssembler::send_ghost_rows() {
-  const Communicator& ranks = rows_.runtime().communicator();
-  const HaloPlan& halo = rows_.numbering().halo;
-  const Size components = rows_.components();
-  std::vector<Size> ends{rows_.shared_nodes()->node_limit * components};
-  for (const auto& owner : halo.owners) ends.push_back(ends.back() + owner.count * components);
-
-  std::vector<std::vector<Entry>> outgoing(ranks.size());
-  std::erase_if(entries_, [&](const Entry& entry) {
-    if (entry.row < ends.front()) return false;
-    const auto owner = std::ranges::upper_bound(ends, entry.row) - ends.begin() - 1;
-    outgoing[halo.owners[owner].rank].push_back({entry.row - ends[owner], entry.column, entry.value});
-    return true;
-  });
-  const auto incoming = ranks.all_to_all(outgoing);
-  const Index* shared = halo.shared.data();
-  for (const auto& [rank, count] : halo.readers) {
-    for (const Entry& entry : incoming[rank]) {
-      entries_.push_back({shared[entry.row / components] * components + entry.row % components, entry.column, entry.value});
+  void find_neighbours(std::span<const Strip> strips) {
+    for (const Neighbour& last : neighbours_) slots_[last.node] = no_slot;
+    neighbours_.clear();
+    for (const Strip& strip : strips) {
+      for (const Index node : column_nodes(strip)) {
+        if (std::exchange(slots_[node], 0) == no_slot) neighbours_.push_back({columns_.ids[node], node});
+      }
     }
-    shared += count;
+    std::ranges::sort(neighbours_, {}, &Neighbour::id);
+    ids_.clear();
+    for (const auto [id, node] : neighbours_) {
+      if (ids_.empty() || id != ids_.back()) ids_.push_back(id);
+      slots_[node] = static_cast<Index>(ids_.size() - 1) * columns_.block;
+    }
   }
+
+  void add(const Strip& strip, int component) {
+    const ElementMatrices& part = parts_[strip.part];
+    const Size stride = part.column_stride();
+    Size place = part.start(strip.item, strip.node, component);
+    for (int c = 0; c < columns_.block; ++c) {
+      for (const Index node : column_nodes(strip)) {
+        sums_[slots_[node] + c] += part.values[place];
+        place += stride;
+      }
+    }
+  }
+
+  struct Neighbour {
+    GlobalIndex id;
+    Index node;
+  };
+
+  std::span<const ElementMatrices> parts_;
+  const MatrixSide& columns_;
+  // Of the present row.
+  std::vector<Neighbour> neighbours_;
+  std::vector<GlobalIndex> ids_;  ///< The distinct ones, ascending.
+  std::vector<double> sums_;      ///< [id][component]
+  std::vector<Index> slots_;      ///< [column node], into sums_.
+};
+
+}  // namespace
+
+MatrixAssembler::MatrixAssembler(const Space& rows, const Space& columns, const std::optional<Constraints>& constraints)
+    : rows_(rows), columns_(columns) {
+  if (!constraints) return;
+  Vector marks = rows.vector();
+  constraints->fill(marks, 1);
+  fixed_ = rows.with_ghosts(marks);
 }
 
-SparseMatrix MatrixAssembler::finish(const std::optional<Constraints>& constraints) {
-  if (constraints) apply_constraints(*constraints);
-  for (Entry& entry : entries_) entry.column = global_id(columns_, entry.column);
-  send_ghost_rows();
+void MatrixAssembler::add(const Term& term, const StoredTangent& tangent) {
+  if (tangent.pattern.numbers == 0) return;
+  parts_.push_back(element_matrices(term, tangent, rows_, columns_, fixed_));
+  std::ranges::move(exchange_ghost_rows(parts_.back(), rows_, columns_), std::back_inserter(parts_));
+}
 
-  std::vector<Size> ends(rows_.size());
-  for (const Entry& entry : entries_) ++ends[entry_of(rows_, entry.row)];
-  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), Size{0});
-  std::vector<Entry> by_row(entries_.size());
-  for (const Entry& entry : std::exchange(entries_, {})) by_row[ends[entry_of(rows_, entry.row)]++] = entry;
+SparseMatrix MatrixAssembler::finish() const {
+  SparseMatrix matrix{rows_.space.global_size(), columns_.space.global_size(), {}, {0}};
+  // This is too much, but pages that stay untouched cost nothing, and growing would copy.
+  Size most = rows_.space.size();
+  for (const ElementMatrices& part : parts_) most += std::ssize(part.values);
+  matrix.columns.reserve(most);
+  matrix.values.reserve(most);
 
-  SparseMatrix matrix{rows_.global_size(), columns_.global_size(), {}, {0}};
-  for (Size row = 0, start = 0; row < rows_.size(); start = ends[row++]) {
-    const bool has_mesh = rows_.shared_nodes()->mesh.has_value();
-    matrix.row_ids.push_back(has_mesh ? global_id(rows_, row % rows_.nodes() * rows_.components() + row / rows_.nodes()) : row);
-    append_row(std::span(by_row).subspan(start, ends[row] - start), matrix);
+  Strips strips(parts_, rows_.owned);
+  RowBuilder builder(parts_, columns_);
+  for (int c = 0; c < rows_.block; ++c) {
+    for (Index node = 0; node < rows_.owned; ++node) {
+      matrix.row_ids.push_back(rows_.ids[node] * rows_.block + c);
+      if (!fixed_.empty() && fixed_[c * rows_.ids.size() + node] != 0) {
+        matrix.columns.push_back(matrix.row_ids.back());
+        matrix.values.push_back(1);
+      } else {
+        builder.append(strips.of(node), c, matrix);
+      }
+      matrix.row_starts.push_back(std::ssize(matrix.columns));
+    }
   }
   return matrix;
 }

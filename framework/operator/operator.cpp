@@ -19,8 +19,8 @@ Term weak_form(const Space& space, const QFunction& form, const Over& over, cons
   const Field gradient = form.promises().uses_gradients ? Field::gradient(space) : Field{Field::Kind::absent};
   Over where = over;
   where.quadrature = internal::quadrature_for(over, space.degree());
-  return Term::of(form, Term::Adaptor::weak_form, Term::inputs_of_at(space, form, known), {Field::value(space), gradient},
-                  where);
+  return Term::of(form, Term::Adaptor::weak_form, Term::inputs_of_at(space, form, known),
+                  {Field::value(space), gradient}, where);
 }
 
 /// The space that the terms have for one side, if any has an active field there.
@@ -85,7 +85,7 @@ void Operator::apply(const Vector& u, Vector& y) const {
 
 void Operator::apply_add(const Vector& u, Vector& y) const {
   state_->prepare();
-  state_->ports.connect(u, y);
+  state_->ports.connect_agreed(u, y);
   state_->run();
 }
 
@@ -105,6 +105,10 @@ void Operator::set_time(double time) {
 }
 
 void Operator::set_rate(double shift, const Vector& history) {
+  if (!state_->history) {
+    history.runtime().communicator().agree(
+        [&] { internal::require_same_size("A history", history.size(), space().size()); });
+  }
   if (std::exchange(state_->clock.shift, shift) != shift || !state_->history) ++state_->shift_changes;
   if (state_->history) {
     *state_->history = history.share();

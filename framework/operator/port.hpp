@@ -21,19 +21,20 @@ struct Port {
 
   template <class T>
   void read(const BasicVector<T>& x) {
-    values = const_cast<T*>(checked(x).read(Side::device).data());
+    values = const_cast<T*>(checked(x, "input").read(Side::device).data());
   }
   template <class T>
   void add_to(BasicVector<T>& y) {
-    values = checked(y).modify(Side::device).data();
+    values = checked(y, "output").modify(Side::device).data();
   }
 
  private:
   template <class V>
-  V& checked(V& given) const {
+  V& checked(V& given, const char* role) const {
     if (given.size() != space.size()) {
-      throw InputError("A vector has {} entries on this rank, but its space (degree {}, {} components) has {}.",
-                       given.size(), space.degree(), space.components(), space.size());
+      throw InputError("The {} has {} entries on rank {}, but its space (degree {}, {} components) has {}.", role,
+                       given.size(), space.runtime().communicator().rank(), space.degree(), space.components(),
+                       space.size());
     }
     return given;
   }
@@ -52,13 +53,23 @@ class Ports {
   /// Points the active ports at x and y.
   template <class T>
   void connect(const BasicVector<T>& x, BasicVector<T>& y) const {
-    if (x.shares_with(y)) throw InputError("An operator cannot be applied in place: x and y must be different vectors.");
+    if (x.shares_with(y))
+      throw InputError("An operator cannot be applied in place: x and y must be different vectors.");
     for (const auto& port : sources_) {
       if (!port->vector) port->read(x);
     }
     for (const auto& port : targets_) {
       if (!port->vector) port->add_to(y);
     }
+  }
+
+  /// The same for a user's vectors. Until one call has succeeded, a mistake on one rank is an error on all. Later calls
+  /// are spared that message. Collective.
+  template <class T>
+  void connect_agreed(const BasicVector<T>& x, BasicVector<T>& y) {
+    if (has_agreed_) return connect(x, y);
+    x.runtime().communicator().agree([&] { connect(x, y); });
+    has_agreed_ = true;
   }
 
   void zero_passive_targets() const {
@@ -70,14 +81,15 @@ class Ports {
  private:
   std::shared_ptr<Port> find(std::vector<std::shared_ptr<Port>>& ports, const Field& field) const {
     for (const auto& port : ports) {
-      const bool same_vector = port->vector && field.vector ? port->vector->shares_with(*field.vector)
-                                                            : port->vector == field.vector;
+      const bool same_vector =
+          port->vector && field.vector ? port->vector->shares_with(*field.vector) : port->vector == field.vector;
       if (same_vector && port->space == *field.space) return port;
     }
     return ports.emplace_back(new Port{*field.space, field.vector ? Precision::full : precision_, field.vector});
   }
 
   Precision precision_ = Precision::full;
+  bool has_agreed_ = false;
   std::vector<std::shared_ptr<Port>> sources_, targets_;
 };
 

@@ -51,7 +51,7 @@ struct Quantity::Piece {
     }
     Sampler& sampler = samplers.at(key);
     sampler.ports.zero_passive_targets();
-    sampler.ports.connect(u, y);
+    sampler.ports.connect_agreed(u, y);
     sweep(sampler.kernel, {time});
     return sampler.kernel.plan();
   }
