@@ -23,7 +23,8 @@ struct Choice {
 
 std::vector<Source> sources_of(const std::vector<Candidate>& candidates) {
   std::vector<Source> sources(candidates.size());
-  std::ranges::transform(candidates, sources.begin(), [](const Candidate& c) { return kernel_source(c.plan, c.schedule); });
+  std::ranges::transform(candidates, sources.begin(),
+                         [](const Candidate& c) { return kernel_source(c.plan, c.schedule); });
   return sources;
 }
 
@@ -57,9 +58,12 @@ Choice time_blocks(ElementKernel& kernel, Size points) {
     if (seconds < best.seconds) best = {0, block.cells, seconds};
     if (std::getenv("KILN_X_TRACE")) {
       fmt::print("TRY stored={} copies={} scratch={} resident={} regs={} local={} threads={} blocks={} us={:.1f}\n",
-                 kernel.plan().tangent_numbers, kernel.plan().copies, static_cast<int>(kernel.schedule().scratch) + 10 * (kernel.schedule().staged_numbers > 0) + 100 * kernel.schedule().layout.along_y.group + 10000 * kernel.schedule().layout.along_x.group,
+                 kernel.plan().tangent_numbers, kernel.plan().copies,
+                 static_cast<int>(kernel.schedule().scratch) + 10 * (kernel.schedule().staged_numbers > 0) +
+                     100 * kernel.schedule().layout.along_y.group + 10000 * kernel.schedule().layout.along_x.group,
                  kernel.schedule().resident_threads, kernel.compiled().attributes().registers,
-                 kernel.compiled().attributes().local_bytes, block.threads, block.blocks_per_multiprocessor, seconds * 1e6);
+                 kernel.compiled().attributes().local_bytes, block.threads, block.blocks_per_multiprocessor,
+                 seconds * 1e6);
     }
   }
   best.seconds = runtime.communicator().max(best.seconds);
@@ -67,7 +71,8 @@ Choice time_blocks(ElementKernel& kernel, Size points) {
 }
 
 const Space& active(const std::vector<FieldPlan>& fields) {
-  return std::ranges::find_if(fields, [](const FieldPlan& field) { return field.port && !field.port->vector; })->port->space;
+  return std::ranges::find_if(fields, [](const FieldPlan& field) { return field.port && !field.port->vector; })
+      ->port->space;
 }
 
 template <class T>
@@ -98,24 +103,30 @@ std::vector<Candidate> candidates_for(const std::vector<KernelPlan>& plans, cons
   for (const KernelPlan& plan : plans) {
     for (const Schedule& schedule : propose_schedules(plan, target)) candidates.push_back({plan, schedule});
   }
-  if (plans.front().domain->runtime().options().reproducible) candidates.erase(candidates.begin() + 1, candidates.end());
+  if (plans.front().domain->runtime().options().reproducible)
+    candidates.erase(candidates.begin() + 1, candidates.end());
   // Candidates that share their arrays stand together.
-  std::ranges::stable_partition(candidates, [](const Candidate& c) { return c.schedule.scratch != kernel::Scratch::local; });
+  std::ranges::stable_partition(candidates,
+                                [](const Candidate& c) { return c.schedule.scratch != kernel::Scratch::local; });
   return candidates;
 }
 
-void make_fastest(const std::vector<KernelPlan>& plans, const Ports& ports, const Clock& clock, const MakeKernel& make) {
+void make_fastest(const std::vector<KernelPlan>& plans, const Ports& ports, const Clock& clock,
+                  const MakeKernel& make) {
   const KernelPlan& first = plans.front();
   const Runtime& runtime = first.domain->runtime();
+  const bool is_gpu = runtime.device().is_gpu();
+  const std::vector<Candidate> candidates = candidates_for(plans, Target::of(runtime.device()));
   std::shared_ptr<void> room_for_timing;
   if (const std::string& architecture = runtime.options().also_compile_for; !architecture.empty()) {
     runtime.jit().precompile(sources_of(candidates_for(plans, Target::of(architecture))), architecture);
-    // A run that stands in for a GPU's also forecasts its memory, which peaks while candidates are timed.
+    // A run that stands in for a GPU's needs all that timing would: two vectors, and a stored tangent with its kernels.
     const Size values = active(first.sources).size() + active(first.targets).size();
     room_for_timing = runtime.device().allocate(values * bytes_of(first.precision), "vectors for tuning");
+    const auto stored =
+        std::ranges::find_if(candidates, [](const Candidate& c) { return c.plan.tangent_binding.has_value(); });
+    if (stored != candidates.end() && stored != candidates.begin()) make(*stored);
   }
-  const bool is_gpu = runtime.device().is_gpu();
-  const std::vector<Candidate> candidates = candidates_for(plans, Target::of(runtime.device()));
   const Size points = first.domain->global_items() * first.points_per_item() / runtime.communicator().size();
   if (is_gpu ? points < points_worth_tuning_on_gpu : points < points_worth_tuning_on_cpu || candidates.size() == 1) {
     make(candidates.front());
@@ -128,7 +139,8 @@ void make_fastest(const std::vector<KernelPlan>& plans, const Ports& ports, cons
   Choice choice;
   std::istringstream note(runtime.jit().recall(key).value_or(""));
   if (!(note >> choice.candidate >> choice.cells) || choice.candidate >= candidates.size()) {
-    choice = with_type(first.precision, [&]<class T>() { return time_candidates<T>(candidates, ports, clock, make, points); });
+    choice = with_type(first.precision,
+                       [&]<class T>() { return time_candidates<T>(candidates, ports, clock, make, points); });
     runtime.jit().remember(key, fmt::format("{} {}", choice.candidate, choice.cells));
   }
   put_first(make(candidates[choice.candidate]), choice.cells);

@@ -25,7 +25,7 @@ def forecast(kiln, deck, *arguments, **options):
 @pytest.mark.parametrize(
     ("deck", "settings"),
     [
-        (HEAT, {"mesh.refine": 8, "solver.tolerance": 0.5}),
+        (HEAT, {"mesh.refine": 8, "solver.tolerance": 0.5, "reproducible": "true"}),
         (WAVE, {"mesh.box": "{elements: [700, 300], periodic: [y]}", "boundaries": "null", "time": "{end: 1e-4}"}),
         (INPUTS / "pipe.yaml", {"mesh.refine": 3, "solver.tolerance": 0.5, "report": "null"}),
     ],
@@ -36,6 +36,12 @@ def test_forecast_matches_a_larger_run(on_backend, deck, settings):
     expected, run = forecast(on_backend, deck, set=settings), on_backend.run(deck, set=settings).summary
     assert (expected["elements"], expected["dofs"]) == (run["elements"], run["dofs"])
     assert expected["peak_device_bytes"] == pytest.approx(run["peak_device_bytes"], rel=0.15)
+
+
+def test_forecast_is_a_bound_where_timing_chooses_the_tangent(on_backend):
+    settings = {"mesh.refine": 8, "solver.tolerance": 0.5, "output.fields": "false"}
+    peak = on_backend.run(HEAT, set=settings).summary["peak_device_bytes"]
+    assert peak < 1.15 * forecast(on_backend, HEAT, set=settings)["peak_device_bytes"]
 
 
 def test_forecast_needs_neither_the_ranks_nor_the_memory(kiln):
