@@ -27,6 +27,8 @@ void start_mpi() {
   if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr && std::getenv("PMIX_RANK") == nullptr &&
       std::getenv("PMI_RANK") == nullptr) {
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    // Such programs would all share one session folder, and remove it under each other.
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
     setenv("OMPI_MCA_pml", "ob1", 0);
   }
   // Kiln needs no shared file pointers. Open MPI 4's crash on long paths, and leave litter when a job is killed.

@@ -11,24 +11,19 @@ using Line = Vec<Real, N>;
 /// A matrix in `coefficients`. With a symmetry, it acts on the even and odd halves of a line, which halves the
 /// products: entry [i][j] then holds the half sum of columns j and Columns-1-j, and [i][Columns-1-j] half their
 /// difference.
-template <Symmetry Kind, int Rows, int Columns, int Start>
+template <Symmetry Kind, int Rows, int Columns, int Start, bool IsTransposed = false>
 struct Table {
+  using Transposed = Table<Kind, Columns, Rows, Start, !IsTransposed>;
   static constexpr Symmetry symmetry = Kind;
   static constexpr int rows = Rows, columns = Columns;
 
-  KILN_INLINE static Scalar at(int i, int j) { return coefficients[Start + i * Columns + j]; }
-  KILN_INLINE static Scalar on_even(int i, int j) { return at(i, j); }
-  KILN_INLINE static Scalar on_odd(int i, int j) { return at(i, Columns - 1 - j); }
-};
-
-template <class A>
-struct Transposed {
-  static constexpr Symmetry symmetry = A::symmetry;
-  static constexpr int rows = A::columns, columns = A::rows;
-
-  KILN_INLINE static Scalar at(int i, int j) { return A::at(j, i); }
-  KILN_INLINE static Scalar on_even(int i, int j) { return symmetry == Symmetry::even ? A::on_even(j, i) : A::on_odd(j, i); }
-  KILN_INLINE static Scalar on_odd(int i, int j) { return symmetry == Symmetry::even ? A::on_odd(j, i) : A::on_even(j, i); }
+  KILN_INLINE static Scalar at(int i, int j) {
+    return coefficients[IsTransposed][Start + (IsTransposed ? j * Rows + i : i * Columns + j)];
+  }
+  KILN_INLINE static Scalar on_even(int i, int j) { return IsTransposed && Kind == Symmetry::odd ? at(Rows - 1 - i, j) : at(i, j); }
+  KILN_INLINE static Scalar on_odd(int i, int j) {
+    return !IsTransposed ? at(i, Columns - 1 - j) : Kind == Symmetry::odd ? at(i, j) : at(Rows - 1 - i, j);
+  }
 };
 
 template <class A>

@@ -52,19 +52,14 @@ struct ScratchStrides {
   int row, plane, array, slot;
 };
 
+/// The line that a thread of a block takes, among slow x fast in each slot. Neighbouring threads step along the faster
+/// direction, or if swapped along the slower.
 struct LinePlace {
   unsigned slot, slow, fast;
-};
 
-/// Which line each thread of a block takes. Neighbouring threads take the same line of `group` cells, and then step
-/// along the faster of the other two directions, or if swapped along the slower.
-struct LineOrder {
-  int group = 1;
-  bool is_swapped = false;
-
-  constexpr LinePlace place(unsigned thread, unsigned slow, unsigned fast) const {
-    const unsigned slot = thread / (group * slow * fast) * group + thread % group, line = thread / group % (slow * fast);
-    return is_swapped ? LinePlace{slot, line % slow, line / slow} : LinePlace{slot, line / fast, line % fast};
+  static constexpr LinePlace of(unsigned thread, unsigned slows, unsigned fasts, bool is_swapped) {
+    const unsigned slot = thread / (slows * fasts), line = thread % (slows * fasts);
+    return is_swapped ? LinePlace{slot, line % slows, line / slows} : LinePlace{slot, line / fasts, line % fasts};
   }
 };
 

@@ -30,7 +30,7 @@ class ElementKernel<Plan, List<Source...>, List<Target...>, List<Input...>, List
     (Source::forward_along_y(team), ...);
     team.finish_staging();
     team.wait();
-    team.template for_lines<points_z, points_y, order_along_x.group, order_along_x.is_swapped>([&](const Cell& cell, int k, int j) { along_x(arguments, cell, k, j); });
+    team.template for_lines<points_z, points_y, swaps_x_lines>([&](const Cell& cell, int k, int j) { along_x(arguments, cell, k, j); });
     team.wait();
     for_targets([&]<class F>() { F::template backward_along_y<gives<GradientOf<F>>>(team); });
     team.wait();

@@ -85,8 +85,8 @@ struct Field {
 
   template <bool HasValue, bool HasGradient>
   KILN_INLINE static void backward_along_x(const Cell& cell, int place, const Lines& lines) {
-    using Values = Transposed<typename X::Values>;
-    using Derivatives = Transposed<typename X::Derivatives>;
+    using Values = typename X::Values::Transposed;
+    using Derivatives = typename X::Derivatives::Transposed;
     for_components([&](int c) {
       Real* to = array(cell, c, 0) + place;
       if constexpr (HasValue && HasGradient) {
@@ -139,7 +139,7 @@ struct Field {
   /// Calls body(at) for each line and component, where at(part) is the start of the line in that array.
   KILN_INLINE static void for_y_lines(const auto& team, const auto& body) {
     if constexpr (dimension > 1) {
-      team.template for_lines<points_z, X::nodes, order_along_y.group, order_along_y.is_swapped>([&](const Cell& cell, int k, int i) {
+      team.template for_lines<points_z, X::nodes, swaps_y_lines>([&](const Cell& cell, int k, int i) {
         for_components([&](int c) { body([&](int part) { return array(cell, c, part) + k * strides.plane + i; }); });
       });
     }
@@ -147,10 +147,10 @@ struct Field {
 
   template <class Direction, int Stride, bool HasDerivative>
   KILN_INLINE static auto to_nodes(const Real* values, const Real* derivatives) {
-    using Values = Transposed<typename Direction::Values>;
+    using Values = typename Direction::Values::Transposed;
     const auto line = read_line<Direction::points, Stride>(values);
     if constexpr (HasDerivative) {
-      using Derivatives = Transposed<typename Direction::Derivatives>;
+      using Derivatives = typename Direction::Derivatives::Transposed;
       return contract<Values, Derivatives>(line, read_line<Direction::points, Stride>(derivatives));
     } else {
       return contract<Values>(line);

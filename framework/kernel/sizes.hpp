@@ -22,7 +22,7 @@ inline constexpr int interleave = KILN_INTERLEAVE;
 inline constexpr int copies = KILN_COPIES;
 inline constexpr Scratch scratch_place = Scratch::KILN_SCRATCH;
 inline constexpr ScratchStrides strides{KILN_SCRATCH_STRIDES};
-inline constexpr LineOrder order_along_y{KILN_ORDER_ALONG_Y}, order_along_x{KILN_ORDER_ALONG_X};
+inline constexpr bool swaps_y_lines = KILN_SWAP_Y_LINES, swaps_x_lines = KILN_SWAP_X_LINES;
 
 /// Unrolling keeps lines in registers, but takes long to compile at a high degree or with a long QFunction.
 inline constexpr bool unrolls_contractions = KILN_UNROLL_CONTRACTIONS, unrolls_components = KILN_UNROLL_COMPONENTS, unrolls_points = KILN_UNROLL_POINTS;
@@ -30,20 +30,20 @@ inline constexpr bool unrolls_contractions = KILN_UNROLL_CONTRACTIONS, unrolls_c
 /// The numbers of an item's stored tangent, if they are copied to shared memory while the basis is applied.
 inline constexpr int staged_numbers = KILN_STAGED_NUMBERS;
 
-/// The basis tables, one after another. A GPU takes two instructions to make a literal double and one to load it.
+// A GPU takes two instructions to make a literal double and one to load it. It also reads constant memory without
+// taking turns of the L1 cache, which scratch needs.
 #if KILN_TABLES_IN_CONSTANT_MEMORY
-__attribute__((constant)) Scalar coefficients[] = {KILN_COEFFICIENTS};
+#define KILN_TABLE __attribute__((constant)) Scalar
 #else
-static constexpr Scalar coefficients[] = {KILN_COEFFICIENTS};
+#define KILN_TABLE static constexpr Scalar
 #endif
-/// The quadrature rules of x, y and z, one after another.
+
+/// The basis tables, one after another. The way back has its own copy, or the compiler would hold them all in registers
+/// from one way to the other.
+KILN_TABLE coefficients[2][KILN_COEFFICIENT_COUNT] = {{KILN_COEFFICIENTS}, {KILN_COEFFICIENTS}};
+/// The quadrature rules of x, y and z, one after another: for a point known to the compiler, and for a thread's line.
 static constexpr Scalar rule_points[] = {KILN_RULE_POINTS}, rule_weights[] = {KILN_RULE_WEIGHTS};
-/// The same for the index of a thread's line. Reading constant memory leaves the turns of the L1 cache to scratch.
-#if KILN_TABLES_IN_CONSTANT_MEMORY
-__attribute__((constant)) Scalar line_points[] = {KILN_RULE_POINTS}, line_weights[] = {KILN_RULE_WEIGHTS};
-#else
-static constexpr Scalar line_points[] = {KILN_RULE_POINTS}, line_weights[] = {KILN_RULE_WEIGHTS};
-#endif
+KILN_TABLE line_points[] = {KILN_RULE_POINTS}, line_weights[] = {KILN_RULE_WEIGHTS};
 
 template <int Count, bool Unrolled = true, class Body>
 KILN_INLINE void repeat(const Body& body) {

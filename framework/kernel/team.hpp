@@ -30,7 +30,7 @@ KILN_INLINE Cell cell_at(const ElementArguments& arguments, unsigned number, Rea
 struct Solo {
   Cell cell;
 
-  template <int Slow, int Fast, int Group = 1, bool IsSwapped = false, class Body>
+  template <int Slow, int Fast, bool IsSwapped = false, class Body>
   KILN_INLINE void for_lines(const Body& body) const {
     constexpr bool in_registers = scratch_place == Scratch::local;
     repeat<Slow, in_registers>([&](int slow) { repeat<Fast, in_registers>([&](int fast) { body(cell, slow, fast); }); });
@@ -51,10 +51,10 @@ struct Block {
   Real* scratch;
   Real* staged_tangents = nullptr;
 
-  template <int Slow, int Fast, int Group = 1, bool IsSwapped = false, class Body>
+  template <int Slow, int Fast, bool IsSwapped = false, class Body>
   KILN_INLINE void for_lines(const Body& body) const {
     repeat<(Slow * Fast + threads_per_cell - 1) / threads_per_cell, false>([&](int round) {
-      const auto [slot, slow, fast] = LineOrder{Group, IsSwapped}.place(thread_index() + round * thread_count(), Slow, Fast);
+      const auto [slot, slow, fast] = LinePlace::of(thread_index() + round * thread_count(), Slow, Fast, IsSwapped);
       if (slot >= cells) return;
       Cell cell = cell_at(arguments, first_cell + slot, scratch + slot * strides.slot);
       cell.staged_tangent = staged_tangents + slot / copies * staged_numbers;

@@ -101,7 +101,7 @@ std::string geometry_type(const KernelPlan& plan) {
 void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& source) {
   constexpr std::array scratch_names{"local", "shared", "global"};
   const Footprint footprint(plan);
-  const auto& [strides, along_y, along_x] = schedule.layout;
+  const auto& [strides, swaps_y_lines, swaps_x_lines] = schedule.layout;
   const bool is_optimised = schedule.target.is_gpu || source.optimisation == Optimisation::full;
   const bool unrolls = is_optimised && footprint.nodes[0] * footprint.points[0] <= most_unrolled_products;
   const auto define = [&](const char* name, const auto& value) { source.defines[name] = fmt::format("{}", value); };
@@ -122,8 +122,8 @@ void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& sour
   define("KILN_MAX_THREADS", schedule.max_threads());
   define("KILN_MIN_BLOCKS", schedule.min_blocks());
   define("KILN_STAGED_NUMBERS", schedule.staged_numbers);
-  define("KILN_ORDER_ALONG_Y", fmt::format("{},{}", along_y.group, along_y.is_swapped));
-  define("KILN_ORDER_ALONG_X", fmt::format("{},{}", along_x.group, along_x.is_swapped));
+  define("KILN_SWAP_Y_LINES", swaps_y_lines);
+  define("KILN_SWAP_X_LINES", swaps_x_lines);
   // A thread that does a whole element gains more from literals, since the compiler then merges equal products.
   define("KILN_TABLES_IN_CONSTANT_MEMORY", schedule.target.is_gpu && plan.precision == Precision::full &&
                                                    schedule.scratch != kernel::Scratch::local ? 1 : 0);
@@ -150,6 +150,7 @@ Source kernel_source(const KernelPlan& plan, const Schedule& schedule) {
   Tables tables;
   const std::string sources = declare_fields("Source", plan.sources, plan, tables);
   const std::string targets = declare_fields("Target", plan.targets, plan, tables);
+  source.defines["KILN_COEFFICIENT_COUNT"] = std::to_string(tables.coefficients().size());
   source.defines["KILN_COEFFICIENTS"] = literals(tables.coefficients(), plan.precision);
   // Kiln's headers come first, out of reach of the user's macros.
   source.text = fmt::format(R"(#include "kiln/kernel/branches.hpp"

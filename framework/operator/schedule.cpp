@@ -1,9 +1,7 @@
 #include "kiln/operator/schedule.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <numeric>
 
 namespace kiln::internal {
 namespace {
@@ -22,7 +20,7 @@ Size shared_bytes(const KernelPlan& plan, const Schedule& schedule, int cells) {
 
 /// A block that stages its tangents has all the copies of its items.
 int least_cells(const KernelPlan& plan, const Schedule& schedule) {
-  return std::lcm(schedule.layout.group(), schedule.staged_numbers > 0 ? plan.copies : 1);
+  return schedule.staged_numbers > 0 ? plan.copies : 1;
 }
 
 int threads_per_cell(const KernelPlan& plan, const Schedule& schedule) {
@@ -33,10 +31,10 @@ int estimated_registers(const KernelPlan& plan, const Schedule& schedule) {
   if (schedule.scratch == Scratch::local) return schedule.target.limits.registers_per_thread;
   const Footprint footprint(plan);
   const int line = footprint.points[0];
-  const int geometry = plan.geometry_binding && !plan.has_curved_geometry() ? (plan.has_gradients() ? 15 : 4) : 0;
+  const int geometry = plan.geometry_binding && !plan.has_curved_geometry() ? (plan.has_gradients() ? 16 : 5) : 0;
   const int under_way = schedule.staged_numbers > 0 ? 0 : std::min(2 * plan.tangent_numbers, 24);
   const int numbers = footprint.arrays * line + line + geometry + under_way;
-  return 20 + numbers * footprint.number_bytes / 4 + (plan.is_light ? 0 : 96);
+  return 22 + numbers * footprint.number_bytes / 4 + (plan.is_light ? 0 : 96);
 }
 
 /// The schedule with each of the register caps nearest to its needs. It is no use to leave registers for more threads
@@ -61,17 +59,12 @@ std::vector<Schedule> with_register_caps(const KernelPlan& plan, Schedule schedu
   return caps;
 }
 
-/// Lines along x may change places unless their threads read numbers at the points.
-ScratchLayout layout_for(const KernelPlan& plan, int y_group, int x_group) {
-  const bool reads_points = plan.tangent_binding || !plan.data.empty() || !plan.is_hot;
-  return best_layout(plan.domain->runtime(), Footprint(plan), y_group, reads_points ? 0 : x_group);
-}
-
 Schedule plain_schedule(const KernelPlan& plan, const Target& target) {
   const Footprint footprint(plan);
   // On a CPU, an odd plane spreads a line along z over the sets of the cache.
   if (!target.is_gpu) return {target, Scratch::shared, {footprint.padded(0, 1 - footprint.unpadded().plane % 2, 0)}};
-  const Schedule shared{target, Scratch::shared, layout_for(plan, 1, 1)};
+  const bool has_point_data = plan.tangent_binding || !plan.data.empty() || !plan.is_hot;
+  const Schedule shared{target, Scratch::shared, best_layout(plan.domain->runtime(), footprint, !has_point_data)};
   if (shared_bytes(plan, shared, 1) <= target.limits.shared_bytes_per_block) return shared;
   return {target, Scratch::global, {footprint.unpadded()}};
 }
@@ -101,12 +94,7 @@ std::vector<Schedule> propose_schedules(const KernelPlan& plan, const Target& ta
   // Only at degree 1 does an element fit a thread's registers.
   if (plan.is_light && footprint.nodes[0] <= 2 && footprint.scratch_numbers() * footprint.number_bytes <= 72 * 8) {
     add({target, Scratch::local, {footprint.unpadded()}});
-    return schedules;
-  }
-  const int group = std::min(16, static_cast<int>(std::bit_floor(256U / footprint.lines())));
-  if (group > 1) add({target, Scratch::shared, layout_for(plan, group, group)});
-  if (group > 1 && !plan.tangent_binding) add({target, Scratch::shared, layout_for(plan, std::min(group, 4), 1)});
-  if (plan.tangent_numbers > 0 && plan.tangent_numbers % 2 == 0) {
+  } else if (plan.tangent_numbers > 0 && plan.tangent_numbers % 2 == 0) {
     add({target, Scratch::shared, plain.layout, static_cast<int>(plan.tangent_numbers * plan.points_per_item())});
   }
   return schedules;

@@ -4,89 +4,72 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <tuple>
 
 namespace kiln::internal {
 namespace {
 
-using kernel::LineOrder;
-
-/// The lines of one pass over a typical block, in each order that its threads may take.
+/// The lines of one pass over a typical block.
 class Pass {
  public:
-  Pass(int slow, int fast, int cells, int most_group, int banks) : banks_(banks) {
-    add({}, slow, fast, cells);
-    for (int group = 1; group <= most_group; group *= 2) {
-      if (group > 1) add({group, false}, slow, fast, cells);
-      add({group, true}, slow, fast, cells);
+  Pass(int slow, int fast, int cells, bool may_swap, int banks) : banks_(banks), orders_(may_swap ? 2 : 1) {
+    for (int line = 0; line < cells * slow * fast; ++line) {
+      for (auto& order : orders_) order.push_back(kernel::LinePlace::of(line, slow, fast, &order != orders_.data()));
     }
   }
 
   struct Best {
-    int turns = 0;
-    LineOrder order;
+    int turns;
+    bool is_swapped;
   };
 
   /// The fewest turns that shared memory takes to serve one access by every line.
-  const Best& best(int slot_stride, int slow_stride, int fast_stride) {
-    const std::array strides{slot_stride % banks_, slow_stride % banks_, fast_stride % banks_};
-    Best& best = known_[strides];
-    if (best.turns > 0) return best;
-    for (const auto& [order, lines] : orders_) {
-      const int turns = turns_of(lines, strides);
-      if (best.turns == 0 || turns < best.turns) best = {turns, order};
-    }
-    return best;
+  Best best(int slot_stride, int slow_stride, int fast_stride) const {
+    const std::array strides{slot_stride, slow_stride, fast_stride};
+    const int plain = turns(orders_.front(), strides), swapped = turns(orders_.back(), strides);
+    return {std::min(plain, swapped), swapped < plain};
   }
 
  private:
-  void add(LineOrder order, int slow, int fast, int cells) {
-    std::vector<kernel::LinePlace>& lines = orders_.emplace_back(order, 0).second;
-    for (int line = 0; line < cells * slow * fast; ++line) lines.push_back(order.place(line, slow, fast));
-  }
-
-  int turns_of(std::span<const kernel::LinePlace> lines, const std::array<int, 3>& strides) const {
-    int turns = 0;
+  int turns(std::span<const kernel::LinePlace> lines, const std::array<int, 3>& strides) const {
+    int total = 0;
     for (std::size_t first = 0; first < lines.size(); first += banks_) {
-      std::array<char, 32> hits{};
-      char most = 0;
+      std::array<int, 32> hits{};
+      int most = 0;
       for (const auto& [slot, slow, fast] : lines.subspan(first, std::min<std::size_t>(banks_, lines.size() - first))) {
         most = std::max(most, ++hits[(slot * strides[0] + slow * strides[1] + fast * strides[2]) & (banks_ - 1)]);
       }
-      turns += most;
+      total += most;
     }
-    return turns;
+    return total;
   }
 
   int banks_;
-  std::vector<std::pair<LineOrder, std::vector<kernel::LinePlace>>> orders_;
-  std::map<std::array<int, 3>, Best> known_;
+  std::vector<std::vector<kernel::LinePlace>> orders_;
 };
 
-ScratchLayout search(const Footprint& footprint, int y_group, int x_group) {
+ScratchLayout search(const Footprint& footprint, bool may_swap_x_lines) {
   const int px = footprint.nodes[0], py = footprint.nodes[1], qy = footprint.points[1], qz = footprint.points[2];
-  const int group = std::max(y_group, x_group), cells = std::max(1, 128 / footprint.lines() / group) * group;
-  const int banks = 128 / footprint.number_bytes;
+  const int cells = std::max(1, 128 / footprint.lines()), banks = 128 / footprint.number_bytes;
   // Lines along z keep their order, in which nodes are gathered side by side.
-  Pass along_z(py, px, cells, 0, banks), along_y(qz, px, cells, y_group, banks), along_x(qz, qy, cells, x_group, banks);
+  const Pass along_z(py, px, cells, false, banks), along_y(qz, px, cells, true, banks);
+  const Pass along_x(qz, qy, cells, may_swap_x_lines, banks);
 
   ScratchLayout best{};
   double least = std::numeric_limits<double>::infinity();
   for (int padding = 0; padding < 3 * 16 * 16; ++padding) {
     const kernel::ScratchStrides strides = footprint.padded(padding / 256, padding / 16 % 16, padding % 16);
-    const auto& z = along_z.best(strides.slot, strides.row, 1);
-    const auto& y = along_y.best(strides.slot, strides.plane, 1);
-    const auto& x = along_x.best(strides.slot, strides.plane, strides.row);
+    const Pass::Best z = along_z.best(strides.slot, strides.row, 1), y = along_y.best(strides.slot, strides.plane, 1);
+    const Pass::Best x = along_x.best(strides.slot, strides.plane, strides.row);
     // The weights are a gradient's accesses along each line. Padding takes room from other blocks.
     const double cost = (2 * qz * z.turns + (2 * py + 3 * qy) * y.turns + 3 * px * x.turns) * std::cbrt(strides.slot);
-    if (cost < least) least = cost, best = {strides, y.order, x.order};
+    if (cost < least) least = cost, best = {strides, y.is_swapped, x.is_swapped};
   }
   return best;
 }
 
 struct KnownLayouts {
   explicit KnownLayouts(const Runtime&) {}
-  std::map<std::tuple<Footprint, int, int>, ScratchLayout> layouts;
+  std::map<std::pair<Footprint, bool>, ScratchLayout> layouts;
 };
 
 }  // namespace
@@ -110,9 +93,9 @@ kernel::ScratchStrides Footprint::padded(int in_row, int in_plane, int in_slot) 
   return {row, plane, plane * points[2], plane * points[2] * arrays + in_slot};
 }
 
-ScratchLayout best_layout(const Runtime& runtime, const Footprint& footprint, int y_group, int x_group) {
-  const auto [known, is_new] = runtime.attached<KnownLayouts>().layouts.try_emplace({footprint, y_group, x_group});
-  if (is_new) known->second = search(footprint, y_group, x_group);
+ScratchLayout best_layout(const Runtime& runtime, const Footprint& footprint, bool may_swap_x_lines) {
+  const auto [known, is_new] = runtime.attached<KnownLayouts>().layouts.try_emplace({footprint, may_swap_x_lines});
+  if (is_new) known->second = search(footprint, may_swap_x_lines);
   return known->second;
 }
 

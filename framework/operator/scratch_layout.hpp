@@ -33,14 +33,11 @@ int arrays_of(const FieldPlan& field, int dimension);
 
 struct ScratchLayout {
   kernel::ScratchStrides strides;
-  kernel::LineOrder along_y, along_x;
-
-  /// A block's cells must be a multiple of this.
-  int group() const { return std::max(along_y.group, along_x.group); }
+  bool swaps_y_lines = false, swaps_x_lines = false;
 };
 
-/// The layout with the fewest bank conflicts, among orders that group at most so many cells in each pass. An `x_group`
-/// of 0 keeps the lines along x in their own order, in which point data is read side by side.
-ScratchLayout best_layout(const Runtime& runtime, const Footprint& footprint, int y_group, int x_group);
+/// The layout with the fewest bank conflicts. Lines along x must keep their order where threads read point data, which
+/// lies side by side in that order.
+ScratchLayout best_layout(const Runtime& runtime, const Footprint& footprint, bool may_swap_x_lines);
 
 }  // namespace kiln::internal

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
-#include <cstdlib>
 #include <limits>
 #include <sstream>
 
@@ -20,6 +18,8 @@ struct Choice {
   int cells = 0;
   double seconds = std::numeric_limits<double>::infinity();
 };
+
+bool is_stored(const Candidate& candidate) { return candidate.plan.tangent_binding.has_value(); }
 
 std::vector<Source> sources_of(const std::vector<Candidate>& candidates) {
   std::vector<Source> sources(candidates.size());
@@ -56,15 +56,6 @@ Choice time_blocks(ElementKernel& kernel, Size points) {
     put_first(kernel, block.cells);
     const double seconds = seconds_of(kernel, launches);
     if (seconds < best.seconds) best = {0, block.cells, seconds};
-    if (std::getenv("KILN_X_TRACE")) {
-      fmt::print("TRY stored={} copies={} scratch={} resident={} regs={} local={} threads={} blocks={} us={:.1f}\n",
-                 kernel.plan().tangent_numbers, kernel.plan().copies,
-                 static_cast<int>(kernel.schedule().scratch) + 10 * (kernel.schedule().staged_numbers > 0) +
-                     100 * kernel.schedule().layout.along_y.group + 10000 * kernel.schedule().layout.along_x.group,
-                 kernel.schedule().resident_threads, kernel.compiled().attributes().registers,
-                 kernel.compiled().attributes().local_bytes, block.threads, block.blocks_per_multiprocessor,
-                 seconds * 1e6);
-    }
   }
   best.seconds = runtime.communicator().max(best.seconds);
   return best;
@@ -87,10 +78,20 @@ Choice time_candidates(const std::vector<Candidate>& candidates, const Ports& po
   ports.connect(x, y);
 
   Choice best;
+  bool has_room_for_tangent = true;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    ElementKernel& kernel = make(candidates[i]);
-    kernel.prepare(clock);
-    const Choice found = time_blocks(kernel, points);
+    if (is_stored(candidates[i]) && !has_room_for_tangent) continue;
+    ElementKernel* kernel = nullptr;
+    try {
+      kernel = &make(candidates[i]);
+    } catch (const Error& error) {
+      if (!is_stored(candidates[i]) || std::ranges::all_of(candidates, is_stored)) throw;
+      runtime.log().notice("{} will be recomputed in each apply, since it cannot be stored. {}", first.name, error.what());
+      has_room_for_tangent = false;
+      continue;
+    }
+    kernel->prepare(clock);
+    const Choice found = time_blocks(*kernel, points);
     if (found.seconds < best.seconds) best = {i, found.cells, found.seconds};
   }
   return best;
