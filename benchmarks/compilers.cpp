@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "rate.hpp"
 #include "kiln/mesh/box.hpp"
 #include "kiln/operator/operator.hpp"
+#include "rate.hpp"
 
 namespace kiln {
 namespace {

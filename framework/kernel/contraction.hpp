@@ -20,7 +20,9 @@ struct Table {
   KILN_INLINE static Scalar at(int i, int j) {
     return coefficients[IsTransposed][Start + (IsTransposed ? j * Rows + i : i * Columns + j)];
   }
-  KILN_INLINE static Scalar on_even(int i, int j) { return IsTransposed && Kind == Symmetry::odd ? at(Rows - 1 - i, j) : at(i, j); }
+  KILN_INLINE static Scalar on_even(int i, int j) {
+    return IsTransposed && Kind == Symmetry::odd ? at(Rows - 1 - i, j) : at(i, j);
+  }
   KILN_INLINE static Scalar on_odd(int i, int j) {
     return !IsTransposed ? at(i, Columns - 1 - j) : Kind == Symmetry::odd ? at(i, j) : at(Rows - 1 - i, j);
   }

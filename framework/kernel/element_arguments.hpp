@@ -47,7 +47,8 @@ struct ElementArguments {
   Binding bindings[max_bindings];
 };
 
-/// Strides in scratch memory, padded against bank conflicts. A slot holds the arrays of one item; an array is [z][y][x].
+/// Strides in scratch memory, padded against bank conflicts. A slot holds the arrays of one item; an array is
+/// [z][y][x].
 struct ScratchStrides {
   int row, plane, array, slot;
 };

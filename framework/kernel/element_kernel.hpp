@@ -30,7 +30,8 @@ class ElementKernel<Plan, List<Source...>, List<Target...>, List<Input...>, List
     (Source::forward_along_y(team), ...);
     team.finish_staging();
     team.wait();
-    team.template for_lines<points_z, points_y, swaps_x_lines>([&](const Cell& cell, int k, int j) { along_x(arguments, cell, k, j); });
+    team.template for_lines<points_z, points_y, swaps_x_lines>(
+        [&](const Cell& cell, int k, int j) { along_x(arguments, cell, k, j); });
     team.wait();
     for_targets([&]<class F>() { F::template backward_along_y<gives<GradientOf<F>>>(team); });
     team.wait();
@@ -76,8 +77,8 @@ class ElementKernel<Plan, List<Source...>, List<Target...>, List<Input...>, List
 
     (Source::forward_along_x(cell, place, sources), ...);
     repeat<points_x, unrolls_points>([&](int i) {
-      const At point{arguments, cell, sources, targets, geometry.at(sources, i, line_weight * rule_weights[i]),
-                     i,         k * points_y + j};
+      const At point{arguments,       cell, sources, targets, geometry.at(sources, i, line_weight * rule_weights[i]), i,
+                     k * points_y + j};
       if constexpr (sizeof...(Result) > 0) {
         put<Result...>(point, function(Input::get(point)...));
       } else {
@@ -91,7 +92,8 @@ class ElementKernel<Plan, List<Source...>, List<Target...>, List<Input...>, List
 };
 
 template <class Plan>
-KILN_BOUNDED_KERNEL(KILN_MAX_THREADS, KILN_MIN_BLOCKS) void element_kernel(const ElementArguments arguments) {
+KILN_BOUNDED_KERNEL(KILN_MAX_THREADS, KILN_MIN_BLOCKS)
+void element_kernel(const ElementArguments arguments) {
   for_teams(arguments, [&](const auto& team) { ElementKernel<Plan>::run(team, arguments); });
 }
 

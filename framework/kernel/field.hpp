@@ -75,7 +75,8 @@ struct Field {
       if constexpr (WithGradient) {
         lines.gradient[c][0] = contract<typename X::Derivatives>(u);
         repeat<dimension - 1>([&](int d) {
-          lines.gradient[c][d + 1] = contract<typename X::Values>(read_line<X::nodes, 1>(array(cell, c, d + 1) + place));
+          lines.gradient[c][d + 1] =
+              contract<typename X::Values>(read_line<X::nodes, 1>(array(cell, c, d + 1) + place));
         });
       }
     });
@@ -96,9 +97,8 @@ struct Field {
       } else {
         write_line<1>(to, contract<Values>(lines.value[c]));
       }
-      repeat<(HasGradient ? dimension - 1 : 0)>([&](int d) {
-        write_line<1>(array(cell, c, d + 1) + place, contract<Values>(lines.gradient[c][d + 1]));
-      });
+      repeat<(HasGradient ? dimension - 1 : 0)>(
+          [&](int d) { write_line<1>(array(cell, c, d + 1) + place, contract<Values>(lines.gradient[c][d + 1])); });
     });
   }
 

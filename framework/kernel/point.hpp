@@ -63,8 +63,8 @@ template <class Stored>
 class PointNumbers {
  public:
   KILN_INLINE PointNumbers(const auto& point, void* array, long count, int interleaved, int width = 1)
-      : start_(static_cast<Stored*>(array) + width * (point.cell.start(count / width * points_per_item, interleaved) +
-                                                       point.number() * interleaved)),
+      : start_(static_cast<Stored*>(array) +
+               width * (point.cell.start(count / width * points_per_item, interleaved) + point.number() * interleaved)),
         step_(points_per_item * interleaved),
         width_(width) {}
 

@@ -25,7 +25,8 @@ inline constexpr ScratchStrides strides{KILN_SCRATCH_STRIDES};
 inline constexpr bool swaps_y_lines = KILN_SWAP_Y_LINES, swaps_x_lines = KILN_SWAP_X_LINES;
 
 /// Unrolling keeps lines in registers, but takes long to compile at a high degree or with a long QFunction.
-inline constexpr bool unrolls_contractions = KILN_UNROLL_CONTRACTIONS, unrolls_components = KILN_UNROLL_COMPONENTS, unrolls_points = KILN_UNROLL_POINTS;
+inline constexpr bool unrolls_contractions = KILN_UNROLL_CONTRACTIONS, unrolls_components = KILN_UNROLL_COMPONENTS,
+                      unrolls_points = KILN_UNROLL_POINTS;
 
 /// The numbers of an item's stored tangent, if they are copied to shared memory while the basis is applied.
 inline constexpr int staged_numbers = KILN_STAGED_NUMBERS;

@@ -44,14 +44,18 @@ struct TangentRoomAt {
     const Binding& binding = point.arguments.bindings[BindingIndex];
     const auto& layout = *reinterpret_cast<const TangentLayout*>(binding.nodes);
     const int width = tangent_width(layout.numbers);
-    return {layout, {point, binding.values, layout.numbers, layout.interleave, width}, {point, binding.values, layout.numbers, layout.interleave, width}};
+    return {layout,
+            {point, binding.values, layout.numbers, layout.interleave, width},
+            {point, binding.values, layout.numbers, layout.interleave, width}};
   }
 };
 
 /// A small array of ints that all points share.
 template <int BindingIndex>
 struct TableAt {
-  KILN_INLINE static int* get(const auto& point) { return static_cast<int*>(point.arguments.bindings[BindingIndex].values); }
+  KILN_INLINE static int* get(const auto& point) {
+    return static_cast<int*>(point.arguments.bindings[BindingIndex].values);
+  }
 };
 
 /// Hands its arguments on, for moving a field from one basis to another.

@@ -33,7 +33,8 @@ struct Solo {
   template <int Slow, int Fast, bool IsSwapped = false, class Body>
   KILN_INLINE void for_lines(const Body& body) const {
     constexpr bool in_registers = scratch_place == Scratch::local;
-    repeat<Slow, in_registers>([&](int slow) { repeat<Fast, in_registers>([&](int fast) { body(cell, slow, fast); }); });
+    repeat<Slow, in_registers>(
+        [&](int slow) { repeat<Fast, in_registers>([&](int fast) { body(cell, slow, fast); }); });
   }
   KILN_INLINE void wait() const {}
   KILN_INLINE void prefetch(const void*, long) const {}
@@ -66,7 +67,8 @@ struct Block {
   /// Starts to bring the block's part of an array into the cache.
   KILN_INLINE void prefetch(const void* array, long bytes_per_item) const {
     const long at = 128 * thread_index();
-    if (at < items() * bytes_per_item) kernel::prefetch(static_cast<const char*>(array) + first_item() * bytes_per_item + at);
+    if (at < items() * bytes_per_item)
+      kernel::prefetch(static_cast<const char*>(array) + first_item() * bytes_per_item + at);
   }
 
   /// A block that stages has all the copies of its items, and their tangents are pairs of numbers.
@@ -102,7 +104,8 @@ KILN_INLINE void for_teams(const ElementArguments& arguments, const Work& work) 
   } else if constexpr (scratch_place == Scratch::shared) {
     const unsigned slots = thread_count() / Block::threads_per_cell, first = block_index() * slots;
     const ElementScratch<Real> layout(strides, slots, slots / copies * staged_numbers);
-    work(Block{arguments, first, cells - first < slots ? cells - first : slots, shared(layout.slots), shared(layout.tangent)});
+    work(Block{arguments, first, cells - first < slots ? cells - first : slots, shared(layout.slots),
+               shared(layout.tangent)});
   } else {
     Real* scratch = static_cast<Real*>(arguments.global_scratch) + static_cast<long>(block_index()) * strides.slot;
     for (unsigned first = block_index(); first < cells; first += block_count()) {

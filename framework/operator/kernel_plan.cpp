@@ -112,7 +112,8 @@ std::array<Quadrature, 3> KernelPlan::rules() const {
 std::array<BasisTable, 3> KernelPlan::tables_of(const Basis& basis) const {
   const auto rule = rules();
   std::array<BasisTable, 3> tables;
-  for (int d = 0; d < 3; ++d) tables[d] = d < domain->dimension() ? basis.at(rule[d].points) : BasisTable{1, 1, {1}, {0}};
+  for (int d = 0; d < 3; ++d)
+    tables[d] = d < domain->dimension() ? basis.at(rule[d].points) : BasisTable{1, 1, {1}, {0}};
   return tables;
 }
 

@@ -20,7 +20,8 @@ const char* type_name(Precision precision) { return precision == Precision::sing
 std::string literals(const std::vector<double>& values, Precision precision) {
   std::vector<std::string> texts(values.size());
   std::ranges::transform(values, texts.begin(), [&](double value) {
-    return precision == Precision::single ? fmt::format("{:a}F", static_cast<float>(value)) : fmt::format("{:a}", value);
+    return precision == Precision::single ? fmt::format("{:a}F", static_cast<float>(value))
+                                          : fmt::format("{:a}", value);
   });
   return join(texts, ",");
 }
@@ -93,7 +94,8 @@ std::string declare_fields(const std::string& role, const std::vector<FieldPlan>
 
 std::string geometry_type(const KernelPlan& plan) {
   if (!plan.geometry_binding) return "NoGeometry";
-  if (!plan.has_curved_geometry()) return fmt::format("MultilinearGeometry<{}, {}>", *plan.geometry_binding, plan.has_gradients());
+  if (!plan.has_curved_geometry())
+    return fmt::format("MultilinearGeometry<{}, {}>", *plan.geometry_binding, plan.has_gradients());
   const auto coordinates = std::ranges::find(plan.sources, *plan.geometry_binding, &FieldPlan::binding);
   return fmt::format("NodalGeometry<Source{}>", coordinates - plan.sources.begin());
 }
@@ -125,8 +127,9 @@ void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& sour
   define("KILN_SWAP_Y_LINES", swaps_y_lines);
   define("KILN_SWAP_X_LINES", swaps_x_lines);
   // A thread that does a whole element gains more from literals, since the compiler then merges equal products.
-  define("KILN_TABLES_IN_CONSTANT_MEMORY", schedule.target.is_gpu && plan.precision == Precision::full &&
-                                                   schedule.scratch != kernel::Scratch::local ? 1 : 0);
+  define("KILN_TABLES_IN_CONSTANT_MEMORY",
+         schedule.target.is_gpu && plan.precision == Precision::full && schedule.scratch != kernel::Scratch::local ? 1
+                                                                                                                   : 0);
 
   std::vector<double> points, weights;
   for (const Quadrature& rule : plan.rules()) {
@@ -141,7 +144,8 @@ void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& sour
 
 Source kernel_source(const KernelPlan& plan, const Schedule& schedule) {
   // A kernel without physics is named for what it does, so that all physics share it in the cache.
-  Source source = plan.qfunction ? plan.qfunction->source() : Source{.name = plan.function.substr(0, plan.function.find('<'))};
+  Source source =
+      plan.qfunction ? plan.qfunction->source() : Source{.name = plan.function.substr(0, plan.function.find('<'))};
   const Size points = plan.domain->global_items() * plan.points_per_item();
   const bool is_large = points >= (plan.is_hot ? points_worth_optimising_if_hot : points_worth_optimising);
   source.optimisation = is_large || schedule.target.is_gpu ? Optimisation::full : Optimisation::quick;

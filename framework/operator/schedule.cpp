@@ -14,7 +14,9 @@ constexpr std::array resident_thread_steps{2048, 1536, 1280, 1024, 768, 640, 512
 Size shared_bytes(const KernelPlan& plan, const Schedule& schedule, int cells) {
   if (schedule.scratch != Scratch::shared) return 0;
   const Size staged = Size{cells} / plan.copies * schedule.staged_numbers;
-  const auto bytes = [&]<class T>() { return kernel::ElementScratch<T>(schedule.layout.strides, cells, staged).bytes(); };
+  const auto bytes = [&]<class T>() {
+    return kernel::ElementScratch<T>(schedule.layout.strides, cells, staged).bytes();
+  };
   return with_type(plan.precision, bytes) * schedule.target.lanes;
 }
 
@@ -72,7 +74,8 @@ Schedule plain_schedule(const KernelPlan& plan, const Target& target) {
 }  // namespace
 
 Target Target::of(const Device& device) {
-  return {device.is_gpu(), device.is_gpu() ? 1 : Device::simd_bytes() / static_cast<int>(sizeof(double)), device.limits()};
+  return {device.is_gpu(), device.is_gpu() ? 1 : Device::simd_bytes() / static_cast<int>(sizeof(double)),
+          device.limits()};
 }
 
 Schedule likeliest_schedule(const KernelPlan& plan, const Target& target) {
@@ -106,7 +109,8 @@ std::vector<BlockShape> propose_blocks(const KernelPlan& plan, const Schedule& s
   const int per_cell = threads_per_cell(plan, schedule), step = least_cells(plan, schedule);
   // Small domains need small blocks to reach every multiprocessor.
   const Size share = divide_up(Size{plan.domain->items()} * plan.copies, limits.multiprocessors);
-  const Size most_cells = schedule.scratch == Scratch::global ? 1 : std::max<Size>(share, limits.warp_threads / per_cell);
+  const Size most_cells =
+      schedule.scratch == Scratch::global ? 1 : std::max<Size>(share, limits.warp_threads / per_cell);
   std::vector<BlockShape> blocks;
   for (const int threads : {32, 64, 96, 128, 160, 192, 256, 320, 384}) {
     const int cells = step * static_cast<int>(std::max<Size>(std::min<Size>(threads / per_cell, most_cells) / step, 1));
@@ -122,7 +126,8 @@ std::vector<BlockShape> propose_blocks(const KernelPlan& plan, const Schedule& s
                 plan.name, per_cell, kernel.attributes().registers);
   }
   // At equal occupancy, smaller blocks lose less time at barriers.
-  std::ranges::stable_sort(blocks, {}, [](const BlockShape& block) { return block.occupancy * (block.threads - 2048); });
+  std::ranges::stable_sort(blocks, {},
+                           [](const BlockShape& block) { return block.occupancy * (block.threads - 2048); });
   return blocks;
 }
 

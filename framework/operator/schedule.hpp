@@ -27,7 +27,9 @@ struct Schedule {
   /// The registers of a thread are capped so that a multiprocessor holds this many threads.
   int resident_threads = 0;
 
-  int interleave() const { return !target.is_gpu ? target.lanes : scratch == kernel::Scratch::local ? Domain::batch : 1; }
+  int interleave() const {
+    return !target.is_gpu ? target.lanes : scratch == kernel::Scratch::local ? Domain::batch : 1;
+  }
   int min_blocks() const { return resident_threads > target.limits.threads_per_block ? 2 : 1; }
   int max_threads() const { return resident_threads / min_blocks(); }
 };

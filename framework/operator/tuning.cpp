@@ -86,7 +86,8 @@ Choice time_candidates(const std::vector<Candidate>& candidates, const Ports& po
       kernel = &make(candidates[i]);
     } catch (const Error& error) {
       if (!is_stored(candidates[i]) || std::ranges::all_of(candidates, is_stored)) throw;
-      runtime.log().notice("{} will be recomputed in each apply, since it cannot be stored. {}", first.name, error.what());
+      runtime.log().notice("{} will be recomputed in each apply, since it cannot be stored. {}", first.name,
+                           error.what());
       has_room_for_tangent = false;
       continue;
     }

@@ -82,7 +82,8 @@ Array<T> item_array(const Domain& domain, Size entries, int interleave, const st
   domain.runtime().communicator().agree([&] { values = on_host.write().data(); });
   parallel_for(label, domain.padded_items(),
                [&](Size item) { fill(static_cast<Index>(item), values + item_start(item, entries, interleave)); });
-  if (device.is_gpu()) domain.runtime().communicator().agree([&] { on_host = Array<T>(device, on_host.read(), label); });
+  if (device.is_gpu())
+    domain.runtime().communicator().agree([&] { on_host = Array<T>(device, on_host.read(), label); });
   return on_host;
 }
 
