@@ -1,5 +1,6 @@
 #include "apps/run/solve.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "apps/run/recorder.hpp"
@@ -11,11 +12,12 @@ namespace kiln::apps {
 void solve(Job& job, Model& model, const Operator& f, const Constraints& constraints) {
   solvers::Options options = solver_options_from(job.deck["solver"]);
   options.name = fmt::format("the {} solve", job.summary.app);
-  if (job.options.is_trial)
-    options = {.preconditioner = options.preconditioner,
-               .tolerance = 0.01,
-               .smoother = options.smoother,
-               .name = options.name};
+  if (job.options.is_trial) {
+    // A tangent can lose zeros and symmetry in later Newton iterations, and then needs other kernels.
+    options.tolerance = f.is_linear() ? 0.01 : std::max(options.tolerance, 1e-6);
+    options.max_iterations = std::max(options.max_iterations, solvers::Options().max_iterations);
+    options.max_newton_iterations = std::max(options.max_newton_iterations, solvers::Options().max_newton_iterations);
+  }
   Vector& u = model.unknown();
 
   if (const DeckValue time = job.deck["time"].only({"end", "step"})) {

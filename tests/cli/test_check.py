@@ -33,7 +33,10 @@ def forecast(kiln, deck, *arguments, **options):
 )
 def test_forecast_matches_a_larger_run(on_backend, deck, settings):
     settings = {**settings, "output.fields": "false"}
-    expected, run = forecast(on_backend, deck, set=settings), on_backend.run(deck, set=settings).summary
+    # The forecast is for a first run, which on a GPU times its kernels.
+    cache = {"KILN_CACHE_DIR": on_backend.folder / "cache"} if on_backend.backend == "cuda" else {}
+    expected = forecast(on_backend, deck, set=settings, env=cache)
+    run = on_backend.run(deck, set=settings, env=cache).summary
     assert (expected["elements"], expected["dofs"]) == (run["elements"], run["dofs"])
     assert expected["peak_device_bytes"] == pytest.approx(run["peak_device_bytes"], rel=0.15)
 
@@ -53,8 +56,16 @@ def test_forecast_needs_neither_the_ranks_nor_the_memory(kiln):
 
 def test_run_after_check_compiles_nothing(on_backend):
     cold = {"KILN_CACHE_DIR": on_backend.folder / "cache"}
+    # The first tangent is symmetric, because the first guess is uniform. Later ones are not.
+    settings = {"mesh.refine": 2, "materials.all.conductivity": "1 + T", "solver.tolerance": 1e-4}
+    assert forecast(on_backend, HEAT, set=settings, env=cold)["jit"]["compiled"] > 0
+    assert on_backend.run(HEAT, set=settings, env=cold, ranks=2).summary["jit"]["compiled"] == 0
+
+
+def test_run_after_check_of_a_shrunken_mesh_compiles_nothing(on_backend):
+    cold = {"KILN_CACHE_DIR": on_backend.folder / "cache"}
     large = {"mesh.refine": 7, "time": "{end: 1e-3}"}
-    assert forecast(on_backend, WAVE, set=large, env=cold)["jit"]["compiled"] > 0
+    forecast(on_backend, WAVE, set=large, env=cold)
     assert on_backend.run(WAVE, set=large, env=cold, ranks=2).summary["jit"]["compiled"] == 0
 
 
