@@ -31,9 +31,6 @@ struct Branching {
   KILN_INLINE explicit Branching(const void* context) : function(context) {}
 
   KILN_INLINE auto operator()(const auto&... arguments) const {
-    static_assert(
-        requires { function(arguments...); },
-        "The QFunction needs a const operator() with one argument for each input of its operator");
 #if KILN_GPU
     return as_outputs(function(arguments...));
 #else

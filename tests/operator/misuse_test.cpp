@@ -73,7 +73,6 @@ TEST_P(ParallelMisuse, ResultsOfTheWrongShape) {
   EXPECT_TRUE(refuses({space, returning(runtime(), "Integrand{at.grad_u}")}, "have the shape of at.u"));
   EXPECT_TRUE(refuses({pass_on(), {u}, {du}}, "A gradient result must be a Vec"));
   EXPECT_TRUE(refuses({pass_on(), {u}, {u, du}}, "result"));
-  EXPECT_TRUE(refuses({pass_on(), {u, du}, {u}}, "one argument for each input"));
   EXPECT_TRUE(
       fails_with([&] { Quantity(space, returning(runtime(), "at.grad_u")).integral(space.vector()); }, {"one number"}));
 }
