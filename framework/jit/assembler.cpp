@@ -20,7 +20,9 @@ Program find_ptxas() {
 std::filesystem::path toolkit_file(const std::string& name) {
 #ifdef KILN_HAS_CUDA
   for (const std::string& toolkit : toolkit_folders()) {
-    if (const auto path = std::filesystem::absolute(toolkit + "/" + name); std::filesystem::exists(path)) return path;
+    if (const auto path = std::filesystem::absolute(std::filesystem::path(toolkit) / name);
+        std::filesystem::exists(path))
+      return path;
   }
   throw InputError("Cannot find the CUDA Toolkit's {}. Install the Toolkit, and set CUDA_HOME to its folder.", name);
 #else

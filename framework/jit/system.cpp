@@ -62,7 +62,7 @@ void write_whole_file(const fs::path& path, std::string_view bytes) {
   fs::create_directories(path.parent_path(), failure);
   if (failure) throw Error("Cannot make the folder {}: {}.", path.parent_path().string(), failure.message());
   std::ofstream file(path, std::ios::binary);
-  file.write(bytes.data(), std::ssize(bytes));
+  file << bytes;
   file.close();
   if (!file) throw Error("Cannot write {}: {}.", path.string(), std::strerror(errno));
 }

@@ -17,7 +17,7 @@ TEST(ParallelRuntime, WorksOnTheCallersCommunicatorAndLogsFromItsFirstRank) {
   const Communicator world, half = world.split(world.rank() % 2);
   int lines = 0;
   const Runtime runtime(
-      {.backend = Backend::cpu, .communicator = half.handle(), .log = Log([&](auto...) { ++lines; })});
+      {.backend = Backend::cpu, .communicator = half.handle(), .log = Log([&](const auto&...) { ++lines; })});
   runtime.log().notice("hello");
   EXPECT_EQ(runtime.communicator().size(), half.size());
   EXPECT_EQ(lines, half.rank() == 0 ? 1 : 0);
