@@ -68,7 +68,7 @@ bool reads_rate(Operator form, const Vector& u) {
 
 Operator volume_terms(const Job& job, const Space& space, const Vector& u) {
   const DeckValue block = job.deck["qfunction"], materials = job.deck["materials"];
-  const Operator form =
+  Operator form =
       sum_over(materials ? materials_of(job) : std::vector{materials["all"]}, [&](const DeckValue& material) {
         return Operator(space, users_qfunction(job, block, material, {}), job.in(material.key()));
       });

@@ -16,8 +16,9 @@ bool is_within(const std::string& path, const std::string& region) { return (pat
 std::vector<std::string> shared_paths(const Runtime& runtime) {
   std::vector<std::string> paths;
   for (const auto& region : runtime.timers().totals()) paths.push_back(region.first);
-  std::ranges::stable_sort(paths, {}, [](const std::string& path) {
-    return std::ranges::find_if(phases, [&](const std::string& phase) { return is_within(path, phase); });
+  std::ranges::sort(paths, {}, [](const std::string& path) {
+    const auto holds = [&](const std::string& phase) { return is_within(path, phase); };
+    return std::pair(std::ranges::find_if(phases, holds), path);
   });
   std::string lines = internal::join(paths, "\n") + "\n";
   runtime.communicator().broadcast(lines);
