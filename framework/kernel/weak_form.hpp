@@ -45,7 +45,7 @@ struct WeakForm {
 
  private:
   template <class U, class GradU, class Result>
-  KILN_INLINE static Result checked(const Result& result) {
+  KILN_INLINE static auto checked(const Result& result) {
     static_assert(requires { result.times_v; }, "A weak form must return Integrand{factor of v, factor of grad v}");
     using Value = decltype(result.times_v);
     using Flux = decltype(result.times_grad_v);
@@ -77,7 +77,7 @@ struct Sampled {
   KILN_INLINE auto operator()(const Placement& place, const auto&... parts) const {
     const auto value = function(at_point(place, parts...));
     if constexpr (IsIntegrated) {
-      static_assert(Number<decltype(+value)>, "A quantity must be one number to be integrated or compared");
+      static_assert(Number<decltype(1.0 * value)>, "A quantity must be one number to be integrated or compared");
       return Vec{Real(value), place.measure()};
     } else {
       return Outputs{value, 1};

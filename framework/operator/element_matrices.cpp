@@ -13,8 +13,7 @@ constexpr int most_entities = 27;
 KernelPlan unit_plan(const Term& term, const TangentPattern& pattern) {
   Ports unused;
   KernelPlan plan = stored_plan(term, pattern, unused, Precision::full, 1);
-  // On a GPU it takes less time than the copy of its results.
-  plan.is_hot = !term.function.runtime().device().is_gpu();
+  plan.is_hot = false;
   plan.sources.front().access = kernel::Access::unit;
   plan.targets.front().access = kernel::Access::direct;
   plan.sources.front().port = plan.targets.front().port = nullptr;
