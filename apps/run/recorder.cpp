@@ -24,6 +24,7 @@ void Recorder::write_fields() {
   if (!job_.writing.writes_fields) return;
   const auto region = job_.runtime.time("output");
   std::vector<ResultField> fields;
+  fields.reserve(model_.state.size());
   for (const ResultField& field : model_.state) fields.push_back({field.name, field.values.share(), field.shape});
   model_.derive(fields);
   if (job_.options.is_trial) return;

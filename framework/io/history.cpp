@@ -57,7 +57,7 @@ void History::append(const std::vector<double>& row) {
 }
 
 std::string internal::csv_text(const std::string& text) {
-  const std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" + text : text;
+  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" + text : text;
   if (cell.find_first_of(",;\"\r\n") == std::string::npos) return cell;
   std::string quoted = "\"";
   for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
