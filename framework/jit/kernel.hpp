@@ -73,7 +73,7 @@ class Kernel {
   static const T& as_value(const T& value) {
     static_assert(std::is_trivially_copyable_v<T>,
                   "A kernel's arguments are numbers, pointers, spans and plain structs");
-    return value;
+    return value;  // NOLINT(bugprone-return-const-ref-from-parameter): the launch ends before the argument does
   }
   template <class T, std::size_t extent>
   static T* as_value(const std::span<T, extent>& values) {
