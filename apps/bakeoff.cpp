@@ -69,17 +69,19 @@ double seconds_per_apply(const Job& job, const Jacobian& a, const Vector& x, Vec
 }
 
 /// Plain CG on A x = b, from x = 0. It uses up b.
-double seconds_per_iteration(Job& job, const Jacobian& a, Vector& b, Vector& x) {
+double iterations_per_second(Job& job, const Jacobian& a, Vector& b, Vector& x) {
   solvers::ConjugateGradients cg(job.runtime, b.size());
   const auto iterate = [&](int most) {
     x.zero();
-    return cg.iterate(a, solvers::Jacobi(), b, x, {.max_iterations = most}).iterations;
+    const solvers::Ending ending = cg.iterate(a, solvers::Jacobi(), b, x, {.max_iterations = most});
+    if (ending.reason == solvers::Ending::Reason::not_finite) throw SolveError("The bake-off's CG met a NaN.");
+    return ending.iterations;
   };
   a.apply(b, x);
   iterate(1);
   int& iterations = job.summary.solves.linear_iterations;
   const double seconds = seconds_of(job, [&] { iterations = iterate(job.options.is_trial ? 1 : 100); });
-  return seconds / std::max(iterations, 1);
+  return iterations / seconds;
 }
 
 /// Sum factorisation with dense tables, and the stored form of the QFunction.
@@ -129,7 +131,7 @@ void bakeoff(Job& job) {
     walls.fix("all", 0.0).fill(u);
     a = form.jacobian({walls, tangent});
   }
-  cg_rate.value = billions / seconds_per_iteration(job, a, u, y);
+  cg_rate.value = billions * iterations_per_second(job, a, u, y);
   job.summary.reports = {operator_rate, cg_rate, energy};
 }
 

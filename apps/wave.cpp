@@ -2,6 +2,7 @@
 #include "kiln/operators/wave.hpp"
 
 #include <cmath>
+#include <set>
 
 #include "apps/apps.hpp"
 #include "apps/run/coefficient.hpp"
@@ -32,6 +33,32 @@ void add_absorption(const Job& job, const Space& space, const DeckValue& boundar
   }
 }
 
+void require_absorbed_once(const Job& job, const DeckValue& boundary, std::set<std::pair<Index, int>>& absorbing) {
+  bool is_repeated = false;
+  for (const auto [element, entity] : job.mesh.boundary(job.on(boundary).boundary).parts) {
+    is_repeated |= !absorbing.emplace(element, entity).second;
+  }
+  if (job.runtime.communicator().any(is_repeated)) {
+    boundary.fail("some of these faces already absorb, and absorbing twice would reflect.");
+  }
+}
+
+/// The longest stable step at the initial state: if the stiffness varies, the least at several times.
+double first_limit(const Job& job, solvers::ExplicitStepper& stepper, const Vector& u, bool stiffness_varies) {
+  constexpr int samples = 8;
+  const double end = job.scope.positive(job.deck["time"]["end"]);
+  double limit = stepper.stable_step(u);
+  for (int i = 1; stiffness_varies && i <= samples; ++i)
+    limit = std::min(limit, stepper.stable_step(u, end * i / samples));
+  return limit;
+}
+
+void require_stable(double step, double limit) {
+  if (step <= limit) return;
+  throw SolveError("a step of {:.4g} has become unstable: the limit is now {:.4g}. Set a shorter time.step.", step,
+                   limit);
+}
+
 Steps stable_steps(const Job& job, double limit) {
   const DeckValue time = job.deck["time"].only({"end", "step"});
   const double end = job.scope.positive(time["end"]);
@@ -56,17 +83,26 @@ void wave(Job& job) {
   const Space space = job.make_space();
   const Scope scope = job.scope.with_field("u", job.dimension());
 
+  bool stiffness_varies = false;
   Operator force = sum_over(materials_of(job), [&](const DeckValue& material) {
-    return operators::wave(space, medium(job, scope, material), job.in(material.key()));
+    const auto [speed, source] = medium(job, scope, material);
+    stiffness_varies |= speed.uses_solution() || speed.uses(Variable::Kind::time) || source.uses_solution();
+    return operators::wave(space, {speed, source}, job.in(material.key()));
   });
   Constraints fixed(space);
   std::optional<Vector> damping;
+  std::set<std::pair<Index, int>> absorbing;
   for (const DeckValue& boundary : boundaries_of(job)) {
     at_most_one_of(boundary.only({"u", "flux", "absorbing"}), {"u", "flux"});
     fix(job, fixed, boundary, boundary["u"]);
-    if (boundary["flux"]) force += operators::load(space, {scope.expression(boundary["flux"])}, job.on(boundary));
+    if (boundary["flux"]) {
+      const Expression flux = scope.expression(boundary["flux"]);
+      stiffness_varies |= flux.uses_solution();
+      force += operators::load(space, {flux}, job.on(boundary));
+    }
     if (!boundary["absorbing"].otherwise("false").flag()) continue;
     at_most_one_of(boundary, {"u", "absorbing"});
+    require_absorbed_once(job, boundary, absorbing);
     add_absorption(job, space, boundary, damping);
   }
 
@@ -78,8 +114,12 @@ void wave(Job& job) {
   const Scope with_velocity = scope.with({{"v", "at.known", Variable::Kind::derived}});
   Model model{space, Reports(job, with_velocity, space, Field::value(space, v))};
   solvers::ExplicitStepper stepper(force, fixed, operators::lumped_mass(space, 1, job.in("all")), std::move(damping));
-  const Steps steps = stable_steps(job, stepper.stable_step(u));
+  const Steps steps = stable_steps(job, first_limit(job, stepper, u, stiffness_varies));
+  // An estimate costs as much as fifty steps.
+  const Size check_every = std::max<Size>(5, steps.count / 50);
   march(job, model.with_state("u", u).with_state("v", v), steps, [&](double from, double to) {
+    if (stiffness_varies && job.summary.steps % check_every == 0)
+      require_stable(to - from, stepper.stable_step(u, from));
     stepper.advance(u, v, from, to);
     return solvers::Result{};
   });

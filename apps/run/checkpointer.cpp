@@ -24,7 +24,14 @@ Checkpointer::Checkpointer(Job& job, Model& model) : job_(job), model_(model) {
   const auto& [restart, overwrite, stop] = *job.options.long_run;
   const Communicator& ranks = job.runtime.communicator();
   const bool continues_here = restart && ranks.all(restart->empty() || is_in_folder(*restart, job.output));
-  replaces_another_run_ = !continues_here && !Checkpoints::list(ranks, job.output).empty();
+  const std::vector<std::filesystem::path> found = Checkpoints::list(ranks, job.output);
+  if (continues_here && !restart->empty() && !overwrite && !found.empty() &&
+      found.front().filename() > std::filesystem::path(*restart).filename()) {
+    throw InputError(
+        "Going on from '{}' would remove the later '{}'. Allow that with --overwrite, or choose another --output.",
+        *restart, found.front().string());
+  }
+  replaces_another_run_ = !continues_here && !found.empty();
   if (replaces_another_run_ && !overwrite) {
     throw InputError(
         "'{}' holds checkpoints of an earlier run. Continue that with --restart, replace it with --overwrite, or "

@@ -1,6 +1,7 @@
 #include "apps/run/regions.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "kiln/core/text.hpp"
 #include "kiln/operator/sampling.hpp"
@@ -59,7 +60,19 @@ std::vector<DeckValue> materials_of(const Job& job) {
 
 std::vector<DeckValue> boundaries_of(const Job& job) {
   std::vector<DeckValue> boundaries = job.deck["boundaries"].entries();
-  for (const DeckValue& boundary : boundaries) boundary.blame([&] { job.mesh.group(boundary.key()); });
+  std::map<const Group*, std::string> keys;
+  for (const DeckValue& boundary : boundaries) {
+    const Group* group = boundary.blame([&] { return &job.mesh.group(boundary.key()); });
+    if (const auto [earlier, is_new] = keys.emplace(group, boundary.key()); !is_new) {
+      boundary.fail("this is the same group as '{}'.", earlier->second);
+    }
+    if (count_of(job.mesh, *group) == 0)
+      boundary.fail("this boundary has no faces, so its conditions would do nothing.");
+    if (group->dimension == job.dimension()) {
+      job.log().notice("{}: this is the region '{}', so its value is fixed throughout.", boundary.where(),
+                       name_of(*group));
+    }
+  }
   return boundaries;
 }
 

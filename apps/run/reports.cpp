@@ -28,6 +28,7 @@ Over domain_of(const Job& job, const DeckValue& entry) {
     return group.dimension == job.dimension() && (group.name == name || std::to_string(group.number) == name);
   };
   if (name == "all" || std::ranges::any_of(job.mesh.groups(), is_region)) return job.in(name);
+  if (name == "all faces" && !entry["probe"]) return {"all", "all", job.quadrature};
   if (over.blame([&] { return job.mesh.group(name).dimension; }) != job.dimension() - 1 || entry["probe"]) {
     over.fail("'{}' is not a region{}.", name, entry["probe"] ? ", which a probe needs" : " or a group of faces");
   }

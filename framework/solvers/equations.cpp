@@ -58,10 +58,15 @@ double Equations::balance(double norm) {
   constexpr double quadrature_error = 1e-5;
   const double harmless = std::max(target(), round_off_margin * *first_round_off_);
   if (imbalance > std::max(harmless, quadrature_error * first_norm_)) {
+    if (!f.is_linear()) {
+      fail(
+          "the Jacobian is singular at this guess, as that of radiation alone is at 0. Give another first guess "
+          "(`initial` in a deck), or fix a value on some boundary.");
+    }
     fail(
         fmt::format("the problem is singular and has no solution. No fixed value holds it in place, and its sources or "
-                    "loads do not "
-                    "balance (they are out by {:.1e} of their norm). Fix a value on some boundary, or balance them.",
+                    "loads do not balance (they are out by {:.1e} of their norm). Fix a value on some boundary, or "
+                    "balance them.",
                     imbalance / first_norm_));
   }
   if (imbalance > harmless && !std::exchange(has_told_of_imbalance_, true)) {

@@ -134,7 +134,8 @@ bool Newton::find_step(LinearSolver& linear, double norm, double forcing) {
   }
   // A smaller load would meet the first Jacobian again.
   const std::string reason = equations_.explain(ending, ending.reduction * norm);
-  if (is_first) equations_.fail("in Newton's first step, " + reason);
+  if (is_first)
+    equations_.fail("in Newton's first step, " + reason + " Another first guess (`initial` in a deck) may help.");
   return give_up("in a linear solve, " + reason);
 }
 

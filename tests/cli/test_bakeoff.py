@@ -35,3 +35,8 @@ def test_any_number_of_ranks_gives_the_energy(on_backend, ranks):
     result = on_backend.run(INPUTS / "bp3.yaml", ranks=ranks)
     assert result.report["energy"] == pytest.approx(5.68564846547364, rel=1e-12, abs=0)
     assert result.summary["linear_iterations"] == 100
+
+
+def test_no_iterations_give_no_rate(kiln):
+    result = kiln.run(INPUTS / "bp3.yaml", set={"mesh.box": "{elements: [1, 1, 1]}", "degree": 1, "report": "null"})
+    assert result.summary["linear_iterations"] == 0 and result.report["cg_gdofs_per_s"] == 0

@@ -221,3 +221,11 @@ def test_files_of_a_later_format_are_refused(kiln):
             file[group].attrs["format"] = 2
     assert "newer Kiln" in kiln.run(WAVE, "--restart", output=".", status=2).stderr
     assert "newer Kiln" in kiln("diff", "solution.vtkhdf", "solution.vtkhdf", status=2).stderr
+
+
+def test_going_back_keeps_a_later_checkpoint_unless_told(kiln):
+    kiln.run(WAVE, set=EVERY_5)
+    back = ("--restart", "out/checkpoint_000015.h5")
+    assert "would remove the later" in kiln.run(WAVE, *back, set=EVERY_5, status=2).stderr
+    assert checkpoints(kiln.folder / "out") == [15, 20]
+    assert kiln.run(WAVE, *back, "--overwrite", set=EVERY_5).summary["steps"] == 20

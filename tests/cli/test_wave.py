@@ -57,3 +57,20 @@ def test_an_unstable_step_is_refused_with_the_limit(kiln):
 def test_a_nan_is_no_result(kiln):
     run = kiln.run(DRIVEN, set={"time": "{end: 1, step: 0.02}", "materials.all.source": "sqrt(0.51 - t)"}, status=1)
     assert "Step 27 of 50" in run.stderr and "finite" in run.stderr and not run.summary["converged"]
+
+
+def test_a_speed_that_grows_in_time_gets_a_step_for_its_fastest(kiln):
+    growing = {"materials.all.speed": "2 + 2 * t", "report": "{largest: {max: abs(u)}}"}
+    assert kiln.run(PULSE, set=growing).report["largest"] < 1.1
+    steady_step = 1 / kiln.run(PULSE).summary["steps"]
+    assert "unstable" in kiln.run(PULSE, set={**growing, "time.step": steady_step}, status=2).stderr
+
+
+def test_a_step_that_the_solution_makes_unstable_fails(kiln):
+    stiffening = {"materials.all": "{speed: 1 + u, source: 4}", "initial": "null"}
+    assert "has become unstable" in kiln.run(PULSE, set=stiffening, status=1).stderr
+
+
+def test_faces_cannot_absorb_twice(kiln):
+    twice = "{all: {absorbing: true}, xmax: {absorbing: true}}"
+    assert "already absorb" in kiln.run(PULSE, set={"boundaries": twice}, status=2, ranks=2).stderr
