@@ -33,7 +33,8 @@ class HostCompiler : public Compiler {
         "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-stack-protector", "-nostdinc++", "-nostdlib",
         "-fvisibility=hidden", "-shared", "-fPIC", "-pipe", Unit::main_name, "-o", "kernels.so"};
     if (!unit.source().linked.object_file.empty()) options.emplace_back(Unit::object_name);
-    options.emplace_back("-lm");
+    // Without libc, calls would bind to its oldest, slow memcpy.
+    options.insert(options.end(), {"-lm", "-lc"});
     return options;
   }
 

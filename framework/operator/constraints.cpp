@@ -61,7 +61,8 @@ struct Constraints::State {
         for (const Index node : fixed.nodes.read()) coordinates.push_back((*all)[d * space.nodes() + node]);
       }
       fixed.coordinates = {space.runtime().device(), coordinates, "fixed nodes"};
-      fixed.kernel.emplace(*fixed.rule.function, internal::PointFunction::Sizes{space.dimension(), component_count(fixed.rule)});
+      fixed.kernel.emplace(*fixed.rule.function,
+                           internal::PointFunction::Sizes{space.dimension(), component_count(fixed.rule)});
     }
   }
 };
@@ -90,7 +91,8 @@ void Constraints::impose(Vector& u, double time) const {
       continue;
     }
     for (Size c = 0; c < state_->component_count(fixed.rule); ++c) {
-      internal::for_each(u.runtime(), fixed.nodes.size(), kernel::FillEntries<double>{nodes, fixed.rule.number, first + c * stride});
+      internal::for_each(u.runtime(), fixed.nodes.size(),
+                         kernel::FillEntries<double>{nodes, fixed.rule.number, first + c * stride});
     }
   }
 }

@@ -16,19 +16,21 @@ std::vector<double> product(const std::vector<double>& a, const std::vector<doub
 
 /// The three fields of kernel::DiagonalTerms.
 KernelPlan diagonal_plan(const Term& term, const std::shared_ptr<Port>& port) {
-  KernelPlan plan{.name = "The diagonal of " + term.function.name(),
-                  .domain = term.domain,
-                  .quadrature = term.quadrature,
-                  .is_hot = false,
-                  .function = "DiagonalTerms",
-                  .inputs = {fmt::format("TangentAt<{}, double>", +tangent_binding), fmt::format("TableAt<{}>", +places_binding)},
-                  .bindings = diagonal_bindings};
+  KernelPlan plan{
+      .name = "The diagonal of " + term.function.name(),
+      .domain = term.domain,
+      .quadrature = term.quadrature,
+      .is_hot = false,
+      .function = "DiagonalTerms",
+      .inputs = {fmt::format("TangentAt<{}, double>", +tangent_binding), fmt::format("TableAt<{}>", +places_binding)},
+      .bindings = diagonal_bindings};
   using Factor = std::vector<double> BasisTable::*;
   constexpr Factor b = &BasisTable::values, d = &BasisTable::derivatives;
   const auto add_field = [&](Factor in_values, Factor first, Factor second) {
     FieldPlan field{.port = port, .has_gradient = true, .tables = plan.tables_of(port->space.shared_nodes()->basis)};
     for (BasisTable& table : std::span(field.tables).first(term.domain->dimension())) {
-      table = {table.points, table.functions, product(table.values, table.*in_values), product(table.*first, table.*second)};
+      table = {table.points, table.functions, product(table.values, table.*in_values),
+               product(table.*first, table.*second)};
     }
     return plan.add_target(field);
   };

@@ -36,7 +36,8 @@ KernelPlan recomputing_plan(const Linearization& at, Ports& ports, Precision pre
     if (!term.inputs[i].is_active()) continue;
     plan.inputs[i] = fmt::format("Varied<{}, {}>", plan.inputs[i], plan.argument(term.inputs[i], ports));
   }
-  for (const Field& output : term.outputs) plan.results.push_back(output.is_active() ? plan.result(output, ports) : "Absent");
+  for (const Field& output : term.outputs)
+    plan.results.push_back(output.is_active() ? plan.result(output, ports) : "Absent");
   return plan;
 }
 
@@ -55,11 +56,15 @@ KernelPlan stored_plan(const Term& term, const TangentPattern& pattern, Ports& p
   const int repeats = term.is_separable() ? term.input_space()->components() / copies : 1;
   const auto used_rows = numbers_in_use(
       rows, repeats,
-      [&](int r) { return std::ranges::any_of(columns.blocks, [&](const auto& block) { return place(r, block.first) >= 0; }); },
+      [&](int r) {
+        return std::ranges::any_of(columns.blocks, [&](const auto& block) { return place(r, block.first) >= 0; });
+      },
       [&](const Field& field) { plan.results.push_back(plan.result(field, ports)); });
   const auto used_columns = numbers_in_use(
       columns, repeats,
-      [&](int c) { return std::ranges::any_of(rows.blocks, [&](const auto& block) { return place(block.first, c) >= 0; }); },
+      [&](int c) {
+        return std::ranges::any_of(rows.blocks, [&](const auto& block) { return place(block.first, c) >= 0; });
+      },
       [&](const Field& field) { plan.inputs.push_back(plan.argument(field, ports)); });
 
   std::vector<std::string> places;

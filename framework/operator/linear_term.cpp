@@ -73,6 +73,8 @@ void LinearTerm::choose(Applier& applier, Precision precision, Ports& ports, con
   const bool is_curved = !plans.empty() && plans.front().has_curved_geometry();
   const bool is_small = pattern_.numbers <= most_numbers_worth_storing;
   if (is_curved && is_small && !stored.empty()) plans.clear();
+  // Reproducible mode may not time them, and on straight elements recomputing nearly always wins.
+  if (term().function.runtime().options().reproducible && !is_curved && !plans.empty()) stored.clear();
   plans.insert(is_curved || is_small ? plans.begin() : plans.end(), stored.begin(), stored.end());
 
   make_fastest(plans, ports, now.clock, [&](const Candidate& candidate) -> ElementKernel& {

@@ -13,7 +13,9 @@ PointData::PointData(const Space& space, int components, const Over& over)
   storage_ = std::make_shared<Vector>(space.runtime(), domain_->padded_items() * points() * components, "point data");
 }
 
-Size PointData::points() const { return power(quadrature_.size(), domain_->dimension() - (domain_->has_faces() ? 1 : 0)); }
+Size PointData::points() const {
+  return power(quadrature_.size(), domain_->dimension() - (domain_->has_faces() ? 1 : 0));
+}
 
 /// Calls visit(item, place in storage, place in values()) for each number, padding included. See kernel::PointNumbers.
 template <class Visit>

@@ -35,7 +35,8 @@ std::vector<Jet> jets_at(const Basis& basis, int dimension, const Location& wher
 
 Mat<double, 3> inverse_jacobian(const Mesh& mesh, const Location& where) {
   const int dimension = mesh.dimension();
-  const auto map = jets_at(Basis::lobatto(mesh.geometry_degree()), dimension, where, mesh.nodes(where.element).data(), dimension);
+  const auto map =
+      jets_at(Basis::lobatto(mesh.geometry_degree()), dimension, where, mesh.nodes(where.element).data(), dimension);
   return inverse(make_vec<3>([&](int c) { return c < dimension ? map[c].slope : identity<3>()[c]; }));
 }
 
@@ -67,7 +68,8 @@ std::vector<double> Probe::fetch(const NodeMoves::View& from, Size nodes) const 
 
 PointValues Probe::read(const Vector& u) {
   require_same_size("evaluating at points", u.size(), space_.size());
-  const std::vector<double> own = fetch(NodeMoves(space_, Precision::full).vector(in(u), own_nodes_), own_nodes_.size());
+  const std::vector<double> own =
+      fetch(NodeMoves(space_, Precision::full).vector(in(u), own_nodes_), own_nodes_.size());
   std::vector<double> in_layer;
   if (halo_) {
     halo_->start_reading(in(u));

@@ -5,7 +5,8 @@
 namespace kiln::internal {
 namespace {
 
-std::vector<Port*> ports_with_halos(std::span<ElementKernel* const> kernels, std::vector<FieldPlan> KernelPlan::* role) {
+std::vector<Port*> ports_with_halos(std::span<ElementKernel* const> kernels,
+                                    std::vector<FieldPlan> KernelPlan::* role) {
   std::vector<Port*> ports;
   for (const ElementKernel* kernel : kernels) {
     for (const FieldPlan& field : kernel->plan().*role) {

@@ -45,7 +45,8 @@ std::optional<int> TangentSide::find(int component, int part) const {
 std::vector<std::string> Linearization::arguments(KernelPlan& plan, Ports& ports, bool on_scalars) const {
   std::vector<std::string> types;
   for (const Field& input : term.inputs) {
-    const bool is_history = term.adaptor == Term::Adaptor::weak_form && types.size() == Term::history_input && input.space;
+    const bool is_history =
+        term.adaptor == Term::Adaptor::weak_form && types.size() == Term::history_input && input.space;
     if (term.is_linear() && (input.is_active() || is_history)) {
       const std::string blank = fmt::format("Blank<{}>", on_scalars ? 1 : input.space->components());
       types.push_back(fmt::format("ZerosLike<{}>", part_of(input.kind, blank)));
@@ -78,12 +79,14 @@ KernelPlan TangentBuilder::plan(const Linearization& at) {
   const std::vector<std::string> types = at.arguments(plan, ports_, term.is_separable());
   auto column = columns_.blocks.begin(), row = rows_.blocks.begin();
   for (std::size_t i = 0; i < types.size(); ++i) {
-    plan.inputs.push_back(term.inputs[i].is_active() ? fmt::format("ColumnsOf<{}, {}>", types[i], column++->first) : types[i]);
+    plan.inputs.push_back(term.inputs[i].is_active() ? fmt::format("ColumnsOf<{}, {}>", types[i], column++->first)
+                                                     : types[i]);
   }
   std::vector<std::string> first_rows(term.outputs.size());
   std::ranges::transform(term.outputs, first_rows.begin(),
                          [&](const Field& output) { return std::to_string(output.is_active() ? row++->first : -1); });
-  plan.function = fmt::format("TangentBuilder<{}, {}, {}, {}>", plan.function, rows_.size, columns_.size, join(first_rows));
+  plan.function =
+      fmt::format("TangentBuilder<{}, {}, {}, {}>", plan.function, rows_.size, columns_.size, join(first_rows));
   return plan;
 }
 
@@ -103,7 +106,8 @@ TangentPattern TangentBuilder::survey(const Clock& clock) {
 TangentPattern TangentBuilder::fill(const StoredTangent& tangent, const Clock& clock) {
   const Runtime& runtime = kernel_.plan().domain->runtime();
   const auto timed = runtime.time("tangent");
-  layout_.assign(std::array{tangent.pattern.numbers, tangent.interleave, tangent.precision == Precision::single ? 1 : 0});
+  layout_.assign(
+      std::array{tangent.pattern.numbers, tangent.interleave, tangent.precision == Precision::single ? 1 : 0});
   places_.assign(tangent.pattern.places);
   flags_.zero();
   kernel_.binding(room_binding) = {tangent.values.get(), layout_.read(Side::device).data()};
@@ -127,7 +131,8 @@ TangentPattern TangentBuilder::pattern_of(std::span<const int> flags) const {
       });
       if (is_zero) continue;
       visit_block(rows, columns, [&](int r, int c) {
-        pattern.places[r * width + c] = pattern.is_symmetric && c < r ? pattern.places[c * width + r] : pattern.numbers++;
+        pattern.places[r * width + c] =
+            pattern.is_symmetric && c < r ? pattern.places[c * width + r] : pattern.numbers++;
       });
     }
   }

@@ -19,12 +19,14 @@ bool is_same_field(const Field& a, const Field& b) {
 
 void check_field(const Term& term, const Field& field) {
   const std::string& name = term.function.name();
-  if (field.space && !term.domain->suits(*field.space)) throw InputError("The fields of {} are on different meshes.", name);
+  if (field.space && !term.domain->suits(*field.space))
+    throw InputError("The fields of {} are on different meshes.", name);
   if (field.vector && field.vector->size() != field.space->size()) {
     throw InputError("A vector given to {} has {} entries, but its space has {}.", name, field.vector->size(),
                      field.space->size());
   }
-  if (field.points && (!field.points->domain()->same_items(*term.domain) || field.points->quadrature() != term.quadrature)) {
+  if (field.points &&
+      (!field.points->domain()->same_items(*term.domain) || field.points->quadrature() != term.quadrature)) {
     throw InputError("A PointData given to {} was made for another mesh, region, boundary or quadrature.", name);
   }
   if (field.kind == Kind::normal && !term.domain->has_faces()) {
@@ -63,8 +65,8 @@ Quadrature quadrature_for(const Over& over, int degree) {
   if (!over.quadrature) return Quadrature::gauss(degree + 2);
   const Quadrature& rule = *over.quadrature;
   if (rule.size() < 1 || rule.size() > Quadrature::max_points || rule.points.size() != rule.weights.size()) {
-    throw InputError("A quadrature rule needs 1 to {} points and as many weights, not {} and {}.", Quadrature::max_points,
-                     rule.size(), rule.weights.size());
+    throw InputError("A quadrature rule needs 1 to {} points and as many weights, not {} and {}.",
+                     Quadrature::max_points, rule.size(), rule.weights.size());
   }
   return rule;
 }
@@ -83,17 +85,20 @@ Term Term::of(const QFunction& function, Adaptor adaptor, std::vector<Field> inp
     }
   }
   if (term.outputs.empty()) throw InputError("{} has no output.", function.name());
-  if (highest == nullptr && points == nullptr) throw InputError("{} has no field on a space or at points.", function.name());
+  if (highest == nullptr && points == nullptr)
+    throw InputError("{} has no field on a space or at points.", function.name());
   if (highest == nullptr) highest = &points->space();
   if (needs_mesh) highest->mesh();
 
   term.domain = Domain::of(*highest, over.region, over.boundary);
-  term.quadrature = points != nullptr && !over.quadrature ? points->quadrature() : quadrature_for(over, highest->degree());
+  term.quadrature =
+      points != nullptr && !over.quadrature ? points->quadrature() : quadrature_for(over, highest->degree());
   function.runtime().communicator().agree([&] { check_roles(term); });
   return term;
 }
 
-std::vector<Field> Term::inputs_of_at(const Space& space, const QFunction& function, const std::optional<Field>& known) {
+std::vector<Field> Term::inputs_of_at(const Space& space, const QFunction& function,
+                                      const std::optional<Field>& known) {
   if (known && !known->vector) throw InputError("A known field needs its vector: Field::value(space, vector).");
   const Field absent{Kind::absent};
   const auto gradient_of = [&](Field field) {
@@ -102,8 +107,8 @@ std::vector<Field> Term::inputs_of_at(const Space& space, const QFunction& funct
   };
   Field known_value = known.value_or(absent);
   if (known) known_value.kind = Kind::value;
-  return {{Kind::placement}, {Kind::clock}, Field::value(space), gradient_of(Field::value(space)),
-          absent,            known_value,   gradient_of(known_value)};
+  return {{Kind::placement}, {Kind::clock},           Field::value(space), gradient_of(Field::value(space)), absent,
+          known_value,       gradient_of(known_value)};
 }
 
 bool Term::is_separable() const {

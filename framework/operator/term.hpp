@@ -27,7 +27,8 @@ struct Term {
   /// Where the inputs of a function of `at` have the history of a time step.
   static constexpr std::size_t history_input = 4;
   /// The inputs of a function of `at`, in the order of kernel/weak_form.hpp.
-  static std::vector<Field> inputs_of_at(const Space& space, const QFunction& function, const std::optional<Field>& known);
+  static std::vector<Field> inputs_of_at(const Space& space, const QFunction& function,
+                                         const std::optional<Field>& known);
 
   bool is_linear() const { return function.promises().is_linear; }
   /// Whether its Jacobian is one scalar operator on each component.

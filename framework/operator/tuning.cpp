@@ -125,8 +125,7 @@ void make_fastest(const std::vector<KernelPlan>& plans, const Ports& ports, cons
     // A run that stands in for a GPU's needs all that timing would: two vectors, and a stored tangent with its kernels.
     const Size values = active(first.sources).size() + active(first.targets).size();
     room_for_timing = runtime.device().allocate(values * bytes_of(first.precision), "vectors for tuning");
-    const auto stored =
-        std::ranges::find_if(candidates, [](const Candidate& c) { return c.plan.tangent_binding.has_value(); });
+    const auto stored = std::ranges::find_if(candidates, is_stored);
     if (stored != candidates.end() && stored != candidates.begin()) make(*stored);
   }
   const Size points = first.domain->global_items() * first.points_per_item() / runtime.communicator().size();

@@ -46,8 +46,8 @@ Domain::Domain(const Space& space, const std::string& region, const std::string&
   if (has_faces_ || region != "all") {
     parts_ = parts_of(space.mesh(), region, boundary);
     count = static_cast<Index>(parts_.size());
-    interior_.count =
-        static_cast<Index>(std::ranges::lower_bound(parts_, interior_.count, {}, &ElementPart::element) - parts_.begin());
+    interior_.count = static_cast<Index>(std::ranges::lower_bound(parts_, interior_.count, {}, &ElementPart::element) -
+                                         parts_.begin());
   }
   halo_ = {static_cast<Index>(divide_up(interior_.count, batch) * batch), count - interior_.count};
   global_items_ = runtime_.communicator().sum(Size{count});

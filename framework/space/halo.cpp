@@ -60,7 +60,9 @@ void Halo::finish_reading(const void* x) {
              moves.block(layer_.get(), layer_nodes_.size(), layer_size_));
 }
 
-void Halo::clear() { space_.runtime().device().zero(layer_.get(), layer_size_ * space_.components() * bytes_of(precision_)); }
+void Halo::clear() {
+  space_.runtime().device().zero(layer_.get(), layer_size_ * space_.components() * bytes_of(precision_));
+}
 
 void Halo::start_adding(void* y) {
   const NodeMoves moves(space_, precision_);

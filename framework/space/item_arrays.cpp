@@ -42,7 +42,8 @@ Array<Index> owned_indices(const Domain& domain, const Nodes& nodes, int interle
     const Index element = domain.part(item).element;
     const std::uint32_t owned = domain.mesh()->owned_entities(element);
     const Index* from = nodes.of_element(element);
-    for (Size n = 0; n < std::ssize(entities); ++n) to[n * interleave] = (owned >> entities[n] & 1U) != 0 ? from[n] : -1;
+    for (Size n = 0; n < std::ssize(entities); ++n)
+      to[n * interleave] = (owned >> entities[n] & 1U) != 0 ? from[n] : -1;
   });
 }
 
@@ -54,7 +55,8 @@ Array<T> monomials(const Domain& domain, int interleave) {
     const ElementPart part = domain.part(item);
     const double* from = domain.mesh()->nodes(part.element).data();
     std::array<std::array<double, dimension>, corners> map;
-    for (int n = 0; n < corners; ++n) std::copy_n(from + Size{orders[part.entity][n]} * dimension, dimension, map[n].data());
+    for (int n = 0; n < corners; ++n)
+      std::copy_n(from + Size{orders[part.entity][n]} * dimension, dimension, map[n].data());
     // Along each direction in turn, the values at the two ends become their mean and slope.
     for (int bit = 1; bit < corners; bit *= 2) {
       for (int pair = 0; pair < corners / 2; ++pair) {

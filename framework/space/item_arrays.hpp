@@ -29,7 +29,8 @@ struct FixedArray {
 };
 
 /// [item][node]. For indexed access, halo items point into the halo layer and the others into the vector.
-std::shared_ptr<const FixedArray> node_indices(Domain& domain, const Space& space, kernel::Access access, int interleave);
+std::shared_ptr<const FixedArray> node_indices(Domain& domain, const Space& space, kernel::Access access,
+                                               int interleave);
 
 /// For geometry of degree 1, the coefficients of each item's map: [item][monomial][coordinate]. Otherwise its nodes:
 /// [item][coordinate][node], which are always in full precision.

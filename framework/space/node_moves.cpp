@@ -23,7 +23,8 @@ NodeMoves::View NodeMoves::block(const void* values, Size first, Size nodes) con
 
 void NodeMoves::move(Size count, const View& from, const View& to, bool adds) const {
   with_type(precision_, [&]<class T>() {
-    for_each(space_.runtime(), count, kernel::MoveNodes<T>{typed<const T>(from), typed<T>(to), space_.components(), adds});
+    for_each(space_.runtime(), count,
+             kernel::MoveNodes<T>{typed<const T>(from), typed<T>(to), space_.components(), adds});
   });
 }
 

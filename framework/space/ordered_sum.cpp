@@ -122,7 +122,8 @@ OrderedSum::OrderedSum(Domain& domain, const Space& space, Precision precision, 
                                 [&] { return make_plan(domain, space, interleave); })),
       exchange_(space.runtime(), plan_->send_to, plan_->receive_from,
                 static_cast<int>(space.components() * bytes_of(precision))) {
-  const Size bytes = domain.padded_items() * space.shared_nodes()->per_element() * space.components() * bytes_of(precision);
+  const Size bytes =
+      domain.padded_items() * space.shared_nodes()->per_element() * space.components() * bytes_of(precision);
   const Device& device = space.runtime().device();
   space.runtime().communicator().agree([&] { results_ = device.allocate(bytes, "element results"); });
   // A kernel whose QFunction returns Zero stores nothing.

@@ -13,7 +13,8 @@ namespace {
 using internal::Nodes;
 
 void require_within(const char* what, Size value, Size least, Size most) {
-  if (value < least || value > most) throw InputError("A space's {} must be {} to {}, not {}.", what, least, most, value);
+  if (value < least || value > most)
+    throw InputError("A space's {} must be {} to {}, not {}.", what, least, most, value);
 }
 
 std::vector<Index> halo_layer(const Nodes& nodes) {

@@ -12,7 +12,8 @@ struct Case {
 };
 
 void expect_reference(const Runtime& runtime, const Case& c, const std::vector<Tangent>& tangents) {
-  SCOPED_TRACE(fmt::format("{}D, degree {}, {} components, {} points", c.elements.size(), c.degree, c.components, c.points));
+  SCOPED_TRACE(
+      fmt::format("{}D, degree {}, {} components, {} points", c.elements.size(), c.degree, c.components, c.points));
   const Space space(runtime, bent_box(runtime.communicator(), c.elements, c.geometry_degree), {c.degree, c.components});
   const Quadrature rule = c.is_lobatto ? Quadrature::lobatto(c.points) : Quadrature::gauss(c.points);
   const Operator transport(space, coupled_transport(runtime, c.components), {.quadrature = rule});
@@ -49,7 +50,8 @@ TEST_P(Kernels, TooBigForSharedMemoryFallBackAndSaySo) {
   std::string notices;
   const Runtime watched = runtime_with({.log = Log([&](Log::Level, const std::string& line) { notices += line; })});
   expect_reference(watched, {{2, 1, 1}, 16, 5, 7}, {});
-  const bool says_so = notices.find("shared memory") != std::string::npos && notices.find("registers") != std::string::npos;
+  const bool says_so =
+      notices.find("shared memory") != std::string::npos && notices.find("registers") != std::string::npos;
   EXPECT_EQ(says_so, watched.device().is_gpu()) << notices;
 }
 
@@ -99,7 +101,8 @@ TEST_P(ParallelKernel, BranchesGiveEachLaneItsOwnPath) {
     return Jets{{halved + (u > 0 ? std::sqrt(u) : 1)}, {std::max(u, 0.3) * at.gradients[0]}};
   };
   const Vector u = scrambled(space);
-  EXPECT_TRUE(near(gathered(space, applied(Operator(space, form), u)), reference_apply(space, Quadrature::gauss(4), reference, u)));
+  EXPECT_TRUE(near(gathered(space, applied(Operator(space, form), u)),
+                   reference_apply(space, Quadrature::gauss(4), reference, u)));
 }
 
 TEST_P(ParallelKernel, ReproducibleModeGivesTheBitsOfOneRank) {
@@ -108,8 +111,8 @@ TEST_P(ParallelKernel, ReproducibleModeGivesTheBitsOfOneRank) {
     const QFunction form = coupled_transport(on, 2);
     const Operator sum = Operator(space, form) + Operator(space, form, {.boundary = "all"});
     const Jacobian jacobian = sum.jacobian();
-    return std::vector{gathered(space, applied(sum, scrambled(space))), gathered(space, applied(jacobian, scrambled(space))),
-                       gathered(space, jacobian.diagonal())};
+    return std::vector{gathered(space, applied(sum, scrambled(space))),
+                       gathered(space, applied(jacobian, scrambled(space))), gathered(space, jacobian.diagonal())};
   };
   const auto spread = results(reproducible_runtime());
   EXPECT_EQ(spread, results(runtime_with({.communicator = MPI_COMM_SELF, .reproducible = true})));
@@ -117,7 +120,8 @@ TEST_P(ParallelKernel, ReproducibleModeGivesTheBitsOfOneRank) {
 }
 
 TEST(KernelsForSm90, CompileWithoutAGpu) {
-  const Runtime runtime({.backend = Backend::cpu, .also_compile_for = shared_runtime(Backend::cpu).jit().can_compile_for_gpu() ? "sm_90" : ""});
+  const Runtime runtime({.backend = Backend::cpu,
+                         .also_compile_for = shared_runtime(Backend::cpu).jit().can_compile_for_gpu() ? "sm_90" : ""});
   if (runtime.options().also_compile_for.empty()) GTEST_SKIP() << "There is no CUDA Toolkit.";
   expect_reference(runtime, {{2, 1, 1}, 1}, {Tangent::automatic});
   expect_reference(runtime, {{7, 5}, 2, 2, 4, 2}, {Tangent::recomputed});

@@ -1,0 +1,1 @@
+kiln_tests(kernel LIBRARIES kiln_core)
