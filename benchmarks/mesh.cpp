@@ -24,7 +24,7 @@ double peak_mebibytes() {
 Mesh make(const Communicator& world, const std::string& kind, const std::string& what, int degree) {
   if (kind == "file") return read_gmsh(world, what);
   const Size n = std::stol(what);
-  const Mesh box = box_mesh(world, {.elements = {n, n, n}, .kershaw = 0.3});
+  Mesh box = box_mesh(world, {.elements = {n, n, n}, .kershaw = 0.3});
   if (kind == "box") return box;
   if (kind != "curved") throw InputError("Expected file, box or curved, not '{}'.", kind);
   return moved(box, degree, [](std::span<double> points) {

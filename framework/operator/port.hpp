@@ -21,22 +21,21 @@ struct Port {
 
   template <class T>
   void read(const BasicVector<T>& x) {
-    values = const_cast<T*>(checked(x, "input").read(Side::device).data());
+    require_size(x.size(), "input");
+    values = const_cast<T*>(x.read(Side::device).data());
   }
   template <class T>
   void add_to(BasicVector<T>& y) {
-    values = checked(y, "output").modify(Side::device).data();
+    require_size(y.size(), "output");
+    values = y.modify(Side::device).data();
   }
 
  private:
-  template <class V>
-  V& checked(V& given, const char* role) const {
-    if (given.size() != space.size()) {
+  void require_size(Size given, const char* role) const {
+    if (given != space.size()) {
       throw InputError("The {} has {} entries on rank {}, but its space (degree {}, {} components) has {}.", role,
-                       given.size(), space.runtime().communicator().rank(), space.degree(), space.components(),
-                       space.size());
+                       given, space.runtime().communicator().rank(), space.degree(), space.components(), space.size());
     }
-    return given;
   }
 };
 

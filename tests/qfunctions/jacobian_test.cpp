@@ -2,9 +2,11 @@
 #include <random>
 
 #include "kiln/mesh/box.hpp"
+#include "kiln/operators/diffusion.hpp"
 #include "kiln/operators/elasticity.hpp"
 #include "kiln/operators/heat.hpp"
 #include "kiln/operators/load.hpp"
+#include "kiln/operators/mass.hpp"
 #include "kiln/operators/rate.hpp"
 #include "kiln/operators/wave.hpp"
 #include "tests/support/backends.hpp"
@@ -49,6 +51,11 @@ class Physics : public testing::OnBackends {
 };
 
 constexpr double tolerance = 1e-8;
+
+TEST_P(Physics, MassAndDiffusion) {
+  EXPECT_LT(jacobian_error(operators::mass(space(2), {3})), tolerance);
+  EXPECT_LT(jacobian_error(operators::diffusion(space(2, 2), {3})), tolerance);
+}
 
 TEST_P(Physics, Heat) {
   const operators::Conductor material{parse("1 + t * u^2 + u_x^2"), parse("2 + sin(u)"), parse("exp(u) * x")};

@@ -60,7 +60,7 @@ struct BinnedSum {
     }
     double total = 0;
     KILN_UNROLL
-    for (int k = 0; k < kept; ++k) total = total * (1 << width) + static_cast<double>(bins[k]);
+    for (const long long bin : bins) total = total * (1 << width) + static_cast<double>(bin);
     // In two factors, each of which is a normal number.
     const int exponent = (static_cast<int>(top) - (kept - 1)) * width - 1075;
     return total * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2);
