@@ -143,7 +143,7 @@ class ReplicatedSolver : public Cycle {
 
  private:
   const FloatVector& gather(const FloatVector& mine) {
-    if (counts_.size() == 1) return mine;
+    if (counts_.size() == 1) return mine;  // NOLINT(bugprone-return-const-ref-from-parameter): never a temporary
     const std::span<const float> values = mine.read();
     const auto region = runtime_.time("reduce");
     MPI_Allgatherv(values.data(), static_cast<int>(values.size()), MPI_FLOAT, gathered_.write().data(), counts_.data(),
