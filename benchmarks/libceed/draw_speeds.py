@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws compare.py's GPU figures. usage: plot.py SPEEDS.csv PICTURE.png"""
+"""Draws compare.py's GPU figures. usage: draw_speeds.py SPEEDS.csv PICTURE.png"""
 
 import csv
 import sys
