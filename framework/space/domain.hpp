@@ -54,6 +54,9 @@ class Domain {
     return found;
   }
 
+  /// Holds one thing of the cache, in place of the last.
+  void keep(std::shared_ptr<const void> cached) { kept_ = std::move(cached); }
+
   Domain(const Space& space, const std::string& region, const std::string& boundary);
 
  private:
@@ -65,6 +68,7 @@ class Domain {
   Segment interior_, halo_;
   GlobalIndex global_items_;
   std::map<std::string, std::weak_ptr<const void>> cache_;
+  std::shared_ptr<const void> kept_;
 };
 
 /// The place of an item's first entry, in an interleaved array with `entries` for each item.

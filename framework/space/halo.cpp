@@ -75,7 +75,7 @@ void Halo::start_adding(void* y) {
 void Halo::finish_adding(void* y) {
   const NodeMoves moves(space_, precision_);
   exchange_.finish();
-  moves.add_lists(received_, {}, moves.message(exchange_.incoming()), y);
+  moves.add_lists(received_, y, exchange_.incoming());
 }
 
 }  // namespace kiln::internal

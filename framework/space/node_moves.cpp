@@ -28,10 +28,12 @@ void NodeMoves::move(Size count, const View& from, const View& to, bool adds) co
   });
 }
 
-void NodeMoves::add_lists(const TermLists& lists, const View& own, const View& received, void* vector_values) const {
+void NodeMoves::add_lists(const TermLists& lists, void* vector_values, const void* received, const void* own,
+                          Index own_stride) const {
   with_type(precision_, [&]<class T>() {
     for_each(space_.runtime(), lists.starts.size() - 1,
-             kernel::AddLists<T>{in(lists.starts), in(lists.terms), typed<const T>(own), typed<const T>(received),
+             kernel::AddLists<T>{in(lists.starts), in(lists.terms), static_cast<const T*>(own),
+                                 static_cast<const T*>(received), own_stride,
                                  typed<T>(vector(vector_values, lists.nodes)), space_.components()});
   });
 }

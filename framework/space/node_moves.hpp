@@ -29,7 +29,9 @@ class NodeMoves {
 
   void copy(Size count, const View& from, const View& to) const { move(count, from, to, false); }
   void add(Size count, const View& from, const View& to) const { move(count, from, to, true); }
-  void add_lists(const TermLists& lists, const View& own, const View& received, void* vector_values) const;
+  /// `received` is a message, and the components of `own` lie `own_stride` apart.
+  void add_lists(const TermLists& lists, void* vector_values, const void* received, const void* own = nullptr,
+                 Index own_stride = 0) const;
 
  private:
   void move(Size count, const View& from, const View& to, bool adds) const;

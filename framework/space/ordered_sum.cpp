@@ -20,25 +20,39 @@ struct Term {
   Index node, place;
 };
 
-template <class Visit>
-void visit_results(const Domain& domain, const Space& space, int interleave, const Visit& visit) {
-  const Nodes& nodes = *space.shared_nodes();
-  const auto orders = domain.node_orders(nodes.basis.size());
-  const Size count = nodes.per_element();
+/// Pairs of a number that is the same on any partition and an item, in ascending order.
+using RankedItems = std::vector<std::pair<GlobalIndex, Index>>;
+
+RankedItems ranked_items(const Domain& domain) {
+  RankedItems items;
   for (Index item = 0; item < domain.padded_items(); ++item) {
     if (domain.is_padding(item)) continue;
     const auto [element, entity] = domain.part(item);
-    const GlobalIndex id = nodes.mesh ? nodes.mesh->element_ids()[element] : element;
+    const GlobalIndex id = domain.mesh() != nullptr ? domain.mesh()->element_ids()[element] : element;
+    items.emplace_back(id * power(3, domain.dimension()) + entity, item);
+  }
+  std::ranges::sort(items);
+  return items;
+}
+
+/// In the order of the terms.
+template <class Visit>
+void visit_results(const Domain& domain, const RankedItems& items, const Space& space, int interleave,
+                   const Visit& visit) {
+  const Nodes& nodes = *space.shared_nodes();
+  const auto orders = domain.node_orders(nodes.basis.size());
+  const Size count = nodes.per_element();
+  for (const auto& [number, item] : items) {
+    const auto [element, entity] = domain.part(item);
     const Size start = item_start(item, count * space.components(), interleave);
     const Index* element_nodes = nodes.of_element(element);
     for (Size n = 0; n < count; ++n) {
-      visit(Term{(id * std::ssize(orders) + entity) * count + n, element_nodes[orders[entity][n]],
-                 static_cast<Index>(start + n * interleave)});
+      visit(Term{number * count + n, element_nodes[orders[entity][n]], static_cast<Index>(start + n * interleave)});
     }
   }
 }
 
-/// Tells the owners of ghosts which terms will come, and returns those that will come here.
+/// Tells the owners of ghosts which terms will come, and returns those that will come here, in their order.
 std::vector<Term> announce(const Space& space, std::vector<Term> for_ghosts, OrderedSum::Plan& plan) {
   const Communicator& ranks = space.runtime().communicator();
   const HaloPlan& halo = space.numbering().halo;
@@ -67,7 +81,19 @@ std::vector<Term> announce(const Space& space, std::vector<Term> for_ghosts, Ord
     if (!incoming[rank].empty()) plan.receive_from.push_back({rank, static_cast<Index>(incoming[rank].size())});
     first += count;
   }
+  std::ranges::sort(received, {}, &Term::order);
   return received;
+}
+
+/// Returns the nodes whose lists are left, or nothing if all are.
+std::vector<Index> drop_empty_lists(std::vector<Index>& starts) {
+  std::vector<Index> nodes;
+  if (std::ranges::adjacent_find(starts) == starts.end()) return nodes;
+  for (Index node = 0; node + 1 < std::ssize(starts); ++node) {
+    if (starts[node] < starts[node + 1]) nodes.push_back(node);
+  }
+  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+  return nodes;
 }
 
 OrderedSum::Plan make_plan(const Domain& domain, const Space& space, int interleave) {
@@ -77,35 +103,31 @@ OrderedSum::Plan make_plan(const Domain& domain, const Space& space, int interle
   }
   const Index owned = space.shared_nodes()->node_limit;
   OrderedSum::Plan plan{space.shared_nodes()};
-  std::vector<Index> ends(owned + 1);
+  const RankedItems items = ranked_items(domain);
+  // starts[node + 1] is first the node's count, then its next free entry, and so at last the next node's start.
+  std::vector<Index> starts(owned + 1);
   std::vector<Term> for_ghosts;
-  visit_results(domain, space, interleave, [&](const Term& term) {
+  visit_results(domain, items, space, interleave, [&](const Term& term) {
     if (term.node < owned) {
-      ++ends[term.node];
+      ++starts[term.node + 1];
     } else {
       for_ghosts.push_back(term);
     }
   });
   const std::vector<Term> received = announce(space, std::move(for_ghosts), plan);
-  for (const Term& term : received) ++ends[term.node];
+  for (const Term& term : received) ++starts[term.node + 1];
 
-  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0);
-  std::vector<Term> terms(ends.back());
-  const auto file = [&](const Term& term) {
-    if (term.node < owned) terms[ends[term.node]++] = term;
-  };
-  visit_results(domain, space, interleave, file);
-  std::ranges::for_each(received, file);
+  std::vector<Index> places(std::reduce(starts.begin(), starts.end()));
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0);
+  const auto file = [&](const Term& term) { places[starts[term.node + 1]++] = term.place; };
+  auto next = received.begin();
+  visit_results(domain, items, space, interleave, [&](const Term& term) {
+    while (next != received.end() && next->order < term.order) file(*next++);
+    if (term.node < owned) file(term);
+  });
+  std::for_each(next, received.end(), file);
 
-  std::vector<Index> nodes, starts{0}, places(terms.size());
-  for (Index node = 0; node < owned; ++node) {
-    if (ends[node] == starts.back()) continue;
-    std::ranges::sort(terms.begin() + starts.back(), terms.begin() + ends[node], {}, &Term::order);
-    nodes.push_back(node);
-    starts.push_back(ends[node]);
-  }
-  if (std::ssize(nodes) == owned) nodes.clear();
-  std::ranges::transform(terms, places.begin(), &Term::place);
+  const std::vector<Index> nodes = drop_empty_lists(starts);
   const Device& device = space.runtime().device();
   plan.lists = {{device, nodes, "ordered sum"}, {device, starts, "ordered sum"}, {device, places, "ordered sum"}};
   return plan;
@@ -116,12 +138,14 @@ OrderedSum::Plan make_plan(const Domain& domain, const Space& space, int interle
 OrderedSum::OrderedSum(Domain& domain, const Space& space, Precision precision, int interleave)
     : space_(space),
       precision_(precision),
-      component_stride_(space.shared_nodes()->per_element() * interleave),
+      component_stride_(static_cast<Index>(space.shared_nodes()->per_element() * interleave)),
       plan_(domain.cached<Plan>(fmt::format("sum {} {} {}", static_cast<const void*>(space.shared_nodes().get()),
                                             space.components(), interleave),
                                 [&] { return make_plan(domain, space, interleave); })),
       exchange_(space.runtime(), plan_->send_to, plan_->receive_from,
                 static_cast<int>(space.components() * bytes_of(precision))) {
+  // Set-up often drops one kernel, such as a lumped mass's, just before it makes another with the same plan.
+  domain.keep(plan_);
   const Size bytes =
       domain.padded_items() * space.shared_nodes()->per_element() * space.components() * bytes_of(precision);
   const Device& device = space.runtime().device();
@@ -140,7 +164,7 @@ void OrderedSum::start() {
 void OrderedSum::finish(void* y) {
   const NodeMoves moves(space_, precision_);
   exchange_.finish();
-  moves.add_lists(plan_->lists, {results(), nullptr, 1, component_stride_}, moves.message(exchange_.incoming()), y);
+  moves.add_lists(plan_->lists, y, exchange_.incoming(), results(), component_stride_);
 }
 
 }  // namespace kiln::internal

@@ -27,7 +27,7 @@ class OrderedSum {
  private:
   Space space_;
   Precision precision_;
-  Size component_stride_;
+  Index component_stride_;
   std::shared_ptr<const Plan> plan_;
   std::shared_ptr<void> results_;
   Exchange<std::byte> exchange_;

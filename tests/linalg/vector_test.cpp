@@ -1,7 +1,9 @@
 #include "kiln/linalg/vector.hpp"
 
 #include <cmath>
+#include <random>
 
+#include "kiln/kernel/loops/nodes.hpp"
 #include "kiln/kernel/loops/sums.hpp"
 #include "kiln/kernel/loops/vector.hpp"
 #include "kiln/linalg/exchange.hpp"
@@ -63,6 +65,18 @@ TEST_P(ParallelVectors, ReproducibleSumsHaveTheBitsOfASerialOne) {
   const Vector x = spread(reproducible_runtime(), n, entry);
   EXPECT_EQ(dot(x, x), serial.value());
   EXPECT_TRUE(std::isnan(sum(spread(reproducible_runtime(), 99, [](double i) { return std::sqrt(i - 1); }))));
+}
+
+TEST(ListsOfTerms, AreAddedFromLeftToRightInBatchesOfAnySize) {
+  std::mt19937 random(5);
+  const auto value_of = [](int term) { return std::sin(term) * std::exp(term % 30); };
+  for (int count = 0; count <= 25; ++count) {
+    std::vector<int> terms(count);
+    double expected = 0;
+    for (int& term : terms) expected += value_of(term = std::uniform_int_distribution(-999, 999)(random));
+    EXPECT_EQ(kernel::sum_in_order<1>(terms.data(), count, value_of), expected);
+    EXPECT_EQ(kernel::sum_in_order<8>(terms.data(), count, value_of), expected);
+  }
 }
 
 TEST_P(ParallelVectors, RefuseWrongSizes) {

@@ -1,6 +1,8 @@
 // The loops that move values between vectors, halo layers and messages.
 #pragma once
 
+#include "kiln/pointwise/target.hpp"
+
 namespace kiln::kernel {
 
 /// Entry (node, component) of an array, where node n may stand for nodes[n].
@@ -27,20 +29,49 @@ struct MoveNodes {
   }
 };
 
-/// Adds to each node its list of terms, in the list's order. A term p is node p of `own`, or ~p of `received`.
+/// Adds up value_of(term) from left to right. It asks for a batch of terms and then for their values, so that a thread
+/// waits for memory twice a batch, not twice a term.
+template <int Batch, class ValueOf>
+KILN_INLINE auto sum_in_order(const int* terms, int count, const ValueOf& value_of) {
+  using T = decltype(value_of(0));
+  T sum = 0;
+  KILN_NO_UNROLL
+  for (int done = 0; done < count; done += Batch) {
+    int batch[Batch];
+    T values[Batch];
+    KILN_UNROLL
+    for (int k = 0; k < Batch; ++k) batch[k] = k < count - done ? terms[done + k] : 0;
+    KILN_UNROLL
+    for (int k = 0; k < Batch; ++k) values[k] = k < count - done ? value_of(batch[k]) : 0;
+    KILN_UNROLL
+    for (int k = 0; k < Batch; ++k) sum += values[k];
+  }
+  return sum;
+}
+
+/// Adds to each node its list of terms, in the list's order. A term p is entry p of `own`, whose components lie
+/// `own_stride` apart, or node ~p of `received`, which is [node][component].
 template <class T>
 struct AddLists {
   const int* starts;
   const int* terms;
-  NodeView<const T> own, received;
+  const T *own, *received;
+  int own_stride;
   NodeView<T> to;
   int components;
 
   void operator()(long n) const {
+    // In a regular mesh at most eight hexahedra meet at a node.
+    constexpr int batch = KILN_GPU ? 8 : 1;
+    const int first = starts[n], count = starts[n + 1] - first;
+    KILN_NO_UNROLL
     for (int c = 0; c < components; ++c) {
-      T sum = 0;
-      for (int t = starts[n]; t < starts[n + 1]; ++t) sum += terms[t] >= 0 ? own(terms[t], c) : received(~terms[t], c);
-      to(n, c) += sum;
+      T& target = to(n, c);
+      const T before = target;
+      const auto value_of = [&](int term) {
+        return (term >= 0 ? own : received)[term >= 0 ? c * own_stride + term : ~term * components + c];
+      };
+      target = before + sum_in_order<batch>(terms + first, count, value_of);
     }
   }
 };
