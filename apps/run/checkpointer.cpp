@@ -4,6 +4,7 @@ namespace kiln::apps {
 namespace {
 
 const std::vector<std::string> count_names{"linear_iterations", "newton_iterations", "residual"};
+const std::vector<std::string> clock_names{"time", "shift"};
 
 bool is_in_folder(const std::filesystem::path& file, const std::filesystem::path& folder) {
   std::error_code missing;
@@ -17,9 +18,22 @@ void list_changes(const Job& job, const std::string& earlier_deck) {
   }
 }
 
+void add_set_up_point(const internal::SetUpPoint& point, RunState& run) {
+  run.tables["preconditioner"] = {clock_names, {point.time, point.shift}};
+  if (point.u) run.extras = {{"preconditioner_u", point.u}, {"preconditioner_history", point.history}};
+}
+
+std::optional<internal::SetUpPoint> set_up_point_of(RunState run) {
+  const std::vector<double> clock = run.tables["preconditioner"].with_columns(clock_names).values;
+  if (clock.empty()) return {};
+  return {{clock[0], clock[1], run.extras["preconditioner_u"], run.extras["preconditioner_history"]}};
+}
+
 }  // namespace
 
-Checkpointer::Checkpointer(Job& job, Model& model) : job_(job), model_(model) {
+Checkpointer::Checkpointer(Job& job, Model& model, solvers::Solver* solver)
+    : job_(job), model_(model), solver_(solver) {
+  if (solver != nullptr) solver->keep_set_up({});
   if (!job.options.long_run) return;
   const auto& [restart, overwrite, stop] = *job.options.long_run;
   const Communicator& ranks = job.runtime.communicator();
@@ -49,6 +63,7 @@ void Checkpointer::resume(const std::string& file) {
     return;
   }
   list_changes(job_, found->deck);
+  if (solver_ != nullptr) solver_->keep_set_up(set_up_point_of(*found));
   earlier_ = found->tables;
   job_.summary.steps = found->step;
   job_.summary.time = found->time;
@@ -74,7 +89,11 @@ std::filesystem::path Checkpointer::write(std::map<std::string, Table> tables) {
   tables["counts"] = {count_names,
                       {static_cast<double>(so_far.solves.linear_iterations),
                        static_cast<double>(so_far.solves.newton_iterations), so_far.solves.residual}};
-  return files().write({so_far.steps, so_far.time, job_.deck.resolved(), std::move(tables)}, model_.state);
+  RunState run{so_far.steps, so_far.time, job_.deck.resolved(), std::move(tables)};
+  if (const auto point = solver_ != nullptr ? solver_->set_up_point() : std::nullopt) {
+    add_set_up_point(*point, run);
+  }
+  return files().write(run, model_.state);
 }
 
 Checkpoints& Checkpointer::files() { return files_ ? *files_ : files_.emplace(model_.space, job_.output); }

@@ -4,15 +4,16 @@
 
 #include "apps/run/model.hpp"
 #include "kiln/io/checkpoint.hpp"
+#include "kiln/solvers/solver.hpp"
 
 namespace kiln::apps {
 
 /// A time loop's checkpoints, as its job's options and deck ask for them. Everything here is collective.
 class Checkpointer {
  public:
-  /// Refuses to start on top of an earlier run's checkpoints. On a restart it sets the model's state and the summary's
-  /// step, time and counts, and says what has changed in the deck. It writes and removes nothing.
-  Checkpointer(Job& job, Model& model);
+  /// Refuses to start on top of an earlier run's checkpoints. On a restart it sets the model's state, the solver and
+  /// the summary's step, time and counts, and says what has changed in the deck. It writes and removes nothing.
+  Checkpointer(Job& job, Model& model, solvers::Solver* solver);
 
   /// The tables of the checkpoint that was resumed.
   const std::map<std::string, Table>& earlier() const { return earlier_; }
@@ -30,6 +31,7 @@ class Checkpointer {
 
   Job& job_;
   Model& model_;
+  solvers::Solver* solver_;  ///< Null for explicit steps.
   std::optional<Checkpoints> files_;
   std::map<std::string, Table> earlier_;
   bool replaces_another_run_ = false;

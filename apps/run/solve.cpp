@@ -24,11 +24,12 @@ void solve(Job& job, Model& model, const Operator& f, const Constraints& constra
     const Steps steps(time, job.scope.positive(time["end"]), job.scope.positive(time["step"]));
     solvers::ImplicitStepper stepper(f, constraints, options);
     constraints.impose(u);
-    march(job, model, steps, [&](double from, double to) {
+    const auto advance = [&](double from, double to) {
       // A step that differed in its last bit would be a new Jacobian.
       const bool is_whole = std::abs(to - from - steps.length) < 1e-6 * steps.length;
       return stepper.advance(u, from, is_whole ? steps.length : to - from);
-    });
+    };
+    march(job, model, steps, advance, &stepper.solver());
     job.log().progress("  solved by {}", stepper.solver().method());
     return;
   }

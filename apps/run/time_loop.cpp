@@ -14,10 +14,10 @@ bool has_finite_value(const Report& report) { return std::isfinite(report.value)
 
 class TimeLoop {
  public:
-  TimeLoop(Job& job, Model& model, const Steps& steps)
+  TimeLoop(Job& job, Model& model, const Steps& steps, solvers::Solver* solver)
       : job_(job),
         model_(model),
-        checkpointer_(job, model),
+        checkpointer_(job, model, solver),
         step_(job.summary.steps),
         steps_(steps.resumed(job.deck["time"], step_, job.summary.time)),
         recorder_(job, model, checkpointer_.earlier()) {
@@ -91,9 +91,9 @@ class TimeLoop {
 
 }  // namespace
 
-void march(Job& job, Model& model, const Steps& steps, const Advance& advance) {
+void march(Job& job, Model& model, const Steps& steps, const Advance& advance, solvers::Solver* solver) {
   job.log().progress("  time      {} steps of {:.6g}, to {:.6g}", steps.count, steps.length, steps.end);
-  TimeLoop(job, model, steps).run(advance);
+  TimeLoop(job, model, steps, solver).run(advance);
 }
 
 }  // namespace kiln::apps

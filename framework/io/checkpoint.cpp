@@ -11,6 +11,7 @@ namespace kiln {
 
 namespace fs = std::filesystem;
 using internal::CheckpointFile;
+using internal::SlabValues;
 
 namespace {
 
@@ -45,12 +46,17 @@ std::optional<std::string> misfit(const CheckpointFile& file, const Space& space
   }
   if (file.degree != space.degree()) return fmt::format("its degree is {}, not {}", file.degree, space.degree());
   if (file.mesh != fingerprint) return "it is of another mesh, whose elements are placed or joined otherwise";
+  const auto fits = [&](const SlabValues& stored) {
+    return stored.width == space.components() && stored.slab.total * space.components() == space.global_size();
+  };
+  const auto lacks = [&](const std::string& name) {
+    return fmt::format("it has no field '{}' with {} values a node", name, space.components());
+  };
   for (const ResultField& field : fields) {
-    const auto stored = file.fields.find(field.name);
-    if (stored == file.fields.end() || stored->second.width != space.components() ||
-        stored->second.slab.total * space.components() != space.global_size()) {
-      return fmt::format("it has no field '{}' with {} values a node", field.name, space.components());
-    }
+    if (!file.fields.contains(field.name) || !fits(file.fields.at(field.name))) return lacks(field.name);
+  }
+  for (const auto& [name, stored] : file.extras) {
+    if (!fits(stored)) return lacks(name);
   }
   return {};
 }
@@ -90,11 +96,8 @@ fs::path Checkpoints::write(const RunState& run, const std::vector<ResultField>&
   const Communicator& ranks = space_.runtime().communicator();
   require_sizes(fields);
   CheckpointFile contents{run, space_.mesh().global_elements(), space_.degree(), fingerprint_};
-  const int width = space_.components();
-  for (const ResultField& field : fields) {
-    const std::vector<double> rows = transposed(field.values.read(), width, space_.nodes());
-    contents.fields[field.name] = {nodes_.slab(), width, nodes_.to_slab(rows, width)};
-  }
+  for (const ResultField& field : fields) contents.fields[field.name] = to_slab(field.values);
+  for (const auto& [name, values] : run.extras) contents.extras[name] = to_slab(*values);
   const fs::path path = path_of(folder_, run.step);
   write_checkpoint(ranks, path, contents);
   if (path != last_) remove(ranks, folder_, {path, last_});
@@ -107,10 +110,9 @@ RunState Checkpoints::restore(const fs::path& file, std::vector<ResultField>& fi
   if (const auto reason = misfit(contents, space_, fingerprint_, fields)) {
     throw InputError("This run cannot resume from '{}': {}.", file.string(), *reason);
   }
-  const int width = space_.components();
-  for (ResultField& field : fields) {
-    const std::vector<double> rows = nodes_.from_slab(contents.fields[field.name].values, width);
-    std::ranges::copy(transposed(rows, space_.nodes(), width), field.values.write().begin());
+  for (ResultField& field : fields) from_slab(contents.fields[field.name], field.values);
+  for (const auto& [name, stored] : contents.extras) {
+    from_slab(stored, *(contents.run.extras[name] = std::make_shared<Vector>(space_.vector(name))));
   }
   last_ = file;
   space_.runtime().log().notice("Resuming from '{}', at step {} and time {}.", file.string(), contents.run.step,
@@ -129,6 +131,16 @@ std::optional<RunState> Checkpoints::restore_newest(std::vector<ResultField>& fi
     }
   }
   throw InputError("Every checkpoint in '{}' is damaged.", folder_.string());
+}
+
+SlabValues Checkpoints::to_slab(const Vector& field) const {
+  const int width = space_.components();
+  return {nodes_.slab(), width, nodes_.to_slab(transposed(field.read(), width, space_.nodes()), width)};
+}
+
+void Checkpoints::from_slab(const SlabValues& stored, Vector& field) const {
+  const std::vector<double> rows = nodes_.from_slab(stored.values, stored.width);
+  std::ranges::copy(transposed(rows, space_.nodes(), stored.width), field.write().begin());
 }
 
 void Checkpoints::require_sizes(const std::vector<ResultField>& fields) const {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,8 @@ struct RunState {
   double time = 0;
   std::string deck;
   std::map<std::string, Table> tables;  ///< Such as the history so far.
+  /// Internal: vectors of the space that only some runs have. Those that a file holds come back unasked.
+  std::map<std::string, std::shared_ptr<Vector>> extras;
 };
 
 /// The files checkpoint_STEP.h5 of one folder. They do not depend on the partition or the backend. Each field is a
@@ -44,6 +47,8 @@ class Checkpoints {
 
  private:
   void require_sizes(const std::vector<ResultField>& fields) const;
+  internal::SlabValues to_slab(const Vector& field) const;
+  void from_slab(const internal::SlabValues& stored, Vector& field) const;
 
   Space space_;
   Size fingerprint_;

@@ -56,6 +56,9 @@ CheckpointFile read_contents(const Communicator& ranks, const Hdf5Reader& file) 
     contents.elements = file.integer(header, "elements");
     contents.mesh = file.integer(header, "mesh");
     for (const std::string& name : file.members("Fields")) contents.fields[name] = {};
+    if (file.has("Extras")) {
+      for (const std::string& name : file.members("Extras")) contents.extras[name] = {};
+    }
     if (!file.has("Tables")) return;
     for (const std::string& name : file.members("Tables")) {
       for (int column = 0; column < file.shape("Tables/" + name + "/values").width; ++column) {
@@ -64,6 +67,7 @@ CheckpointFile read_contents(const Communicator& ranks, const Hdf5Reader& file) 
     }
   });
   for (auto& [name, field] : contents.fields) field = read_table(ranks, file, "Fields/" + name);
+  for (auto& [name, field] : contents.extras) field = read_table(ranks, file, "Extras/" + name);
   for (auto& [name, table] : run.tables) {
     table.values = ranks.all_gather(read_table(ranks, file, "Tables/" + name).values);
   }
@@ -91,6 +95,7 @@ void write_checkpoint(const Communicator& ranks, const std::filesystem::path& pa
     tables.push_back({group + "/values", table.slab, table.width, table.values});
   };
   for (const auto& [name, field] : contents.fields) add("Fields/" + name, field);
+  for (const auto& [name, field] : contents.extras) add("Extras/" + name, field);
   std::map<std::string, SlabValues> slabs;
   for (const auto& [name, table] : run.tables) {
     if (table.names.empty()) continue;

@@ -8,18 +8,11 @@
 
 namespace kiln::internal {
 
-/// One rank's rows of a table.
-struct SlabValues {
-  Slab slab;
-  int width = 1;
-  std::vector<double> values;  ///< [slab row][width]
-};
-
 struct CheckpointFile {
   RunState run;
   Size elements = 0, degree = 0;
   Size mesh = 0;  ///< Its fingerprint.
-  std::map<std::string, SlabValues> fields;
+  std::map<std::string, SlabValues> fields, extras;
 };
 
 /// A file that cannot be read, or fails a checksum.

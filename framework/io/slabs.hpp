@@ -18,6 +18,13 @@ struct Slab {
   static Slab of(const Communicator& ranks, GlobalIndex total);
 };
 
+/// One rank's rows of a table.
+struct SlabValues {
+  Slab slab;
+  int width = 1;
+  std::vector<double> values;  ///< [slab row][width]
+};
+
 /// Moves rows between the slabs and the ranks that list their ids. Everything here is collective.
 class Redistribution {
  public:

@@ -52,6 +52,8 @@ class Operator {
   const Space& space() const;
 
   struct State;
+  /// Internal.
+  const State& state() const { return *state_; }
 
  private:
   explicit Operator(std::shared_ptr<State> state) : state_(std::move(state)) {}

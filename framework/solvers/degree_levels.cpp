@@ -85,13 +85,16 @@ void AssembledLevel::rebuild() {
   solver_ = (is_replicated_ ? replicated_solver : distributed_solver)(space.runtime(), problem);
 }
 
-bool AssembledLevel::has_drifted() const {
+bool AssembledLevel::has_drifted() {
+  if (last_near_version_ == jacobian_.version()) return false;
   const Vector now = jacobian_.diagonal();
   // On a GPU a rebuild costs as much as dozens of solves, and a stale level only some iterations in each.
   const auto [small, large] = now.runtime().device().is_gpu() ? std::pair(1.9, 8.0) : std::pair(1.5, 3.0);
   const auto [changed, much_changed, all] =
       reduce(now.runtime(), now.size(), kernel::CountChanges{small, large, in(*diagonal_), in(now)});
-  return changed > all / 2 || much_changed > 0;
+  if (changed > all / 2 || much_changed > 0) return true;
+  last_near_version_ = jacobian_.version();
+  return false;
 }
 
 MatrixFreeLevel::MatrixFreeLevel(const Jacobian& jacobian, bool wants_schwarz, Coarser coarser)

@@ -22,12 +22,13 @@ class AssembledLevel : public Cycle {
 
   void rebuild();
   /// Whether the diagonal has changed enough since then to be worth another.
-  bool has_drifted() const;
+  bool has_drifted();
 
  private:
   Jacobian jacobian_;
   bool is_replicated_;
   std::optional<Vector> diagonal_;
+  std::optional<Size> last_near_version_;
   std::shared_ptr<Cycle> solver_;
 };
 

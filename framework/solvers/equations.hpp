@@ -5,6 +5,7 @@
 
 #include "kiln/operator/operator.hpp"
 #include "kiln/solvers/linear_solver.hpp"
+#include "kiln/solvers/set_up_point.hpp"
 
 namespace kiln::internal {
 
@@ -38,6 +39,10 @@ class Equations {
   /// Why a linear solve failed, leaving this norm.
   std::string explain(const solvers::Ending& ending, double norm) const;
 
+  /// See Solver::keep_set_up.
+  void keep_set_up(const std::optional<SetUpPoint>& earlier);
+  std::optional<SetUpPoint> set_up_point() const;
+
   std::string method() const { return linear_ ? linear_->method() : "nothing to solve"; }
 
   Operator f;
@@ -47,7 +52,12 @@ class Equations {
   Vector residual;
 
  private:
+  bool forgets_set_up() const;
+  void note_set_up(const Vector& u);
+
   std::optional<LinearSolver> linear_;
+  bool keeps_set_up_ = false;
+  std::optional<SetUpPoint> set_up_point_;
   double first_norm_ = 0;
   std::optional<double> first_round_off_;
   bool has_told_of_imbalance_ = false;

@@ -44,28 +44,26 @@ LinearSolver::LinearSolver(Jacobian jacobian, const solvers::Options& options)
       smoother_(options.smoother),
       cg_(runtime_, jacobian_.space().size()) {}
 
-void LinearSolver::update(bool starts_solve) {
-  const bool has_changed = version_ != jacobian_.version();
-  const bool forgets = starts_solve && runtime_.options().reproducible && (has_changed || fell_back_);
-  if (!has_changed && !forgets) return;
+bool LinearSolver::update(bool forgets) {
+  if (version_ == jacobian_.version() && !(forgets && fell_back_)) return false;
   const auto region = runtime_.time("preconditioner");
-  const bool is_fresh = !version_ || forgets;
+  const bool is_fresh =
+      !version_ || forgets || (runtime_.options().reproducible && uses_multigrid_ && multigrid_->is_due_for_rebuild());
   Vector diagonal = jacobian_.diagonal();
   jacobian_.constraints()->fill(diagonal);
   jacobi_ = solvers::Jacobi(std::move(diagonal));
   uses_cg_ = jacobian_.is_symmetric();
   // The null vectors of a nonsymmetric Jacobian say nothing of which loads it can bear.
-  if (!uses_cg_) {
-    null_space_.clear();
-  } else if (is_fresh || !null_space_.empty()) {
-    null_space_ = find_null_space(jacobian_, *jacobi_.inverse());
-  }
+  null_space_.clear();
+  if (uses_cg_ && (is_fresh || was_singular_)) null_space_ = find_null_space(jacobian_, *jacobi_.inverse());
   if (is_fresh) {
+    was_singular_ = !null_space_.empty();
     choose_preconditioner();
   } else if (uses_multigrid_) {
     multigrid_->update();
   }
   version_ = jacobian_.version();
+  return is_fresh;
 }
 
 void LinearSolver::choose_preconditioner() {

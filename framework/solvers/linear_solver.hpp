@@ -18,9 +18,11 @@ class LinearSolver {
 
   Jacobian& jacobian() { return jacobian_; }
 
-  /// Call it before the functions below, whenever the Jacobian may have changed. In reproducible mode nothing that an
-  /// earlier solve decided or built from other values outlives `starts_solve`, so that a resumed run has the same bits.
-  void update(bool starts_solve);
+  /// Call it before the functions below, whenever the Jacobian may have changed. Returns whether it chose and built all
+  /// afresh, as it does with `forgets` if anything has changed. In reproducible mode nothing else lasts beyond the next
+  /// change, unless it has fallen back.
+  bool update(bool forgets);
+  bool has_fallen_back() const { return fell_back_; }
 
   /// Adds the solution of J e = residual to x, without any null vector, and uses up the residual.
   solvers::Ending solve(Vector& residual, Vector& x, const solvers::Stop& stop);
@@ -47,6 +49,7 @@ class LinearSolver {
   solvers::Smoother smoother_;
   std::optional<Size> version_;
   bool uses_cg_ = true, uses_multigrid_ = false, fell_back_ = false, has_warned_ = false;
+  bool was_singular_ = false;
   solvers::Jacobi jacobi_;
   std::optional<solvers::Multigrid> multigrid_;
   std::vector<Vector> null_space_;

@@ -42,10 +42,12 @@ class Multigrid::Hierarchy {
     top_ = make_level(jacobian, smoother == Smoother::automatic ? is_high : smoother == Smoother::schwarz);
   }
 
+  bool is_due_for_rebuild() { return !version_ || bottom_->has_drifted(); }
+
   void update(bool from_scratch) {
     if (!from_scratch && version_ == jacobian_.version()) return;
     const auto region = runtime_.time("multigrid set-up");
-    const bool rebuilds = from_scratch || !version_ || bottom_->has_drifted();
+    const bool rebuilds = from_scratch || is_due_for_rebuild();
     version_.reset();
     recording_ = {};
     cycles_ = 0;
@@ -115,6 +117,8 @@ void Multigrid::apply_add(const Vector& x, Vector& y) const {
 void Multigrid::update() { hierarchy_->update(false); }
 
 void Multigrid::rebuild() { hierarchy_->update(true); }
+
+bool Multigrid::is_due_for_rebuild() { return hierarchy_->is_due_for_rebuild(); }
 
 bool Multigrid::contracts() const {
   const Jacobian& jacobian = hierarchy_->jacobian();

@@ -23,6 +23,8 @@ class Multigrid : public LinearOperator {
   void update();
   /// The same, keeping nothing from earlier values of the Jacobian.
   void rebuild();
+  /// Internal: whether an update would rebuild.
+  bool is_due_for_rebuild();
   /// Whether cycles on their own reduce a random error. They may not where advection dominates diffusion.
   bool contracts() const;
   /// "degrees 4, 2, 1; Jacobi smoothing"

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "kiln/operator/constraints.hpp"
 #include "kiln/operator/operator.hpp"
 #include "kiln/solvers/options.hpp"
+#include "kiln/solvers/set_up_point.hpp"
 
 namespace kiln::solvers {
 
@@ -31,6 +33,12 @@ class Solver {
   Options& options();
   /// After a solve, what it used: "CG with multigrid (degrees 4, 2, 1; Jacobi smoothing)".
   std::string method() const;
+
+  /// Internal, for time steps. In reproducible mode each solve sets up afresh, unless this was called before the first.
+  /// The caller then promises to change no context or known field, and to resume with the last `set_up_point`.
+  void keep_set_up(const std::optional<internal::SetUpPoint>& earlier);
+  /// Internal. Nothing if the next solve will set up afresh.
+  std::optional<internal::SetUpPoint> set_up_point() const;
 
  private:
   struct State;
