@@ -3,24 +3,14 @@
 
 import argparse
 import json
-import subprocess
-import tempfile
-from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
-DECK = ROOT / "inputs/benchmarks/kershaw-solver.yaml"
+from runs import DECKS, make_parser, outcome, settings
 
 
 def solve(arguments: argparse.Namespace, ranks: int, changes: dict[str, object]) -> Any:
     """Runs the benchmark's deck with some keys changed, and returns its summary."""
-    with tempfile.TemporaryDirectory() as folder:
-        command = ["mpirun", "--oversubscribe", "-n", str(ranks), str(arguments.program), "run", str(DECK)]
-        command += ["--backend", arguments.backend, "--output", folder, "--set", "report={}"]
-        for key, value in changes.items():
-            command += ["--set", f"{key}={json.dumps(value)}"]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        return json.loads((Path(folder) / "summary.json").read_text())
+    return outcome(arguments, ["run", DECKS / "kershaw-solver.yaml", *settings({"report": {}, **changes})], ranks)
 
 
 def uniform(arguments: argparse.Namespace) -> None:
@@ -44,10 +34,8 @@ def kershaw(arguments: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = make_parser(__doc__)
     parser.add_argument("table", choices=["uniform", "kershaw"])
-    parser.add_argument("--program", type=Path, default=ROOT / "build/bin/kiln")
-    parser.add_argument("--backend", default="auto")
     parser.add_argument("--degrees", type=int, nargs="+", default=range(2, 9))
     parser.add_argument("--sizes", type=int, nargs="+", default=[4, 32], help="elements along a side")
     parser.add_argument("--ranks", type=int, nargs="+", default=[1, 4])
