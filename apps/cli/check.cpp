@@ -106,6 +106,7 @@ int check(const Arguments& arguments, const Communicator& ranks) {
   options.is_trial = true;
   options.runtime.backend = Backend::cpu;
   options.runtime.also_compile_for = target;
+  options.runtime.is_shrunken = plan.trials.back().extent.elements < plan.whole.elements;
   const Log log = terminal_of(ranks);
   std::vector<Summary> trials;
   Size compiled = 0;

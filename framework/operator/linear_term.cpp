@@ -11,6 +11,13 @@ namespace {
 // A tangent with more numbers than this, as in elasticity, takes longer to read than to work out on straight elements.
 constexpr int most_numbers_worth_storing = 20;
 
+// What a forecast assumes of a GPU's timing on straight elements. For a nonlinear term, which must read u to be
+// recomputed, that can end either way, so it assumes the way that takes more memory.
+bool gpu_may_store(const Term& term, bool is_small) {
+  const bool has_3d_gradients = term.function.promises().uses_gradients && term.domain->dimension() == 3;
+  return !term.is_linear() || (is_small && !has_3d_gradients);
+}
+
 }  // namespace
 
 TangentBuilder& LinearTerm::builder() { return builder_ ? *builder_ : builder_.emplace(at_); }
@@ -39,23 +46,31 @@ StoredTangent LinearTerm::store(Precision precision, int interleave, const Momen
 
 StoredTangent LinearTerm::tangent(const Moment& now) {
   const int interleave = Target::of(term().function.runtime().device()).lanes;
-  const Applier& full = appliers_[static_cast<int>(Precision::full)];
-  if (full.tangent && full.version == now.version && full.tangent->interleave == interleave) return *full.tangent;
+  Applier& full = appliers_[static_cast<int>(Precision::full)];
+  if (full.tangent && full.tangent->interleave == interleave && refresh(full, now)) return *full.tangent;
   return store(Precision::full, interleave, now);
+}
+
+bool LinearTerm::refresh(Applier& applier, const Moment& now) {
+  if (applier.version == now.version) return true;
+  if (!applier.kernel || (applier.tangent && !fill(*applier.tangent, now))) {
+    applier = {};
+    return false;
+  }
+  applier.version = now.version;
+  return true;
 }
 
 ElementKernel* LinearTerm::kernel(Precision precision, Ports& ports, const Moment& now) {
   Applier& applier = appliers_[static_cast<int>(precision)];
-  if (applier.version != now.version) {
-    const bool still_serves = applier.kernel && (!applier.tangent || fill(*applier.tangent, now));
-    if (!still_serves) choose(applier, precision, ports, now);
+  if (!refresh(applier, now)) {
+    choose(applier, precision, ports, now);
     applier.version = now.version;
   }
   return applier.kernel ? &*applier.kernel : nullptr;
 }
 
 void LinearTerm::choose(Applier& applier, Precision precision, Ports& ports, const Moment& now) {
-  applier = {};
   std::vector<int> copy_counts{1};
   if (const int components = term().input_space()->components(); term().is_separable() && components > 1) {
     copy_counts = {components, 1};
@@ -73,9 +88,12 @@ void LinearTerm::choose(Applier& applier, Precision precision, Ports& ports, con
   const bool is_curved = !plans.empty() && plans.front().has_curved_geometry();
   const bool is_small = pattern_.numbers <= most_numbers_worth_storing;
   if (is_curved && is_small && !stored.empty()) plans.clear();
+  const RuntimeOptions& options = term().function.runtime().options();
   // Reproducible mode may not time them, and on straight elements recomputing nearly always wins.
-  if (term().function.runtime().options().reproducible && !is_curved && !plans.empty()) stored.clear();
-  plans.insert(is_curved || is_small ? plans.begin() : plans.end(), stored.begin(), stored.end());
+  if (options.reproducible && !is_curved && !plans.empty()) stored.clear();
+  const bool stands_in_for_gpu = !options.also_compile_for.empty();
+  const bool is_stored_first = is_curved || (stands_in_for_gpu ? gpu_may_store(term(), is_small) : is_small);
+  plans.insert(is_stored_first ? plans.begin() : plans.end(), stored.begin(), stored.end());
 
   make_fastest(plans, ports, now.clock, [&](const Candidate& candidate) -> ElementKernel& {
     const std::optional<int>& binding = candidate.plan.tangent_binding;

@@ -38,6 +38,8 @@ class LinearTerm {
   /// Whether the values fitted the tangent's pattern.
   bool fill(const StoredTangent& tangent, const Moment& now);
   StoredTangent store(Precision precision, int interleave, const Moment& now);
+  /// Brings the applier up to date, or empties it if it no longer serves and returns false.
+  bool refresh(Applier& applier, const Moment& now);
   void choose(Applier& applier, Precision precision, Ports& ports, const Moment& now);
 
   Linearization at_;

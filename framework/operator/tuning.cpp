@@ -98,6 +98,17 @@ Choice time_candidates(const std::vector<Candidate>& candidates, const Ports& po
   return best;
 }
 
+// For a CPU's run that stands in for a GPU's. It needs all that timing would: two vectors, and a stored tangent with its
+// kernels. Its own speeds would say nothing, so the likeliest candidate wins.
+void stand_in_for_timing(const std::vector<Candidate>& candidates, const MakeKernel& make) {
+  const KernelPlan& first = candidates.front().plan;
+  const Size values = active(first.sources).size() + active(first.targets).size();
+  const auto room = first.domain->runtime().device().allocate(values * bytes_of(first.precision), "vectors for tuning");
+  const auto stored = std::ranges::find_if(candidates, is_stored);
+  if (stored != candidates.end() && stored != candidates.begin()) make(*stored);
+  make(candidates.front());
+}
+
 }  // namespace
 
 std::vector<Candidate> candidates_for(const std::vector<KernelPlan>& plans, const Target& target) {
@@ -119,15 +130,11 @@ void make_fastest(const std::vector<KernelPlan>& plans, const Ports& ports, cons
   const Runtime& runtime = first.domain->runtime();
   const bool is_gpu = runtime.device().is_gpu();
   const std::vector<Candidate> candidates = candidates_for(plans, Target::of(runtime.device()));
-  std::shared_ptr<void> room_for_timing;
   if (const std::string& architecture = runtime.options().also_compile_for; !architecture.empty()) {
     runtime.jit().precompile(sources_of(candidates_for(plans, Target::of(architecture))), architecture);
-    // A run that stands in for a GPU's needs all that timing would: two vectors, and a stored tangent with its kernels.
-    const Size values = active(first.sources).size() + active(first.targets).size();
-    room_for_timing = runtime.device().allocate(values * bytes_of(first.precision), "vectors for tuning");
-    const auto stored = std::ranges::find_if(candidates, is_stored);
-    if (stored != candidates.end() && stored != candidates.begin()) make(*stored);
+    if (!is_gpu) return stand_in_for_timing(candidates, make);
   }
+  if (runtime.options().is_shrunken) runtime.jit().compile(sources_of(candidates));
   const Size points = first.domain->global_items() * first.points_per_item() / runtime.communicator().size();
   if (is_gpu ? points < points_worth_tuning_on_gpu : points < points_worth_tuning_on_cpu || candidates.size() == 1) {
     make(candidates.front());
