@@ -106,13 +106,13 @@ int check(const Arguments& arguments, const Communicator& ranks) {
   options.is_trial = true;
   options.runtime.backend = Backend::cpu;
   options.runtime.also_compile_for = target;
-  options.runtime.is_shrunken = plan.trials.back().extent.elements < plan.whole.elements;
   const Log log = terminal_of(ranks);
   std::vector<Summary> trials;
   Size compiled = 0;
   for (const Trial& trial : plan.trials) {
     log.progress("Trying {} on {} elements", arguments.deck,
                  internal::format_count(std::llround(trial.extent.elements)));
+    if (target.empty()) options.runtime.compile_for_scale = plan.whole.elements / trial.extent.elements;
     compiled += trials.emplace_back(run_deck(trial.deck, options)).jit.compiled;
     options.runtime.log = Log();
   }

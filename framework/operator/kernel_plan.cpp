@@ -126,4 +126,8 @@ Size KernelPlan::points_per_item() const {
   return power(quadrature.size(), domain->dimension() - (domain->has_faces() ? 1 : 0));
 }
 
+double KernelPlan::points_to_compile_for() const {
+  return domain->runtime().options().compile_for_scale * domain->global_items() * points_per_item();
+}
+
 }  // namespace kiln::internal

@@ -66,6 +66,8 @@ struct KernelPlan {
   /// The rule along x, y and z.
   std::array<Quadrature, 3> rules() const;
   Size points_per_item() const;
+  /// On all ranks, of the mesh that the kernel is compiled for.
+  double points_to_compile_for() const;
   bool has_gradients() const;
   bool has_curved_geometry() const { return geometry_binding && domain->mesh()->geometry_degree() > 1; }
 

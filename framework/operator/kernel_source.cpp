@@ -146,8 +146,8 @@ Source kernel_source(const KernelPlan& plan, const Schedule& schedule) {
   // A kernel without physics is named for what it does, so that all physics share it in the cache.
   Source source =
       plan.qfunction ? plan.qfunction->source() : Source{.name = plan.function.substr(0, plan.function.find('<'))};
-  const Size points = plan.domain->global_items() * plan.points_per_item();
-  const bool is_large = points >= (plan.is_hot ? points_worth_optimising_if_hot : points_worth_optimising);
+  const bool is_large =
+      plan.points_to_compile_for() >= (plan.is_hot ? points_worth_optimising_if_hot : points_worth_optimising);
   source.optimisation = is_large || schedule.target.is_gpu ? Optimisation::full : Optimisation::quick;
   define_sizes(plan, schedule, source);
 

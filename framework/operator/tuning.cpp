@@ -98,8 +98,8 @@ Choice time_candidates(const std::vector<Candidate>& candidates, const Ports& po
   return best;
 }
 
-// For a CPU's run that stands in for a GPU's. It needs all that timing would: two vectors, and a stored tangent with its
-// kernels. Its own speeds would say nothing, so the likeliest candidate wins.
+// For a CPU's run that stands in for a GPU's. It needs all that timing would: two vectors, and a stored tangent with
+// its kernels. Its own speeds would say nothing, so the likeliest candidate wins.
 void stand_in_for_timing(const std::vector<Candidate>& candidates, const MakeKernel& make) {
   const KernelPlan& first = candidates.front().plan;
   const Size values = active(first.sources).size() + active(first.targets).size();
@@ -134,7 +134,9 @@ void make_fastest(const std::vector<KernelPlan>& plans, const Ports& ports, cons
     runtime.jit().precompile(sources_of(candidates_for(plans, Target::of(architecture))), architecture);
     if (!is_gpu) return stand_in_for_timing(candidates, make);
   }
-  if (runtime.options().is_shrunken) runtime.jit().compile(sources_of(candidates));
+  if (runtime.options().compile_for_scale > 1 && first.points_to_compile_for() >= points_worth_tuning_on_cpu) {
+    runtime.jit().compile(sources_of(candidates));
+  }
   const Size points = first.domain->global_items() * first.points_per_item() / runtime.communicator().size();
   if (is_gpu ? points < points_worth_tuning_on_gpu : points < points_worth_tuning_on_cpu || candidates.size() == 1) {
     make(candidates.front());

@@ -25,8 +25,8 @@ struct RuntimeOptions {
   std::string also_compile_for;
   /// "nvrtc" or "clang". Empty: $KILN_GPU_COMPILER, else NVRTC.
   std::string gpu_compiler;
-  /// Internal: the problem is a shrunken one, so the kernels that a large one would time are compiled too.
-  bool is_shrunken = false;
+  /// Internal: compiles the CPU's kernels for a mesh with so many times the elements.
+  double compile_for_scale = 1;
 };
 
 /// The ranks, the device and the compiler that everything else works with: a cheap, shared handle.

@@ -69,6 +69,13 @@ def test_run_after_check_of_a_shrunken_mesh_compiles_nothing(on_backend):
     assert on_backend.run(WAVE, set=large, env=cold, ranks=2).summary["jit"]["compiled"] == 0
 
 
+def test_run_after_check_compiles_nothing_where_it_times_kernels(on_backend):
+    cold = {"KILN_CACHE_DIR": on_backend.folder / "cache"}
+    large = {"mesh.refine": 7, "solver.tolerance": 0.9, "output.fields": "false", "report": "null"}
+    forecast(on_backend, HEAT, set=large, env=cold)
+    assert on_backend.run(HEAT, set=large, env=cold).summary["jit"]["compiled"] == 0
+
+
 def test_check_compiles_for_a_gpu_that_is_not_there(kiln):
     cold = {"KILN_CACHE_DIR": kiln.folder / "cache", "CUDA_VISIBLE_DEVICES": ""}
     for_cpu = forecast(kiln, WAVE, env=cold)["jit"]["compiled"]

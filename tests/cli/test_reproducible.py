@@ -50,7 +50,8 @@ solver: {preconditioner: multigrid, tolerance: 1e-6}
 
 DECKS = {
     "heat": HEAT,
-    "transient": HEAT + "time: {end: 0.3, step: 0.1}",
+    # Few iterations, since ranks that share a GPU wait for their turn at each message.
+    "transient": HEAT.replace("multigrid", "multigrid, tolerance: 1e-4") + "time: {end: 0.2, step: 0.1}",
     "elasticity": ELASTICITY,
     "wave": WAVE,
 }

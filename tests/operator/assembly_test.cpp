@@ -160,6 +160,25 @@ TEST_P(ParallelAssembly, NonlinearJacobianMatchesDifferencesAtEachNewState) {
   }
 }
 
+TEST_P(Assembly, DiagonalAndApplyShareOneFillOfAStoredTangent) {
+  const Space space = bent_space(runtime(), {5, 3}, {2});
+  const Operator f(space, returning(runtime(), "Integrand{sin(at.u) * at.grad_u[0], (1 + at.u * at.u) * at.grad_u}"));
+  const Vector direction = scrambled(space, 5);
+  Jacobian jacobian = f.jacobian(space.vector(), {.tangent = Tangent::stored});
+  applied(jacobian, direction);
+  // The first new state has another pattern, and the second keeps it.
+  for (const int seed : {1, 2}) {
+    jacobian.linearize_at(scrambled(space, seed));
+    const Size fills_before = times_entered(runtime(), "tangent");
+    const Vector diagonal = jacobian.diagonal(), product = applied(jacobian, direction);
+    const Size fills = times_entered(runtime(), "tangent") - fills_before;
+    EXPECT_TRUE(seed == 1 || fills == 1) << fills;
+    const Jacobian anew = f.jacobian(scrambled(space, seed), {.tangent = Tangent::recomputed});
+    EXPECT_TRUE(near(space, diagonal, anew.diagonal(), 1e-13));
+    EXPECT_TRUE(near(space, product, applied(anew, direction), 1e-13));
+  }
+}
+
 TEST_P(Assembly, DiffusionStoresSixNumbersAPoint) {
   const Jacobian jacobian =
       operators::diffusion(bent_space(runtime(), {1, 1, 1}, {1})).jacobian({.tangent = Tangent::stored});

@@ -76,21 +76,15 @@ TEST_P(ParallelImplicit, ReproducibleStepsHaveTheSameBitsAloneAndResumed) {
   }
 }
 
-Size coarse_set_ups(const Runtime& runtime) {
-  Size calls = 0;
-  for (const auto& [path, region] : runtime.timers().totals()) calls += path.ends_with("/coarse") ? region.calls : 0;
-  return calls;
-}
-
 TEST_P(ParallelImplicit, ReproducibleStepsThatKeepTheirSetUpRebuildOnlyOnDrift) {
   const auto set_ups = [](const Runtime& runtime) {
     Problem problem(runtime, {.elements = {18, 14}, .kershaw = 0.7}, "Nonlinear", {{"capacity", 1}, {"stiffening", 1}});
     problem.constraints.fix("xmin", 0.5);
     ImplicitStepper stepper(problem.f, problem.constraints, {.preconditioner = Preconditioner::multigrid});
     stepper.solver().keep_set_up({});
-    const Size before = coarse_set_ups(runtime);
+    const Size before = testing::times_entered(runtime, "coarse");
     for (int n = 0; n < 3; ++n) stepper.advance(problem.u, 0.1 * n, 0.1);
-    return coarse_set_ups(runtime) - before;
+    return testing::times_entered(runtime, "coarse") - before;
   };
   // The conductivity stays between 1 and 1.25.
   EXPECT_EQ(set_ups(runtime()), 1);

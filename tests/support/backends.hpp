@@ -24,6 +24,15 @@ inline const Runtime& shared_runtime(Backend backend, bool reproducible = false)
   return runtimes.try_emplace({backend, reproducible}, options).first->second;
 }
 
+/// How often a timed region has run, inside any others.
+inline Size times_entered(const Runtime& runtime, const std::string& name) {
+  Size calls = 0;
+  for (const auto& [path, region] : runtime.timers().totals()) {
+    if (("/" + path).ends_with("/" + name)) calls += region.calls;
+  }
+  return calls;
+}
+
 class OnBackends : public ::testing::TestWithParam<Backend> {
  protected:
   void SetUp() override {
