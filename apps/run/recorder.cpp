@@ -2,6 +2,8 @@
 
 namespace kiln::apps {
 
+constexpr const char* final_name = "solution.vtkhdf";
+
 Recorder::Recorder(Job& job, Model& model, Tables earlier)
     : job_(job), model_(model), series_(job.runtime.communicator(), job.output, earlier["series"]) {
   std::vector<std::string> columns{"time"};
@@ -32,9 +34,21 @@ void Recorder::write_fields() {
   if (!writer_) writer_.emplace(model_.space, job_.deck.resolved());
   Summary& summary = job_.summary;
   const bool is_series = job_.writing.every > 0 && job_.deck["time"];
-  summary.result = is_series ? series_.path(summary.steps) : job_.output / "solution.vtkhdf";
+  summary.result = is_series ? series_.path(summary.steps) : job_.output / final_name;
   writer_->write(summary.result, fields, summary.time);
   if (is_series) series_.add(summary.steps, summary.time);
+}
+
+void Recorder::warn_of_strays() const {
+  if (job_.runtime.communicator().rank() != 0) return;
+  std::vector<std::filesystem::path> strays = series_.strays();
+  const std::filesystem::path single = job_.output / final_name;
+  std::error_code unreadable;
+  if (job_.summary.result != single && std::filesystem::exists(single, unreadable))
+    strays.insert(strays.begin(), single);
+  if (strays.empty()) return;
+  job_.log().warning("'{}'{} left from an earlier run.", strays.front().string(),
+                     strays.size() == 1 ? " is" : fmt::format(" and {} more are", strays.size() - 1));
 }
 
 }  // namespace kiln::apps

@@ -23,6 +23,8 @@ class Recorder {
   void report();
   /// Does nothing if the deck asks for no fields.
   void write_fields();
+  /// At the end, says if the folder holds result files of an earlier run, which could be taken for this one's.
+  void warn_of_strays() const;
 
   /// What has been recorded so far.
   Tables tables() const { return {{"history", history_->table()}, {"series", series_.table()}}; }

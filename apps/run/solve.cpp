@@ -41,6 +41,7 @@ void solve(Job& job, Model& model, const Operator& f, const Constraints& constra
   job.log().progress("  solved by {}", solver.method());
   recorder.report();
   recorder.write_fields();
+  recorder.warn_of_strays();
 }
 
 }  // namespace kiln::apps

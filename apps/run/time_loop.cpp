@@ -41,6 +41,7 @@ class TimeLoop {
         throw SolveError("Step {} of {}: {}", step_, steps_.count, error.what());
       }
     }
+    recorder_.warn_of_strays();
   }
 
  private:

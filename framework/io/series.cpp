@@ -2,10 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
 #include "kiln/core/text.hpp"
 #include "kiln/io/files.hpp"
 
 namespace kiln {
+
+constexpr const char* index_name = "solution.vtkhdf.series";
 
 ResultSeries::ResultSeries(Communicator ranks, std::filesystem::path folder, const Table& earlier)
     : ranks_(std::move(ranks)), folder_(std::move(folder)) {
@@ -30,8 +36,22 @@ void ResultSeries::add(Size step, double time) {
     const std::string name = path(static_cast<Size>(rows[i])).filename();
     files.push_back(fmt::format(R"(  {{"name": "{}", "time": {}}})", name, rows[i + 1]));
   }
-  write_file(ranks_, folder_ / "solution.vtkhdf.series",
+  write_file(ranks_, folder_ / index_name,
              "{\"file-series-version\": \"1.0\", \"files\": [\n" + internal::join(files, ",\n") + "\n]}\n");
+}
+
+std::vector<std::filesystem::path> ResultSeries::strays() const {
+  std::set<Size> steps;
+  for (std::size_t i = 0; i < table_.values.size(); i += 2) steps.insert(static_cast<Size>(table_.values[i]));
+  std::vector<std::filesystem::path> files;
+  std::error_code no_folder;
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder_, no_folder)) {
+    const std::string name = file.filename();
+    const Size step = std::atoll(name.substr(name.find('_') + 1).c_str());
+    if (name == index_name ? steps.empty() : file == path(step) && !steps.contains(step)) files.push_back(file);
+  }
+  std::ranges::sort(files);
+  return files;
 }
 
 }  // namespace kiln

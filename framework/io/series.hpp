@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 #include "kiln/io/history.hpp"
 
@@ -16,6 +17,9 @@ class ResultSeries {
   std::filesystem::path path(Size step) const;
   /// Adds a file to the index, once it is written. Collective.
   void add(Size step, double time);
+
+  /// Internal: the folder's numbered result files and index that are not of this series, in order.
+  std::vector<std::filesystem::path> strays() const;
 
   /// The step and time of each file.
   const Table& table() const { return table_; }

@@ -102,6 +102,17 @@ def test_series_lists_each_file_once_with_its_time(kiln):
     assert [h5py.File(output / file["name"])["Kiln"].attrs["time"] for file in files] == [0, 0.04, 0.08, 0.1]
 
 
+def test_results_left_from_an_earlier_run_are_kept_and_named(kiln):
+    kiln.write("out/solution_renamed.vtkhdf", "")
+    assert "earlier run" not in kiln.run(WAVE, set={"output.every": 5}).stderr
+    shorter = kiln.run(WAVE, set={"output.every": 5, "time.end": 0.1}, ranks=2)
+    assert "'out/solution_000015.vtkhdf' and 1 more are left from an earlier run" in shorter.stderr
+    assert (shorter.output / "solution_000020.vtkhdf").exists()
+    assert "'out/solution.vtkhdf.series' and 5 more" in kiln.run(HEAT).stderr
+    assert "earlier run" not in kiln.run(HEAT, output="steady").stderr
+    assert "'steady/solution.vtkhdf' is left" in kiln.run(HEAT, set={"output.fields": "false"}, output="steady").stderr
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
