@@ -1,7 +1,6 @@
 #include "kiln/io/checkpoint.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "kiln/io/checkpoint_file.hpp"
 #include "kiln/io/files.hpp"
@@ -22,8 +21,7 @@ std::vector<Size> steps_in(const fs::path& folder, bool drafts) {
   std::vector<Size> steps;
   std::error_code no_folder;
   for (const fs::path& file : fs::directory_iterator(folder, no_folder)) {
-    const std::string name = file.filename();
-    const Size step = std::atoll(name.substr(name.find('_') + 1).c_str());
+    const Size step = internal::step_in_name(file);
     const fs::path checkpoint = path_of(folder, step);
     if (file == (drafts ? internal::DraftFile::path_for(checkpoint) : checkpoint)) steps.push_back(step);
   }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 
 #include "kiln/core/error.hpp"
@@ -33,6 +34,11 @@ void write_file(const Communicator& ranks, const fs::path& path, std::string_vie
 }
 
 namespace internal {
+
+Size step_in_name(const fs::path& file) {
+  const std::string name = file.filename();
+  return std::atoll(name.substr(name.find('_') + 1).c_str());
+}
 
 DraftFile::DraftFile(const fs::path& target)
     : target_(target), descriptor_(open(path_for(target).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {

@@ -16,6 +16,9 @@ void write_file(const Communicator& ranks, const std::filesystem::path& path, st
 
 namespace internal {
 
+/// The number after the first '_' of a name such as checkpoint_000100.h5, or 0.
+Size step_in_name(const std::filesystem::path& file);
+
 /// A file under a temporary name beside its target. It is removed unless it is published. Not collective.
 class DraftFile {
  public:

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
 #include "kiln/core/text.hpp"
@@ -46,9 +45,9 @@ std::vector<std::filesystem::path> ResultSeries::strays() const {
   std::vector<std::filesystem::path> files;
   std::error_code no_folder;
   for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder_, no_folder)) {
-    const std::string name = file.filename();
-    const Size step = std::atoll(name.substr(name.find('_') + 1).c_str());
-    if (name == index_name ? steps.empty() : file == path(step) && !steps.contains(step)) files.push_back(file);
+    const Size step = internal::step_in_name(file);
+    const bool is_stray_index = file.filename() == index_name && steps.empty();
+    if (is_stray_index || (file == path(step) && !steps.contains(step))) files.push_back(file);
   }
   std::ranges::sort(files);
   return files;
