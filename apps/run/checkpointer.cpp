@@ -1,5 +1,7 @@
 #include "apps/run/checkpointer.hpp"
 
+#include "kiln/io/files.hpp"
+
 namespace kiln::apps {
 namespace {
 
@@ -39,12 +41,6 @@ Checkpointer::Checkpointer(Job& job, Model& model, solvers::Solver* solver)
   const Communicator& ranks = job.runtime.communicator();
   const bool continues_here = restart && ranks.all(restart->empty() || is_in_folder(*restart, job.output));
   const std::vector<std::filesystem::path> found = Checkpoints::list(ranks, job.output);
-  if (continues_here && !restart->empty() && !overwrite && !found.empty() &&
-      found.front().filename() > std::filesystem::path(*restart).filename()) {
-    throw InputError(
-        "Going on from '{}' would remove the later '{}'. Allow that with --overwrite, or choose another --output.",
-        *restart, found.front().string());
-  }
   replaces_another_run_ = !continues_here && !found.empty();
   if (replaces_another_run_ && !overwrite) {
     throw InputError(
@@ -53,6 +49,12 @@ Checkpointer::Checkpointer(Job& job, Model& model, solvers::Solver* solver)
         job.output.string());
   }
   if (restart) resume(*restart);
+  const bool has_later = !found.empty() && internal::step_in_name(found.front()) > job.summary.steps;
+  if (continues_here && !restart->empty() && has_later && !overwrite) {
+    throw InputError(
+        "Going on from '{}' would remove the later '{}'. Allow that with --overwrite, or choose another --output.",
+        *restart, found.front().string());
+  }
 }
 
 void Checkpointer::resume(const std::string& file) {

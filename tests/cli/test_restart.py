@@ -240,3 +240,13 @@ def test_going_back_keeps_a_later_checkpoint_unless_told(kiln):
     assert "would remove the later" in kiln.run(WAVE, *back, set=EVERY_5, status=2).stderr
     assert checkpoints(kiln.folder / "out") == [15, 20]
     assert kiln.run(WAVE, *back, "--overwrite", set=EVERY_5).summary["steps"] == 20
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"), [("kept.h5", "checkpoint_000020.h5"), ("checkpoint_999999.h5", "checkpoint_1000000.h5")]
+)
+def test_a_later_checkpoint_is_told_by_its_step_not_by_the_alphabet(kiln, earlier, later):
+    folder = kiln.run(WAVE, set=EVERY_5).output
+    (folder / "checkpoint_000015.h5").rename(folder / earlier)
+    (folder / "checkpoint_000020.h5").rename(folder / later)
+    assert f"would remove the later 'out/{later}'" in kiln.run(WAVE, "--restart", f"out/{earlier}", status=2).stderr
