@@ -1,6 +1,7 @@
 // u'' = div(speed² grad u) + source, by spectral elements: their mass matrix is diagonal, so a step solves nothing.
 #include "kiln/operators/wave.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -14,6 +15,8 @@
 namespace kiln::apps {
 namespace {
 
+bool uses_time(const Expression& expression) { return expression.uses(Variable::Kind::time); }
+
 operators::Medium medium(const Job& job, const Scope& scope, const DeckValue& material) {
   material.only({"speed", "source"});
   return {coefficient(job, scope, material, material["speed"]), scope.expression(material["source"].otherwise("0"))};
@@ -25,7 +28,7 @@ void add_absorption(const Job& job, const Space& space, const DeckValue& boundar
     const std::optional<Over> faces = overlap(job, material, job.on(boundary), boundary);
     if (!faces) continue;
     const Expression speed = job.scope.with_field("u", job.dimension()).expression(material["speed"]);
-    if (speed.uses_solution() || speed.uses(Variable::Kind::time)) {
+    if (speed.uses_solution() || uses_time(speed)) {
       material["speed"].fail("at the absorbing boundary '{}' the speed may depend only on position.", boundary.key());
     }
     if (!damping) damping = space.vector("damping");
@@ -43,12 +46,12 @@ void require_absorbed_once(const Job& job, const DeckValue& boundary, std::set<s
   }
 }
 
-/// The longest stable step at the initial state: if the stiffness varies, the least at several times.
-double first_limit(const Job& job, solvers::ExplicitStepper& stepper, const Vector& u, bool stiffness_varies) {
+/// The longest stable step at the initial state: if the stiffness varies in time, the least at several times.
+double first_limit(const Job& job, solvers::ExplicitStepper& stepper, const Vector& u, bool varies_in_time) {
   constexpr int samples = 8;
   const double end = job.scope.positive(job.deck["time"]["end"]);
   double limit = stepper.stable_step(u);
-  for (int i = 1; stiffness_varies && i <= samples; ++i)
+  for (int i = 1; varies_in_time && i <= samples; ++i)
     limit = std::min(limit, stepper.stable_step(u, end * i / samples));
   return limit;
 }
@@ -83,10 +86,11 @@ void wave(Job& job) {
   const Space space = job.make_space();
   const Scope scope = job.scope.with_field("u", job.dimension());
 
-  bool stiffness_varies = false;
+  std::vector<Expression> in_stiffness;
   Operator force = sum_over(materials_of(job), [&](const DeckValue& material) {
     const auto [speed, source] = medium(job, scope, material);
-    stiffness_varies |= speed.uses_solution() || speed.uses(Variable::Kind::time) || source.uses_solution();
+    in_stiffness.push_back(speed);
+    if (source.uses_solution()) in_stiffness.push_back(source);
     return operators::wave(space, {speed, source}, job.in(material.key()));
   });
   Constraints fixed(space);
@@ -97,7 +101,7 @@ void wave(Job& job) {
     fix(job, fixed, boundary, boundary["u"]);
     if (boundary["flux"]) {
       const Expression flux = scope.expression(boundary["flux"]);
-      stiffness_varies |= flux.uses_solution();
+      if (flux.uses_solution()) in_stiffness.push_back(flux);
       force += operators::load(space, {flux}, job.on(boundary));
     }
     if (!boundary["absorbing"].otherwise("false").flag()) continue;
@@ -114,11 +118,13 @@ void wave(Job& job) {
   const Scope with_velocity = scope.with({{"v", "at.known", Variable::Kind::derived}});
   Model model{space, Reports(job, with_velocity, space, Field::value(space, v))};
   solvers::ExplicitStepper stepper(force, fixed, operators::lumped_mass(space, 1, job.in("all")), std::move(damping));
-  const Steps steps = stable_steps(job, first_limit(job, stepper, u, stiffness_varies));
+  const bool varies_in_time = std::ranges::any_of(in_stiffness, uses_time);
+  const bool stiffness_varies = varies_in_time || std::ranges::any_of(in_stiffness, &Expression::uses_solution);
+  const Steps steps = stable_steps(job, first_limit(job, stepper, u, varies_in_time));
   // An estimate costs as much as fifty steps.
   const Size check_every = std::max<Size>(5, steps.count / 50);
   march(job, model.with_state("u", u).with_state("v", v), steps, [&](double from, double to) {
-    if (stiffness_varies && job.summary.steps % check_every == 0)
+    if (stiffness_varies && job.summary.steps > 0 && job.summary.steps % check_every == 0)
       require_stable(to - from, stepper.stable_step(u, from));
     stepper.advance(u, v, from, to);
     return solvers::Result{};
