@@ -46,6 +46,18 @@ def test_each_file_of_the_pipe_gives_its_total(on_backend, name):
     assert ("were split" in run.stderr) == (name in ("prisms", "tets"))
 
 
+def test_the_pipe_without_groups_gives_its_volume(on_backend):
+    settings = {
+        "mesh.file": DATA / "pipe-no-groups.msh",
+        "materials": "{all: {conductivity: 1}}",
+        "boundaries": "{all: {temperature: 1}}",
+        "report": "{volume: {integral: 1}, heat: {integral: T}}",
+    }
+    for ranks in (1, 3, 5) if on_backend.backend == "cpu" else (1,):
+        run = on_backend.run(INPUTS / "pipe.yaml", set=settings, ranks=ranks)
+        assert run.report == pytest.approx({"volume": 2.356202541456, "heat": 2.356202541456}, abs=1e-10)
+
+
 @pytest.mark.parametrize("deck", ["pipe", "nafems-t4"])
 def test_decks_pass_on_five_ranks(kiln, deck):
     expectations = kiln.run(INPUTS / f"{deck}.yaml", ranks=5).summary["expectations"]
