@@ -5,6 +5,10 @@ if(KILN_HAS_CUDA)
   target_compile_definitions(kiln_core PRIVATE KILN_HAS_CUDA)
 endif()
 
-execute_process(COMMAND git -C ${PROJECT_SOURCE_DIR} --git-dir=.git log -1 "--format=format: (%h)"
-                OUTPUT_VARIABLE commit ERROR_QUIET)
-set_property(SOURCE version.cpp PROPERTY COMPILE_DEFINITIONS KILN_VERSION="${PROJECT_VERSION}${commit}")
+# At every build, since a study tells builds apart by their version.
+set(version_source ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
+add_custom_target(kiln_version BYPRODUCTS ${version_source} COMMENT "Checking Kiln's version" VERBATIM
+                  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DRELEASE=${PROJECT_VERSION} -DOUTPUT=${version_source}
+                          -P ${PROJECT_SOURCE_DIR}/cmake/Version.cmake)
+target_sources(kiln_core PRIVATE ${version_source})
+add_dependencies(kiln_core kiln_version)

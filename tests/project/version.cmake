@@ -1,0 +1,53 @@
+# The version follows commits and edits, and its file changes only when they do.
+cmake_minimum_required(VERSION 3.22)
+
+function(git)
+  execute_process(COMMAND git -C ${WORK} --git-dir=.git --work-tree=. -c user.name=test -c user.email=test -c commit.gpgsign=false ${ARGN}
+                  OUTPUT_VARIABLE output OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(output "${output}" PARENT_SCOPE)
+endfunction()
+
+function(expect_version tree pattern)
+  execute_process(COMMAND ${CMAKE_COMMAND} -DROOT=${tree} -DRELEASE=1.2 -DOUTPUT=${WORK}/version.cpp -P ${ROOT}/cmake/Version.cmake
+                  COMMAND_ERROR_IS_FATAL ANY)
+  file(READ ${WORK}/version.cpp code)
+  if(NOT code MATCHES "return \"(${pattern})\"")
+    message(FATAL_ERROR "Expected ${pattern} in:\n${code}")
+  endif()
+  set(version "${CMAKE_MATCH_1}" PARENT_SCOPE)
+endfunction()
+
+function(commit)
+  git(add framework)
+  git(commit -m change)
+  git(rev-parse --short HEAD)
+  set(commit ${output} PARENT_SCOPE)
+endfunction()
+
+file(REMOVE_RECURSE ${WORK})
+file(WRITE ${WORK}/framework/code.cpp "first;")
+git(init --quiet)
+commit()
+expect_version(${WORK} "1.2 [(]${commit}[)]")
+expect_version(${WORK}/framework "1.2")
+
+file(WRITE ${WORK}/framework/code.cpp "second;")
+expect_version(${WORK} "1.2 [(]${commit} [+] edits [0-9a-f]+[)]")
+set(earlier ${version})
+file(WRITE ${WORK}/framework/code.cpp "third;")
+expect_version(${WORK} "1.2 [(]${commit} [+] edits [0-9a-f]+[)]")
+if(version STREQUAL earlier)
+  message(FATAL_ERROR "Two different edits are both ${version}")
+endif()
+
+commit()
+expect_version(${WORK} "1.2 [(]${commit}[)]")
+file(TOUCH ${WORK}/framework/code.cpp)
+file(TIMESTAMP ${WORK}/version.cpp before "%s")
+execute_process(COMMAND ${CMAKE_COMMAND} -E sleep 1.1)
+expect_version(${WORK} "1.2 [(]${commit}[)]")
+file(TIMESTAMP ${WORK}/version.cpp after "%s")
+if(NOT before EQUAL after)
+  message(FATAL_ERROR "An unchanged version was written again")
+endif()
+file(REMOVE_RECURSE ${WORK})
