@@ -144,8 +144,6 @@ OrderedSum::OrderedSum(Domain& domain, const Space& space, Precision precision, 
                                 [&] { return make_plan(domain, space, interleave); })),
       exchange_(space.runtime(), plan_->send_to, plan_->receive_from,
                 static_cast<int>(space.components() * bytes_of(precision))) {
-  // Set-up often drops one kernel, such as a lumped mass's, just before it makes another with the same plan.
-  domain.keep(plan_);
   const Size bytes =
       domain.padded_items() * space.shared_nodes()->per_element() * space.components() * bytes_of(precision);
   const Device& device = space.runtime().device();
