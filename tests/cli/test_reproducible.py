@@ -50,8 +50,7 @@ solver: {preconditioner: multigrid, tolerance: 1e-6}
 
 DECKS = {
     "heat": HEAT,
-    # Few iterations, since ranks that share a GPU wait for their turn at each message.
-    "transient": HEAT.replace("multigrid", "multigrid, tolerance: 1e-4") + "time: {end: 0.2, step: 0.1}",
+    "transient": HEAT + "time: {end: 0.3, step: 0.1}",
     "elasticity": ELASTICITY,
     "wave": WAVE,
 }
