@@ -18,8 +18,6 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Layers)
 
-kiln_expose_headers(${PROJECT_SOURCE_DIR}/qfunctions)
-kiln_expose_headers(${PROJECT_SOURCE_DIR}/operators)
 add_subdirectory(framework)
 add_subdirectory(operators)
 if(KILN_APPS OR KILN_TESTS)

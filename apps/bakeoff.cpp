@@ -3,7 +3,7 @@
 #include <array>
 
 #include "apps/apps.hpp"
-#include "apps/run/job.hpp"
+#include "kiln/driver/job.hpp"
 #include "kiln/operator/sampling.hpp"
 #include "kiln/operators/diffusion.hpp"
 #include "kiln/operators/formula.hpp"

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "apps/apps.hpp"
-#include "apps/run/regions.hpp"
-#include "apps/run/solve.hpp"
+#include "kiln/driver/regions.hpp"
+#include "kiln/driver/solve.hpp"
 #include "kiln/operators/load.hpp"
 #include "kiln/operators/rate.hpp"
 

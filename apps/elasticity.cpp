@@ -2,9 +2,9 @@
 #include "kiln/operators/elasticity.hpp"
 
 #include "apps/apps.hpp"
-#include "apps/run/coefficient.hpp"
-#include "apps/run/regions.hpp"
-#include "apps/run/solve.hpp"
+#include "kiln/driver/coefficient.hpp"
+#include "kiln/driver/regions.hpp"
+#include "kiln/driver/solve.hpp"
 #include "kiln/operators/formula.hpp"
 #include "kiln/operators/load.hpp"
 

@@ -2,9 +2,9 @@
 #include "kiln/operators/heat.hpp"
 
 #include "apps/apps.hpp"
-#include "apps/run/coefficient.hpp"
-#include "apps/run/regions.hpp"
-#include "apps/run/solve.hpp"
+#include "kiln/driver/coefficient.hpp"
+#include "kiln/driver/regions.hpp"
+#include "kiln/driver/solve.hpp"
 #include "kiln/operators/load.hpp"
 
 namespace kiln::apps {

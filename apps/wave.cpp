@@ -6,9 +6,9 @@
 #include <set>
 
 #include "apps/apps.hpp"
-#include "apps/run/coefficient.hpp"
-#include "apps/run/regions.hpp"
-#include "apps/run/time_loop.hpp"
+#include "kiln/driver/coefficient.hpp"
+#include "kiln/driver/regions.hpp"
+#include "kiln/driver/time_loop.hpp"
 #include "kiln/operators/load.hpp"
 #include "kiln/solvers/explicit_stepper.hpp"
 

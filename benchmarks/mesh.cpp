@@ -9,8 +9,8 @@
 #include "kiln/mesh/box.hpp"
 #include "kiln/mesh/geometry.hpp"
 #include "kiln/mesh/gmsh.hpp"
-#include "kiln/mesh/numbering.hpp"
 #include "kiln/mesh/refine.hpp"
+#include "kiln/mesh/topology/numbering.hpp"
 
 namespace kiln {
 namespace {

@@ -10,7 +10,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Kiln)
 
 install(TARGETS kiln ${libraries} EXPORT KilnTargets)
 install(EXPORT KilnTargets NAMESPACE Kiln:: DESTINATION ${package_folder})
-install(DIRECTORY framework/ operators qfunctions DESTINATION include/kiln FILES_MATCHING PATTERN *.hpp PATTERN std EXCLUDE)
+install(DIRECTORY framework/kiln operators/kiln qfunctions/kiln DESTINATION include FILES_MATCHING PATTERN *.hpp PATTERN std EXCLUDE)
 install(DIRECTORY docs inputs examples rust DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln
         PATTERN target EXCLUDE PATTERN Cargo.lock EXCLUDE PATTERN *.out EXCLUDE)
 if(TARGET kiln_program)

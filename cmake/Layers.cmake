@@ -1,12 +1,3 @@
-# Headers are included as "kiln/FOLDER/NAME.hpp", in the build tree as when installed. Links give them that path.
-set(KILN_INCLUDE_ROOT ${PROJECT_BINARY_DIR}/include)
-file(MAKE_DIRECTORY ${KILN_INCLUDE_ROOT}/kiln)
-
-function(kiln_expose_headers path)
-  get_filename_component(name ${path} NAME)
-  file(CREATE_LINK ${path} ${KILN_INCLUDE_ROOT}/kiln/${name} SYMBOLIC)
-endfunction()
-
 # The language level, warnings and sanitizers of all of Kiln's own code.
 function(kiln_compile_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -28,7 +19,8 @@ function(kiln_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(kiln_${name} STATIC ${sources})
   set_target_properties(kiln_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_include_directories(kiln_${name} PUBLIC $<BUILD_INTERFACE:${KILN_INCLUDE_ROOT}> $<INSTALL_INTERFACE:include>)
+  target_include_directories(kiln_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/framework>
+                                                 $<INSTALL_INTERFACE:include>)
   target_link_libraries(kiln_${name} PUBLIC ${layer_PUBLIC} PRIVATE ${layer_PRIVATE})
   kiln_compile_options(kiln_${name})
   set_property(GLOBAL APPEND PROPERTY KILN_LAYERS kiln_${name})

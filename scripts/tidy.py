@@ -10,14 +10,16 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+INCLUDE_FOLDERS = [Path(name) for name in ("framework", "operators", "qfunctions", ".")]
 
-def included_by(sources: list[Path], build: Path) -> set[Path]:
+
+def included_by(sources: list[Path]) -> set[Path]:
     seen: set[Path] = set()
     waiting = list(sources)
     while waiting:
         file = waiting.pop()
         for name in re.findall(r'^#include "(.+)"', file.read_text(), re.MULTILINE):
-            found = {(folder / name).resolve() for folder in (file.parent, build / "include", Path())}
+            found = {(folder / name).resolve() for folder in (file.parent, *INCLUDE_FOLDERS)}
             new = {header for header in found - seen if header.is_file()}
             seen |= new
             waiting += new
@@ -29,7 +31,8 @@ def is_clean(file: Path, build: Path) -> bool:
         # Clang does not know all of the warnings that the build may ask of GCC.
         options = ["-p", str(build), "--extra-arg=-Wno-error"]
     else:
-        options = ["--", "-xc++-header", "-std=c++20", f"-I{build}/include", "-I.", "-include", "kiln/kernel/entry.hpp"]
+        folders = [f"-I{folder}" for folder in INCLUDE_FOLDERS]
+        options = ["--", "-xc++-header", "-std=c++20", *folders, "-include", "kiln/kernel/entry.hpp"]
     result = subprocess.run(["clang-tidy-19", "--quiet", file, *options], capture_output=True, text=True)
     if file.suffix == ".hpp" and "[clang-diagnostic-error]" in result.stdout:
         print(f"{os.path.relpath(file)}: not checked, because it compiles only inside a generated kernel", flush=True)
@@ -42,7 +45,7 @@ def is_clean(file: Path, build: Path) -> bool:
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
     files = [Path(line).resolve() for line in sys.stdin.read().splitlines()]
-    reached = included_by([file for file in files if file.suffix == ".cpp"], build)
+    reached = included_by([file for file in files if file.suffix == ".cpp"])
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         verdicts = list(pool.map(lambda file: is_clean(file, build), [file for file in files if file not in reached]))
     print(f"clang-tidy: {verdicts.count(False)} of {len(verdicts)} files have findings")

@@ -2,8 +2,8 @@
 #include <cstdint>
 
 #include "kiln/core/error.hpp"
-#include "kiln/mesh/numbering.hpp"
 #include "kiln/mesh/refine.hpp"
+#include "kiln/mesh/topology/numbering.hpp"
 #include "tests/mesh/files.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

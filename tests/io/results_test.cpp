@@ -6,7 +6,7 @@
 #include <csignal>
 
 #include "kiln/io/comparison.hpp"
-#include "kiln/io/hdf5.hpp"
+#include "kiln/io/hdf5/hdf5.hpp"
 #include "kiln/mesh/geometry.hpp"
 #include "tests/io/fixture.hpp"
 

@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "kiln/core/system.hpp"
 #include "kiln/device/array.hpp"
-#include "kiln/jit/system.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/errors.hpp"
 

@@ -27,11 +27,11 @@
 
 #include <array>
 
-#include "kiln/kernel/branches.hpp"
+#include "kiln/kernel/adaptors/branches.hpp"
+#include "kiln/kernel/adaptors/tangent.hpp"
+#include "kiln/kernel/adaptors/weak_form.hpp"
 #include "kiln/kernel/context.hpp"
-#include "kiln/kernel/element_kernel.hpp"
-#include "kiln/kernel/tangent.hpp"
-#include "kiln/kernel/weak_form.hpp"
+#include "kiln/kernel/element/element_kernel.hpp"
 #include "kiln/qfunctions/diffusion.hpp"
 
 namespace kiln::kernel {

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "kiln/mesh/numbering.hpp"
+#include "kiln/mesh/topology/numbering.hpp"
 #include "tests/mesh/files.hpp"
 #include "tests/support/errors.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "kiln/mesh/numbering.hpp"
 #include "kiln/mesh/quality.hpp"
+#include "kiln/mesh/topology/numbering.hpp"
 #include "tests/mesh/checks.hpp"
 #include "tests/support/errors.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "kiln/basis/basis.hpp"
 #include "kiln/mesh/geometry.hpp"
-#include "kiln/mesh/numbering.hpp"
+#include "kiln/mesh/topology/numbering.hpp"
 
 namespace kiln::testing {
 namespace {

@@ -1,7 +1,7 @@
 #include "kiln/mesh/from_arrays.hpp"
 
-#include "kiln/mesh/lattice.hpp"
 #include "kiln/mesh/refine.hpp"
+#include "kiln/mesh/topology/lattice.hpp"
 #include "tests/mesh/checks.hpp"
 #include "tests/support/errors.hpp"
 

@@ -5,9 +5,9 @@
 
 #include "kiln/mesh/box.hpp"
 #include "kiln/mesh/geometry.hpp"
-#include "kiln/mesh/lattice.hpp"
-#include "kiln/mesh/numbering.hpp"
 #include "kiln/mesh/quality.hpp"
+#include "kiln/mesh/topology/lattice.hpp"
+#include "kiln/mesh/topology/numbering.hpp"
 #include "tests/mesh/checks.hpp"
 #include "tests/mesh/files.hpp"
 #include "tests/support/errors.hpp"

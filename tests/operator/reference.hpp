@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "kiln/mesh/numbering.hpp"
+#include "kiln/mesh/topology/numbering.hpp"
 #include "kiln/pointwise/tensor.hpp"
 #include "tests/operator/fixtures.hpp"
 

@@ -1,9 +1,9 @@
 #include "kiln/solvers/multigrid.hpp"
 
-#include "kiln/solvers/coarse_solver.hpp"
+#include "kiln/solvers/algebraic/coarse_solver.hpp"
 #include "kiln/solvers/krylov.hpp"
-#include "kiln/solvers/null_space.hpp"
-#include "kiln/solvers/spectrum.hpp"
+#include "kiln/solvers/krylov/spectrum.hpp"
+#include "kiln/solvers/linear/null_space.hpp"
 #include "tests/solvers/problems.hpp"
 
 namespace kiln::solvers {

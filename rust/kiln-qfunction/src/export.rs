@@ -1,4 +1,4 @@
-//! What `qfunction!` expands to. Kiln's side of it is in kernel/rust_form.hpp and operator/rust_form.cpp.
+//! What `qfunction!` expands to. Kiln's side of it is in kernel/adaptors/rust_form.hpp and operator/rust_form.cpp.
 
 use core::marker::PhantomData;
 use core::mem::{size_of, MaybeUninit};

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <limits>
+
+#include "kiln/driver/job.hpp"
+
+namespace kiln::apps {
+
+/// The values that make physical sense. The upper bound is never one of them.
+struct Range {
+  double lower = 0, upper = std::numeric_limits<double>::infinity();
+  bool includes_lower = false;
+};
+
+/// One of a material's values. A constant out of range is an error. An expression in position gets a warning if it is
+/// out of range at the middle of one of the material's elements, at time 0. Collective.
+Expression coefficient(const Job& job, const Scope& scope, const DeckValue& material, const DeckValue& value,
+                       const Range& range = {});
+
+}  // namespace kiln::apps

@@ -1,0 +1,198 @@
+#include <map>
+#include <memory>
+
+#include "kiln/core/text.hpp"
+#include "kiln/core/version.hpp"
+#include "kiln/driver/commands/command.hpp"
+#include "kiln/driver/commands/deck_options.hpp"
+#include "kiln/driver/commands/exit.hpp"
+#include "kiln/driver/study/files.hpp"
+#include "kiln/io/files.hpp"
+
+namespace kiln::apps {
+namespace {
+
+struct Arguments : DeckOptions {
+  std::string deck, baseline;
+  int repeat = 3;
+  double margin = 0.1;
+};
+
+Json machine_of(const RuntimeOptions& options) {
+  const Runtime runtime(options);
+  return shared(runtime.communicator(), {{"backend", to_string(runtime.device().backend())},
+                                         {"device", runtime.device().name()},
+                                         {"cpu", Device().name()},
+                                         {"launched_ranks", runtime.communicator().size()},
+                                         {"version", version()},
+                                         {"compiler", KILN_BUILD}});
+}
+
+// All ranks keep the same record, which is written before and after each case.
+class Study {
+ public:
+  Study(const Arguments& arguments, const Communicator& ranks, const Deck& deck)
+      : arguments_(arguments),
+        ranks_(ranks),
+        log_(terminal_of(ranks)),
+        sweep_(deck, ranks.size()),
+        options_(arguments.run_options(ranks, false)),
+        folder_(options_.output_for(deck)),
+        record_{{"format", 1},
+                {"complete", false},
+                {"machine", machine_of(options_.runtime)},
+                {"deck", deck.resolved()},
+                {"repeat", arguments.repeat},
+                {"sweep", sweep_.keys()},
+                {"cases", Json::array()}} {
+    if (!arguments.baseline.empty()) read_baseline();
+    prepare_folder(ranks, folder_);
+    resume();
+  }
+
+  int run() {
+    for (int index = 0; index < sweep_.size(); ++index) {
+      if (rows()[index].value("status", "") != "ok") take_case(index);
+      log_.progress("{}/{}  {}: {}", index + 1, sweep_.size(), sweep_.label(index), digest(rows()[index]));
+    }
+    const std::vector<std::string> slowdowns = compare_with_baseline();
+    record_["complete"] = true;
+    write_study(ranks_, folder_, record_);
+    draw_plots(ranks_, folder_, log_);
+    log_.progress("The tables are study.csv and study.json in {}", folder_.string());
+
+    if (bad_inputs_ == sweep_.size()) throw InputError(rows()[0].value("message", ""));
+    if (!slowdowns.empty()) throw Error("Slower than the baseline:\n{}", internal::join(slowdowns, "\n"));
+    if (failures_ > 0) throw Error("{} of {} cases failed.", failures_, sweep_.size());
+    return 0;
+  }
+
+ private:
+  Json& rows() { return record_["cases"]; }
+
+  // Only an unfinished study is resumed, so that running a finished one again measures again.
+  void resume() {
+    Json earlier = read_study(ranks_, folder_ / "study.json"), cases = earlier["cases"];
+    earlier["cases"] = rows();
+    if (earlier == record_ && std::ssize(cases) == sweep_.size()) {
+      log_.notice("Resuming the study in '{}'.", folder_.string());
+      rows() = cases;
+      return;
+    }
+    for (int index = 0; index < sweep_.size(); ++index) rows().push_back(case_row(sweep_, index, "waiting"));
+  }
+
+  void take_case(int index) {
+    Json& row = rows()[index];
+    const int wanted = sweep_.ranks(index), interruptions = row.value("interruptions", 0);
+    if (wanted > ranks_.size()) {
+      row = case_row(sweep_, index, "skipped",
+                     fmt::format("it needs {} ranks, and {} were launched", wanted, ranks_.size()));
+    } else if (interruptions >= 2) {
+      // It may be what kills the job, by its memory or its time.
+      row.update({{"status", "failed"}, {"message", "the job ended during this case twice"}});
+      ++failures_;
+    } else {
+      row.update({{"status", "interrupted"}, {"interruptions", interruptions + 1}});
+      write_study(ranks_, folder_, record_);
+      const Communicator team = ranks_.split(ranks_.rank() < wanted ? 0 : 1);
+      Json measured;
+      const auto [status, error] = attempt(ranks_, [&] {
+        if (ranks_.rank() < wanted) measured = measure(index, team);
+        return 0;
+      });
+      row = status == 0 ? shared(ranks_, measured) : case_row(sweep_, index, "failed", error);
+      if (status == 0) add_orders(rows(), index, sweep_);
+      failures_ += status != 0 ? 1 : 0;
+      bad_inputs_ += status == 2 ? 1 : 0;
+    }
+    write_study(ranks_, folder_, record_);
+  }
+
+  Json measure(int index, const Communicator& team) {
+    RunOptions options = options_;
+    options.runtime.communicator = team.handle();
+    options.output = folder_ / fmt::format("case_{:03}", index + 1);
+    std::vector<Summary> runs;
+    while (std::ssize(runs) < arguments_.repeat) {
+      runs.push_back(run_deck(sweep_.deck(index), options));
+      options.runtime.log = Log();
+    }
+    std::optional<Peaks>& peaks = peaks_[team.size()];
+    if (runs[0].kernel && !peaks) peaks = measure_peaks(Runtime(options.runtime));
+    Json row = case_row(sweep_, index, "ok", internal::join(runs[0].misses(), " "));
+    add_figures(row, runs, peaks);
+    return row;
+  }
+
+  void read_baseline() {
+    const std::string& file = arguments_.baseline;
+    baseline_ = read_study(ranks_, file);
+    if (baseline_.is_null()) throw InputError("--baseline: '{}' is missing, or is not a study.json.", file);
+    if (std::error_code missing; ranks_.any(std::filesystem::equivalent(file, folder_ / "study.json", missing))) {
+      throw InputError("--baseline: this study would overwrite '{}'. Copy it, or choose another --output.", file);
+    }
+    int matched = 0;
+    for (int index = 0; index < sweep_.size(); ++index) matched += baseline_of(index) != nullptr ? 1 : 0;
+    if (matched == 0) throw InputError("--baseline: '{}' has none of this study's cases, on as many ranks.", file);
+    if (matched < sweep_.size()) log_.warning("The baseline lacks {} of the cases.", sweep_.size() - matched);
+    const std::string device = baseline_["machine"].value("device", "");
+    if (device != record_["machine"].value("device", ""))
+      log_.warning("The baseline is from another device: {}.", device);
+  }
+
+  const Json* baseline_of(int index) const {
+    const Json settings = case_row(sweep_, index, "ok");
+    for (const Json& row : baseline_["cases"]) {
+      const auto agrees = [&](const std::string& key) { return row.value(key, Json()) == settings[key]; };
+      if (agrees("status") && row.value("ranks", Json()) == sweep_.ranks(index) &&
+          std::ranges::all_of(sweep_.keys(), agrees)) {
+        return &row;
+      }
+    }
+    return nullptr;
+  }
+
+  std::vector<std::string> compare_with_baseline() {
+    std::vector<std::string> lines;
+    for (int index = 0; !baseline_.is_null() && index < sweep_.size(); ++index) {
+      const Json* baseline = baseline_of(index);
+      if (baseline == nullptr) continue;
+      for (const std::string& slowdown : compare_speeds(rows()[index], *baseline, arguments_.margin)) {
+        lines.push_back(fmt::format("  {}: {}", sweep_.label(index), slowdown));
+      }
+    }
+    return lines;
+  }
+
+  const Arguments& arguments_;
+  Communicator ranks_;
+  Log log_;
+  Sweep sweep_;
+  RunOptions options_;
+  std::filesystem::path folder_;
+  Json record_, baseline_;
+  std::map<int, std::optional<Peaks>> peaks_;  // By the number of ranks.
+  int failures_ = 0, bad_inputs_ = 0;
+};
+
+int study(const Arguments& arguments, const Communicator& ranks) {
+  if (arguments.repeat < 1) throw InputError("--repeat: expected at least 1.");
+  if (!(arguments.margin >= 0 && arguments.margin < 1)) throw InputError("--margin: expected 0 or more, and below 1.");
+  return Study(arguments, ranks, arguments.read(ranks, arguments.deck)).run();
+}
+
+}  // namespace
+
+Command study_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  return {
+      "study", "Runs a deck's sweep, and makes tables and plots of speed and convergence",
+      arguments->after({{"DECK", &arguments->deck, "A deck with a `sweep`", true},
+                        {"--repeat", &arguments->repeat, "The runs of each case; 3 by default"},
+                        {"--baseline", &arguments->baseline, "An earlier study.json; a slowdown exits with 1"},
+                        {"--margin", &arguments->margin, "The slowdown allowed beyond the spread; 0.1 by default"}}),
+      [arguments](const Communicator& ranks) { return study(*arguments, ranks); }};
+}
+
+}  // namespace kiln::apps

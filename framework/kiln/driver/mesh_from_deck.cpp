@@ -1,0 +1,72 @@
+#include "kiln/driver/mesh_from_deck.hpp"
+
+#include <algorithm>
+
+#include "kiln/deck/evaluator.hpp"
+#include "kiln/mesh/box.hpp"
+#include "kiln/mesh/geometry.hpp"
+#include "kiln/mesh/gmsh.hpp"
+#include "kiln/mesh/refine.hpp"
+
+namespace kiln::apps {
+namespace {
+
+std::vector<std::string> axes(int dimension) {
+  std::vector<std::string> names{"x", "y", "z"};
+  names.resize(dimension);
+  return names;
+}
+
+Box box_from(const DeckValue& value, const Scope& scope) {
+  value.only({"elements", "lower", "upper", "periodic", "kershaw"});
+  Box box;
+  for (const DeckValue& count : value["elements"].items()) box.elements.push_back(count.integer(1, 1'000'000'000));
+  const int dimension = static_cast<int>(box.elements.size());
+  if (dimension < 1 || dimension > 3) value["elements"].fail("expected 1, 2 or 3 counts, but found {}.", dimension);
+  if (value["lower"]) std::ranges::copy(scope.numbers(value["lower"], dimension), box.lower.begin());
+  if (value["upper"]) std::ranges::copy(scope.numbers(value["upper"], dimension), box.upper.begin());
+  if (value["periodic"]) {
+    for (const DeckValue& axis : value["periodic"].items()) box.periodic[axis.choice(axes(dimension))[0] - 'x'] = true;
+  }
+  box.kershaw = scope.positive(value["kershaw"].otherwise("1"));
+  return box;
+}
+
+Mesh coarse_mesh(const Runtime& runtime, const DeckValue& value, const Scope& scope) {
+  if (!value["box"] == !value["file"]) value.fail("expected either 'box' or 'file'.");
+  if (value["box"]) {
+    const Box box = box_from(value["box"], scope);
+    return value["box"].blame([&] { return box_mesh(runtime.communicator(), box); });
+  }
+  const std::filesystem::path file = value["file"].path();
+  return value["file"].blame([&] { return read_gmsh(runtime.communicator(), file, runtime.log()); });
+}
+
+Mesh mapped(const Mesh& mesh, const Deck& deck, int degree) {
+  const DeckValue map = deck["mesh"]["map"];
+  const int dimension = mesh.dimension();
+  const Scope scope = Scope::of_points(dimension).with_parameters(deck["parameters"]);
+  std::vector<Expression> coordinates;
+  for (const DeckValue& coordinate : map.items(dimension)) coordinates.push_back(scope.expression(coordinate));
+  return map.blame([&] {
+    const Evaluator move(coordinates, axes(dimension));
+    return moved(mesh, degree, [&](std::span<double> points) { move(points, points); });
+  });
+}
+
+}  // namespace
+
+Box box_from_deck(const Deck& deck) {
+  return box_from(deck["mesh"]["box"], Scope().with_parameters(deck["parameters"]));
+}
+
+Mesh mesh_from_deck(const Runtime& runtime, const Deck& deck, int degree) {
+  const auto region = runtime.time("mesh");
+  const DeckValue value = deck["mesh"].only({"box", "file", "refine", "map"});
+  const auto times = static_cast<int>(value["refine"].otherwise("0").integer(0, 30));
+  Mesh mesh = coarse_mesh(runtime, value, Scope().with_parameters(deck["parameters"]));
+  if (times > 0) mesh = value["refine"].blame([&] { return refined(mesh, times); });
+  return value["map"] ? mapped(mesh, deck, degree) : mesh;
+}
+
+}  // namespace kiln::apps

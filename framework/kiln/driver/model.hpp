@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "kiln/driver/job.hpp"
+#include "kiln/driver/reports.hpp"
+#include "kiln/io/results.hpp"
+
+namespace kiln::apps {
+
+/// What an app hands over to be solved and recorded.
+struct Model {
+  /// A vector that the app goes on using. Together they are all that a time step starts from.
+  Model& with_state(const std::string& name, const Vector& values, ResultField::Shape shape = {}) {
+    state.push_back({name, values.share(), shape});
+    return *this;
+  }
+
+  /// The first of the state, which is what the reports read.
+  Vector& unknown() { return state.front().values; }
+
+  Space space;
+  Reports reports;
+  /// Adds fields to a result file that follow from the state, such as stresses.
+  std::function<void(std::vector<ResultField>& fields)> derive = [](std::vector<ResultField>&) {};
+  std::vector<ResultField> state;
+};
+
+}  // namespace kiln::apps

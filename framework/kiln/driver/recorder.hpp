@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "kiln/driver/model.hpp"
+#include "kiln/io/history.hpp"
+#include "kiln/io/series.hpp"
+
+namespace kiln::apps {
+
+/// Writes a model's history and result files, at the summary's step and time. Everything here is collective.
+class Recorder {
+ public:
+  using Tables = std::map<std::string, Table>;
+
+  /// Tries the reports on the first state, so that a mistake in one shows before the solve, and then begins the job.
+  /// `earlier` are the tables() of the run that this one resumes.
+  Recorder(Job& job, Model& model, Tables earlier = {});
+
+  /// Evaluates the reports into the summary, and adds a row to the history unless it has one for this time.
+  void report();
+  /// Does nothing if the deck asks for no fields.
+  void write_fields();
+  /// At the end, says if the folder holds result files of an earlier run, which could be taken for this one's.
+  void warn_of_strays() const;
+
+  /// What has been recorded so far.
+  Tables tables() const { return {{"history", history_->table()}, {"series", series_.table()}}; }
+
+ private:
+  Job& job_;
+  Model& model_;
+  std::optional<History> history_;
+  std::optional<ResultWriter> writer_;
+  ResultSeries series_;
+};
+
+}  // namespace kiln::apps

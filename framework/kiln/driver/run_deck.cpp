@@ -1,0 +1,86 @@
+#include "kiln/driver/run_deck.hpp"
+
+#include <algorithm>
+
+#include "apps/apps.hpp"
+#include "kiln/driver/job.hpp"
+#include "kiln/driver/times.hpp"
+#include "kiln/io/files.hpp"
+
+namespace kiln::apps {
+namespace {
+
+const App& app_of(const Deck& deck) {
+  std::vector<std::string> names, keys{"app",          "mesh",   "degree",     "parameters", "report", "reproducible",
+                                       "gpu_compiler", "output", "checkpoint", "compare",    "sweep"};
+  for (const App& app : all_apps) names.push_back(app.name);
+  // A misspelt `app` is an unknown key, before it is a missing one.
+  if (!deck["app"]) {
+    for (const App& app : all_apps) keys.insert(keys.end(), app.keys.begin(), app.keys.end());
+    deck.only(keys);
+  }
+  const App& app = *std::ranges::find(all_apps, deck["app"].choice(names), &App::name);
+  keys.insert(keys.end(), app.keys.begin(), app.keys.end());
+  deck.only(keys);
+  return app;
+}
+
+void log_reports(const Log& log, const std::vector<Report>& reports) {
+  if (reports.empty()) return;
+  log.progress("\nReport");
+  std::size_t width = 0;
+  for (const Report& report : reports) width = std::max(width, report.name.size());
+  for (const Report& report : reports) {
+    const std::string verdict = !report.expect
+                                    ? ""
+                                    : fmt::format("  {}: expected {} within {}", report.passes() ? "ok" : "MISSED",
+                                                  *report.expect, report.within);
+    log.progress("  {:{}}  {:20.13g}{}", report.name, width, report.value, verdict);
+  }
+}
+
+void write_summary(Job& job, const Stopwatch& total) {
+  job.summary.jit = job.runtime.jit().counts();
+  job.summary.peak_bytes = job.runtime.communicator().max(job.runtime.device().peak_bytes());
+  job.summary.seconds = seconds_by_phase(job.runtime, total.seconds());
+  write_file(job.runtime.communicator(), job.output / "summary.json", job.summary.json());
+}
+
+// Leaves nothing that could pass for this run's result.
+void record_failure(Job& job, const Error& error, const Stopwatch& total) {
+  if (job.runtime.communicator().rank() == 0) {
+    std::error_code none_there;
+    std::filesystem::rename(job.output / "solution.vtkhdf", job.output / "solution.vtkhdf.old", none_there);
+  }
+  job.summary.error = error.what();
+  job.summary.reports.clear();
+  write_summary(job, total);
+}
+
+}  // namespace
+
+void check_keys(const Deck& deck) { app_of(deck); }
+
+Summary run_deck(const Deck& deck, const RunOptions& options) {
+  const Stopwatch total;
+  const App& app = app_of(deck);
+  Job job(deck, options);
+  job.summary.app = app.name;
+  try {
+    app.run(job);
+  } catch (const SolveError& error) {
+    if (job.has_begun()) record_failure(job, error, total);
+    throw;
+  } catch (const Stopped& stop) {
+    record_failure(job, stop, total);
+    throw;
+  }
+  job.summary.converged = true;
+  log_reports(job.log(), job.summary.reports);
+  write_summary(job, total);
+  log_times(job.runtime, total.seconds());
+  job.log().progress("\nResults are in {}", job.output.string());
+  return job.summary;
+}
+
+}  // namespace kiln::apps

@@ -1,0 +1,91 @@
+#include "kiln/driver/settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kiln/core/text.hpp"
+
+namespace kiln::apps {
+namespace {
+
+constexpr int most = 1'000'000'000;
+
+// The enumerator whose name the value is. The names are in the enumeration's order, and the first is the default.
+template <class Enumeration>
+Enumeration enumerator(const DeckValue& value, const std::vector<std::string>& names) {
+  return static_cast<Enumeration>(std::ranges::find(names, value.otherwise(names[0]).choice(names)) - names.begin());
+}
+
+}  // namespace
+
+Quadrature quadrature_from(const DeckValue& value, int degree, const std::string& default_rule) {
+  value.only({"rule", "points"});
+  const bool is_gauss = value["rule"].otherwise(default_rule).choice({"gauss", "lobatto"}) == "gauss";
+  const DeckValue points = value["points"].otherwise(std::to_string(degree + (is_gauss ? 2 : 1)));
+  const auto count = static_cast<int>(points.integer(is_gauss ? 1 : 2, Quadrature::max_points));
+  return is_gauss ? Quadrature::gauss(count) : Quadrature::lobatto(count);
+}
+
+solvers::Options solver_options_from(const DeckValue& value) {
+  value.only({"preconditioner", "smoother", "tolerance", "max_iterations", "max_newton_iterations"});
+  solvers::Options options;
+  options.preconditioner =
+      enumerator<solvers::Preconditioner>(value["preconditioner"], {"auto", "none", "jacobi", "multigrid"});
+  options.smoother = enumerator<solvers::Smoother>(value["smoother"], {"auto", "jacobi", "schwarz"});
+  if (const DeckValue tolerance = value["tolerance"]) {
+    options.tolerance = tolerance.number();
+    if (options.tolerance <= 0 || options.tolerance >= 1) tolerance.fail("expected a number between 0 and 1.");
+  }
+  if (const DeckValue limit = value["max_iterations"]) options.max_iterations = limit.integer(1, most);
+  if (const DeckValue limit = value["max_newton_iterations"]) options.max_newton_iterations = limit.integer(1, most);
+  return options;
+}
+
+Steps::Steps(const DeckValue& time, double its_end, double its_length) : end(its_end), length(its_length) {
+  // Rounding must not leave a sliver of a last step.
+  const double needed = std::ceil(end / length * (1 - 1e-12));
+  if (!(needed <= most)) time.fail("that is {:.3g} steps, and the most is {}.", needed, internal::format_count(most));
+  count = std::max<Size>(1, static_cast<Size>(needed));
+}
+
+double Steps::time_after(Size step) const {
+  if (step == count) return end;
+  if (step == first_) return start_;
+  // 7 steps of 0.1 end at the 0.7 that a deck would name, so a run that is extended from there keeps its bits.
+  return std::stod(fmt::format("{:.15g}", start_ + static_cast<double>(step - first_) * length));
+}
+
+Steps Steps::resumed(const DeckValue& block, Size step, double time) const {
+  if (step <= count && time_after(step) == time) return *this;
+  if (time > end) block["end"].fail("the checkpoint is already past this, at time {}.", time);
+  Steps rest(block, end - time, length);
+  rest.count = step + (time == end ? 0 : rest.count);
+  rest.end = end;
+  rest.first_ = step;
+  rest.start_ = time;
+  return rest;
+}
+
+Reference::Reference(const DeckValue& value) : file(value.only({"file", "rtol", "atol"})["file"].path()) {
+  const auto given = [&](const char* key) { return value[key] ? std::optional(value[key].number()) : std::nullopt; };
+  const std::optional<double> relative = given("rtol"), absolute = given("atol");
+  tolerance = value.blame([&] { return tolerance_from(relative, absolute); });
+}
+
+Tolerance tolerance_from(std::optional<double> relative, std::optional<double> absolute) {
+  if (!relative && !absolute) return {};
+  for (const double value : {relative.value_or(0), absolute.value_or(0)}) {
+    if (!std::isfinite(value) || value < 0) throw InputError("rtol and atol must be finite, and not negative.");
+  }
+  return {relative.value_or(0), absolute.value_or(0)};
+}
+
+OutputSettings::OutputSettings(const DeckValue& deck)
+    : writes_fields(deck["output"].only({"every", "fields", "report_every"})["fields"].otherwise("true").flag()),
+      every(deck["output"]["every"].otherwise("0").integer(0, most)),
+      report_every(deck["output"]["report_every"].otherwise("1").integer(1, most)),
+      checkpoint_every(deck["checkpoint"].only({"every"})["every"].otherwise("0").integer(0, most)) {
+  if (deck["compare"]) reference.emplace(deck["compare"]);
+}
+
+}  // namespace kiln::apps

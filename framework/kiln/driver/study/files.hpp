@@ -1,0 +1,22 @@
+// The files of a study's folder. Everything here is collective, and takes rank 0's word.
+#pragma once
+
+#include <filesystem>
+
+#include "kiln/driver/study/figures.hpp"
+
+namespace kiln::apps {
+
+/// A study.json, or null if the file is missing or holds something else.
+Json read_study(const Communicator& ranks, const std::filesystem::path& file);
+
+/// Writes study.json and study.csv.
+void write_study(const Communicator& ranks, const std::filesystem::path& folder, const Json& study);
+
+/// Writes plot.py, and runs it. Without Matplotlib that is a warning.
+void draw_plots(const Communicator& ranks, const std::filesystem::path& folder, const Log& log);
+
+/// Rank 0's value on every rank.
+Json shared(const Communicator& ranks, const Json& value);
+
+}  // namespace kiln::apps

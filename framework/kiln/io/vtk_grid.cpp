@@ -1,0 +1,146 @@
+#include "kiln/io/vtk_grid.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "kiln/mesh/mesh_data.hpp"
+#include "kiln/mesh/topology/numbering.hpp"
+
+namespace kiln::internal {
+namespace {
+
+// VTK lists a cell's points entity by entity, with x fastest in each. A hexahedron's upright edges stand as in VTK 9:
+// the VTKHDF reader, unlike the XML one, never converts from the older order.
+std::vector<int> vtk_order(int dimension, const Lattice& lattice) {
+  const std::array<std::vector<int>, 3> entity_order{{
+      {0, 2, 1},
+      {0, 2, 8, 6, 1, 5, 7, 3, 4},
+      {0, 2, 8, 6, 18, 20, 26, 24, 1, 5, 7, 3, 19, 23, 25, 21, 9, 11, 17, 15, 12, 14, 10, 16, 4, 22, 13},
+  }};
+  std::vector<int> order;
+  for (const int entity : entity_order[dimension - 1]) {
+    for (int n = 0; n < lattice.size(); ++n) {
+      if (lattice.entity(n) == entity) order.push_back(n);
+    }
+  }
+  return order;
+}
+
+// [element]: the sum of the counts of all elements with a lower global id.
+std::vector<Size> counts_before(const Communicator& ranks, const Redistribution& elements,
+                                const std::vector<Size>& counts) {
+  std::vector<Size> slab = elements.to_slab(counts, 1);
+  std::exclusive_scan(slab.begin(), slab.end(), slab.begin(), ranks.sum_before(std::reduce(slab.begin(), slab.end())));
+  return elements.from_slab(slab, 1);
+}
+
+double distance(const double* a, const double* b) { return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]); }
+
+}  // namespace
+
+VtkGrid::VtkGrid(const Space& space)
+    : space_(space), degree_(std::max(space.degree(), space.mesh().geometry_degree())) {
+  const Mesh& mesh = space.mesh();
+  const Communicator& ranks = mesh.communicator();
+  const Numbering finer = degree_ == space.degree() ? Numbering{} : number_nodes(mesh, degree_);
+  const Numbering& numbering = degree_ == space.degree() ? space.numbering() : finer;
+  const Lattice lattice(mesh.dimension(), degree_);
+  const int per_cell = points_per_cell();
+
+  std::vector<GlobalIndex> ids(numbering.element_nodes.size());
+  for (Slot slot = 0; slot < std::ssize(ids); ++slot) {
+    ids[slot] = numbering.global_ids[numbering.element_nodes[slot]];
+    if ((mesh.owned_entities(slot / per_cell) >> lattice.entity(slot % per_cell) & 1) != 0) sources_.push_back(slot);
+  }
+
+  const Redistribution elements(ranks, mesh.global_elements(), mesh.element_ids());
+  const std::vector<Slot> copies = displaced_slots(numbering, sources_);
+  std::vector<Size> next_copy(mesh.elements());
+  for (const Slot slot : copies) ++next_copy[slot / per_cell];
+  next_copy = counts_before(ranks, elements, next_copy);
+  for (const Slot slot : copies) ids[slot] = numbering.global + next_copy[slot / per_cell]++;
+  const auto first_copy = sources_.insert(sources_.end(), copies.begin(), copies.end());
+  std::inplace_merge(sources_.begin(), first_copy, sources_.end());
+
+  std::vector<GlobalIndex> source_ids(sources_.size());
+  std::ranges::transform(sources_, source_ids.begin(), [&](Slot slot) { return ids[slot]; });
+  points_.emplace(ranks, ranks.sum<Size>(std::ssize(sources_)), source_ids);
+  positions_ = points_->to_slab(locate(sources_), 3);
+
+  const std::vector<int> order = vtk_order(mesh.dimension(), lattice);
+  std::vector<GlobalIndex> ordered(ids.size());
+  for (Slot first = 0; first < std::ssize(ids); first += per_cell) {
+    for (int n = 0; n < per_cell; ++n) ordered[first + n] = ids[first + order[n]];
+  }
+  cells_ = elements.slab();
+  connectivity_ = elements.to_slab(ordered, per_cell);
+}
+
+std::uint8_t VtkGrid::cell_type() const {
+  constexpr std::uint8_t curve = 68, quadrilateral = 70, hexahedron = 72;
+  return std::array{curve, quadrilateral, hexahedron}[space_.dimension() - 1];
+}
+
+std::vector<double> VtkGrid::sample(const Vector& field, const std::vector<int>& columns, int width) const {
+  const Numbering& numbering = space_.numbering();
+  const std::vector<double> values = space_.with_components(static_cast<int>(columns.size())).with_ghosts(field);
+  const Size nodes = power(space_.degree() + 1, space_.dimension()), stride = Size{numbering.owned} + numbering.ghosts;
+  const auto gather = [&](Index element, std::vector<double>& to) {
+    for (Size n = 0; n < nodes; ++n) {
+      const Index node = numbering.element_nodes[element * nodes + n];
+      for (Size c = 0; c < std::ssize(columns); ++c) to[n * width + columns[c]] = values[c * stride + node];
+    }
+  };
+  return points_->to_slab(evaluate(sources_, space_.degree(), width, gather), width);
+}
+
+std::vector<double> VtkGrid::evaluate(const std::vector<Slot>& slots, int degree, int width,
+                                      const ElementValues& get) const {
+  std::vector<double> even(degree_ + 1);
+  for (int i = 0; i <= degree_; ++i) even[i] = (2.0 * i - degree_) / degree_;
+  const BasisTable table = Basis::lobatto(degree).at(even);
+  const Size per_cell = points_per_cell();
+
+  std::vector<double> at_nodes(power(degree + 1, space_.dimension()) * width), at_points(per_cell * width), work;
+  std::vector<double> result(slots.size() * width);
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    if (const Size element = slots[i] / per_cell; i == 0 || element != slots[i - 1] / per_cell) {
+      get(static_cast<Index>(element), at_nodes);
+      interpolate(table, space_.dimension(), width, at_nodes.data(), at_points.data(), work);
+    }
+    std::copy_n(&at_points[slots[i] % per_cell * width], width, &result[i * width]);
+  }
+  return result;
+}
+
+std::vector<double> VtkGrid::locate(const std::vector<Slot>& slots) const {
+  const Mesh& mesh = space_.mesh();
+  const int dimension = mesh.dimension();
+  return evaluate(slots, mesh.geometry_degree(), 3, [&](Index element, std::vector<double>& to) {
+    const std::span<const double> nodes = mesh.nodes(element);
+    for (std::size_t i = 0; i < nodes.size(); ++i) to[i / dimension * 3 + i % dimension] = nodes[i];
+  });
+}
+
+// The slots whose node lies somewhere else in the element that owns it. `owned` has each own node's slot.
+std::vector<VtkGrid::Slot> VtkGrid::displaced_slots(const Numbering& numbering, const std::vector<Slot>& owned) const {
+  if (!space_.mesh().data().is_periodic) return {};
+  std::vector<double> home = locate(owned);
+  append_ghost_values(space_.mesh().communicator(), numbering.halo, 3, home);
+
+  std::vector<Slot> all(numbering.element_nodes.size()), displaced;
+  std::iota(all.begin(), all.end(), 0);
+  const std::vector<double> here = locate(all);
+  for (const Slot slot : all) {
+    const Slot corner = slot - slot % points_per_cell();
+    const double edge = distance(&here[3 * corner], &here[3 * (corner + 1)]);
+    if (distance(&here[3 * slot], &home[Size{3} * numbering.element_nodes[slot]]) > 1e-6 * edge) {
+      displaced.push_back(slot);
+    }
+  }
+  return displaced;
+}
+
+}  // namespace kiln::internal

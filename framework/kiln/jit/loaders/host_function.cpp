@@ -1,0 +1,75 @@
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include "kiln/jit/loaders/function.hpp"
+#include "kiln/kernel/host_entry.hpp"
+
+namespace kiln::internal {
+namespace {
+
+// The loader takes a path that it has seen for the library that it loaded then, and descriptors are used again. So
+// each path is spelt differently: a counter's bits become "/" and "./".
+std::string unused_path_of(int descriptor) {
+  static std::atomic<unsigned long> loads = 0;
+  std::error_code ignored;
+  std::string path = std::filesystem::canonical("/proc/self", ignored) / "fd/";
+  for (unsigned long bits = ++loads; bits != 0; bits /= 2) path += bits % 2 == 1 ? "./" : "/";
+  return path + std::to_string(descriptor);
+}
+
+// From memory, so that no rank needs a file system that it can write to or run from.
+std::shared_ptr<void> open_library(const Module::Contents& module) {
+  const int descriptor = memfd_create("kiln-kernels", MFD_CLOEXEC);
+  const std::string& image = module.binary.image;
+  const bool written = descriptor >= 0 && write(descriptor, image.data(), image.size()) == std::ssize(image);
+  const int cause = errno;
+  void* library = written ? dlopen(unused_path_of(descriptor).c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
+  if (descriptor >= 0) close(descriptor);
+  if (!written) throw Error("Cannot load {}: {}.", module.name, std::strerror(cause));
+  if (library == nullptr) throw InputError("Cannot load {}: {}.", module.name, dlerror());
+  return {library, dlclose};
+}
+
+class HostFunction : public Function {
+ public:
+  HostFunction(std::shared_ptr<void> library, const kernel::HostEntry& entry)
+      : library_(std::move(library)), entry_(entry) {
+    parameter_sizes.assign(entry.parameter_sizes, entry.parameter_sizes + entry.parameter_count);
+  }
+
+  void launch(const Shape& shape, const void* const* arguments) override {
+    if (shape.shared_bytes > shared_bytes_) {
+      shared_ = Device().allocate(shape.shared_bytes, "shared memory of " + name);
+      shared_bytes_ = shape.shared_bytes;
+    }
+    entry_.run(arguments, static_cast<int>(shape.blocks), static_cast<char*>(shared_.get()));
+  }
+
+  Shape shape_over(Size count) override { return {.blocks = count > 0 ? 1 : 0}; }
+  int blocks_per_multiprocessor(int /*threads*/, Size /*shared_bytes*/) override { return 1; }
+
+ private:
+  std::shared_ptr<void> library_;
+  kernel::HostEntry entry_;
+  std::shared_ptr<void> shared_;
+  Size shared_bytes_ = 0;
+};
+
+}  // namespace
+
+Functions load_on_host(const Module::Contents& module) {
+  const std::shared_ptr<void> library = open_library(module);
+  const auto* entries = static_cast<const kernel::HostEntry*>(dlsym(library.get(), "kiln_entries"));
+  if (entries == nullptr) throw Error("Cannot find the kernels of {}: {}.", module.name, dlerror());
+  Functions functions;
+  for (; entries->run != nullptr; ++entries) functions.push_back(std::make_shared<HostFunction>(library, *entries));
+  return functions;
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,145 @@
+#include "kiln/jit/rust/rust_crate.hpp"
+
+#include <algorithm>
+#include <set>
+#include <sstream>
+
+#include "kiln/core/text.hpp"
+#include "kiln/device/driver.hpp"
+
+namespace kiln::internal {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* gpu_triple = "nvptx64-nvidia-cuda";
+
+Program find_tool(const std::string& name, const char* variable) {
+  const std::string chosen = environment(variable);
+  const std::string installed = environment("CARGO_HOME", environment("HOME") + "/.cargo") + "/bin/" + name;
+  if (auto program = Program::find(chosen.empty() ? std::vector{name, installed} : std::vector{chosen}))
+    return *program;
+  throw InputError(
+      "Cannot find {}. A QFunction in Rust needs Rust 1.82 or later: install it with rustup (https://rustup.rs).",
+      chosen.empty() ? name : fmt::format("'{}', which {} names", chosen, variable));
+}
+
+fs::path crate_folder(const fs::path& path) {
+  const fs::path manifest = path.filename() == "Cargo.toml" ? path : path / "Cargo.toml";
+  if (!read_whole_file(manifest))
+    throw InputError("{} is not a Rust crate: cannot read {}.", path.string(), manifest.string());
+  return fs::canonical(manifest).parent_path();
+}
+
+// Cargo lists them as a makefile's rule, beside the library. Crates from registries are left out, and Cargo.lock pins
+// them.
+std::vector<std::string> local_sources(const fs::path& output_folder) {
+  std::vector<std::string> words{""};
+  for (const fs::directory_entry& entry : fs::directory_iterator(output_folder)) {
+    if (entry.path().extension() != ".d") continue;
+    const std::string rule = read_whole_file(entry).value_or("");
+    for (std::size_t i = rule.find(": ") + 2; i < rule.size() && rule[i] != '\n'; ++i) {
+      if (rule[i] == ' ') {
+        words.emplace_back();
+      } else {
+        words.back() += rule[rule.compare(i, 2, "\\ ") == 0 ? ++i : i];
+      }
+    }
+  }
+  if (words[0].empty()) throw Error("Cargo did not list the files that it read, in {}.", output_folder.string());
+  return words;
+}
+
+// Covers the sources, and whatever could configure their build in the folders above them.
+Digest content_key(const Digest& recipe, const std::string& source_lines) {
+  std::set<fs::path> files;
+  std::istringstream lines(source_lines);
+  for (std::string source; std::getline(lines, source);) {
+    files.insert(source);
+    for (fs::path folder = source; folder.has_relative_path();) {
+      folder = folder.parent_path();
+      for (const char* name : {"Cargo.toml", "Cargo.lock", ".cargo/config.toml"}) files.insert(folder / name);
+    }
+  }
+  std::vector<std::string> parts{recipe.text()};
+  for (const fs::path& file : files) {
+    if (const auto text = read_whole_file(file)) parts.insert(parts.end(), {file, *text});
+  }
+  return Digest::of({parts.begin(), parts.end()});
+}
+
+}  // namespace
+
+RustCrate::RustCrate(const fs::path& path) : folder_(crate_folder(path)), cargo_(find_tool("cargo", "CARGO")) {
+  const Program::Result result = find_tool("rustc", "RUSTC").run({"-vV"}, TemporaryFolder(), {}, folder_);
+  if (!result.succeeded) throw InputError("rustc does not work in {}:\n{}", folder_.string(), result.output);
+  version_ = result.output;
+}
+
+std::string RustCrate::triple(Target target) const {
+  if (target == Target::gpu) return gpu_triple;
+  const std::size_t start = version_.find("host: ") + std::string_view("host: ").size();
+  return version_.substr(start, version_.find('\n', start) - start);
+}
+
+std::vector<std::string> RustCrate::settings(Target target) const {
+  std::vector<std::string> flags{"--cfg=kiln"};
+  if (target == Target::gpu) {
+    // This PTX joins a kernel's, and is assembled for that kernel's architecture.
+    flags.insert(flags.end(), {"-Ctarget-cpu=sm_70", "-Cllvm-args=-nvptx-fma-level=2"});
+  } else {
+    flags.emplace_back("-Ctarget-cpu=native");
+  }
+  return {"CARGO_ENCODED_RUSTFLAGS=" + join(flags, "\x1f"),
+          fmt::format("KILN_RUST_LANES={}", target == Target::gpu ? 1 : Device::simd_bytes() / 8),
+          "CARGO_PROFILE_RELEASE_LTO=fat",
+          "CARGO_PROFILE_RELEASE_CODEGEN_UNITS=1",
+          "CARGO_PROFILE_RELEASE_PANIC=abort",
+          "CARGO_PROFILE_RELEASE_OPT_LEVEL=3",
+          "CARGO_PROFILE_RELEASE_DEBUG=false",
+          "CARGO_TERM_COLOR=never"};
+}
+
+Product RustCrate::build(Target target, const Cache& cache) const {
+  const Digest recipe = Digest::of({"rust", folder_.string(), version_, join(settings(target)),
+                                    target == Target::host ? cpu_identity() : gpu_triple});
+  if (const std::optional<std::string> sources = cache.read(recipe)) {
+    if (std::optional<std::string> code = cache.read(content_key(recipe, *sources))) return {.entry = std::move(*code)};
+  }
+
+  const TemporaryFolder scratch;
+  const fs::file_time_type start = fs::last_write_time(scratch.path());
+  const std::string emit =
+      fmt::format("--emit={}={}", target == Target::gpu ? "asm" : "obj", (scratch / "code").string());
+  const Program::Result result =
+      cargo_.run({"rustc", "--quiet", "--lib", "--release", "--crate-type=staticlib", "--target", triple(target),
+                  "--target-dir", scratch / "target", "--", emit},
+                 scratch, settings(target), folder_);
+  if (!result.succeeded) reject(target, result.output);
+
+  Product product{.entry = scratch.read("code"), .compiled = true};
+  const std::vector<std::string> sources = local_sources(scratch / "target" / triple(target) / "release");
+  const std::string lines = join(sources, "\n");
+  const Digest key = content_key(recipe, lines);
+  const auto was_edited_meanwhile = [&](const std::string& source) {
+    std::error_code ignored;
+    return !source.starts_with(scratch.path().string()) && fs::last_write_time(source, ignored) > start;
+  };
+  if (std::ranges::any_of(sources, was_edited_meanwhile)) return product;
+  product.cache_failure = cache.write(key, product.entry);
+  if (product.cache_failure.empty()) product.cache_failure = cache.write(recipe, lines);
+  return product;
+}
+
+void RustCrate::reject(Target target, const std::string& messages) const {
+  const auto mentions = [&](const char* text) { return messages.find(text) != std::string::npos; };
+  const std::string hint = mentions("can't find crate for `core`")
+                               ? fmt::format("Install Rust's library for GPUs: rustup target add {}", gpu_triple)
+                           : mentions("`panic_impl`") || mentions("can't find crate for `std`")
+                               ? "The crate, and each that it depends on, must be #![no_std] and have no panic handler."
+                               : "";
+  throw InputError("Cannot compile the crate {} for {}:\n{}{}", folder_.string(),
+                   target == Target::gpu ? "a GPU" : "the CPU", messages, hint);
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,218 @@
+// The derivative of a general QFunction at a point: a matrix from the numbers of its active arguments (the columns) to
+// those of its active results (the rows), in the reference element. Only building it involves the physics.
+#pragma once
+
+#include "kiln/kernel/element/contraction.hpp"
+#include "kiln/kernel/element/point.hpp"
+
+namespace kiln::kernel {
+
+constexpr int tangent_width(long count) { return KILN_GPU && count % 2 == 0 ? 2 : 1; }
+
+/// The stored tangent at a point. The binding's stride says how many numbers it has, unless Count does.
+template <int BindingIndex, class Stored, int Count = 0>
+struct TangentAt {
+  KILN_INLINE static auto get(const auto& point) {
+    if constexpr (staged_numbers > 0 && Count > 0) {
+      struct alignas(2 * sizeof(Real)) Pair {
+        Real numbers[2];
+      };
+      const Pair* pairs = reinterpret_cast<const Pair*>(point.cell.staged_tangent) + point.number();
+      return make_vec<Count>([&](int n) { return pairs[n / 2 * points_per_item].numbers[n % 2]; });
+    } else {
+      const Binding& binding = point.arguments.bindings[BindingIndex];
+      const long count = Count > 0 ? Count : binding.stride;
+      return PointNumbers<Stored>(point, binding.values, count, interleave, tangent_width(count));
+    }
+  }
+};
+
+/// The same for writing, in a layout that is known only at run time, so that one builder serves every use.
+template <int BindingIndex>
+struct TangentRoomAt {
+  struct Room {
+    const TangentLayout& layout;
+    PointNumbers<float> singles;
+    PointNumbers<double> doubles;
+
+    KILN_INLINE void set(int place, Real value) const {
+      layout.is_single ? singles.set(place, value) : doubles.set(place, value);
+    }
+  };
+
+  KILN_INLINE static Room get(const auto& point) {
+    const Binding& binding = point.arguments.bindings[BindingIndex];
+    const auto& layout = *reinterpret_cast<const TangentLayout*>(binding.nodes);
+    const int width = tangent_width(layout.numbers);
+    return {layout,
+            {point, binding.values, layout.numbers, layout.interleave, width},
+            {point, binding.values, layout.numbers, layout.interleave, width}};
+  }
+};
+
+/// A small array of ints that all points share.
+template <int BindingIndex>
+struct TableAt {
+  KILN_INLINE static int* get(const auto& point) {
+    return static_cast<int*>(point.arguments.bindings[BindingIndex].values);
+  }
+};
+
+/// Hands its arguments on, for moving a field from one basis to another.
+struct PassOn {
+  KILN_INLINE explicit PassOn(const void*) {}
+  KILN_INLINE auto operator()(const auto&... arguments) const { return Outputs{arguments...}; }
+};
+
+/// Turns the results of a QFunction called on dual numbers into their derivatives.
+template <class Function>
+struct Slopes {
+  Function function;
+
+  KILN_INLINE explicit Slopes(const void* context) : function(context) {}
+
+  KILN_INLINE auto operator()(const auto&... arguments) const { return slopes(function(arguments...)); }
+
+ private:
+  template <class... T>
+  KILN_INLINE static auto slopes(const Outputs<T...>& results, const auto&... earlier) {
+    if constexpr (sizeof...(T) == 0) {
+      return Outputs{earlier...};
+    } else {
+      return slopes(results.tail, earlier..., slope_of(results.head));
+    }
+  }
+};
+
+/// An argument whose numbers are the tangent's columns from First on.
+template <class State, int First>
+struct ColumnsOf {
+  template <class T>
+  struct Seed {
+    T value;
+
+    KILN_INLINE auto varying(int column) const {
+      auto duals = map_numbers(value, [](Real number) { return Dual<Real>(number); });
+      int own = First;
+      visit_numbers([&](Dual<Real>& dual) { dual.slope = own++ == column ? 1 : 0; }, duals);
+      return duals;
+    }
+  };
+
+  KILN_INLINE static auto get(const auto& point) { return Seed<decltype(State::get(point))>{State::get(point)}; }
+};
+
+/// Stores entry [row][column] at places[row][column] unless that is negative. It also surveys the entries, setting
+/// flags[row][column] for any that is not zero and one more flag after these if the matrix is not symmetric.
+/// Result n starts at row FirstRows[n], or is passive if that is -1.
+template <class Function, int Rows, int Columns, int... FirstRows>
+struct TangentBuilder {
+  Slopes<Function> function;
+
+  KILN_INLINE explicit TangentBuilder(const void* context) : function(context) {}
+
+  KILN_INLINE Outputs<> operator()(const auto& stored, const int* places, int* flags, const auto&... arguments) const {
+    Mat<Real, Columns, Rows> columns;
+    Real largest = 0;
+    repeat<Columns, false>([&](int c) {
+      Vec<Real, Rows> column{};
+      flatten<FirstRows...>(function(varying(arguments, c)...), column);
+      repeat<Rows>([&](int r) { largest = max(largest, abs(column[r])); });
+      columns[c] = column;
+    });
+    repeat<Rows * Columns, false>([&](int entry) {
+      const int r = entry / Columns, c = entry % Columns;
+      if (places[entry] >= 0) stored.set(places[entry], columns[c][r]);
+      raise(flags[entry], columns[c][r] != 0);
+      if (Rows == Columns && r < c) raise(flags[Rows * Columns], abs(columns[c][r] - columns[r][c]) > 1e-13 * largest);
+    });
+    return {};
+  }
+
+ private:
+  KILN_INLINE static auto varying(const auto& argument, int column) {
+    if constexpr (requires { argument.varying(column); }) {
+      return argument.varying(column);
+    } else {
+      return argument;
+    }
+  }
+
+  template <int First, int... Later>
+  KILN_INLINE static void flatten(const auto& results, Vec<Real, Rows>& column) {
+    int row = First;
+    if constexpr (First >= 0) visit_numbers([&](Real number) { column[row++] = number; }, results.head);
+    if constexpr (sizeof...(Later) > 0) flatten<Later...>(results.tail, column);
+  }
+
+  KILN_INLINE static void raise(int& flag, Mask<Scalar, lanes> condition) {
+    if (flag != 0) return;
+    const Real ones = select(condition, 1, 0);
+    repeat<lanes>([&](int lane) {
+      if (ones.lane(lane) != 0) flag = 1;
+    });
+  }
+};
+
+/// Multiplies the arguments by the stored tangent. Places are [row][column], and negative for zeros.
+template <class Results, int... Places>
+struct TangentProduct;
+
+template <class... Result, int... Places>
+struct TangentProduct<List<Result...>, Places...> {
+  KILN_INLINE explicit TangentProduct(const void*) {}
+
+  template <class... Argument>
+  KILN_INLINE auto operator()(const auto& stored, const Argument&... arguments) const {
+    constexpr int columns = (numbers_in<Argument> + ...), rows = sizeof...(Places) / columns;
+    Vec<Real, columns> in;
+    int next = 0;
+    (visit_numbers([&](Real number) { in[next++] = number; }, arguments), ...);
+
+    Sum sums[rows];
+    int entry = 0;
+    const auto add = [&](int place) {
+      if (place >= 0) sums[entry / columns].add(stored[place], in[entry % columns]);
+      ++entry;
+    };
+    [[maybe_unused]] const bool in_order[] = {(add(Places), true)...};
+
+    Outputs<typename Result::Shape...> results;
+    next = 0;
+    visit_numbers([&](Real& number) { number = sums[next++].value; }, results);
+    return results;
+  }
+};
+
+/// The diagonal is a sum of the tangent's entries times products of two basis functions or their derivatives. Those are
+/// again products of 1D tables, and so the transposed basis of three fields gives them all, where B and D are the
+/// tables of values and derivatives:
+///
+///   field    value table   derivative table   carries
+///   first    B B           D D                the tangent's own diagonal
+///   second   B B           B D                value against derivative
+///   third    B D           B B                derivative against another derivative
+///
+/// `places` is [1 + dimension][1 + dimension], the value first, for one pair of components.
+struct DiagonalTerms {
+  KILN_INLINE explicit DiagonalTerms(const void*) {}
+
+  KILN_INLINE auto operator()(const auto& stored, const int* places) const {
+    const auto entry = [&](int row, int column) {
+      const int place = places[row * (1 + dimension) + column];
+      return place < 0 ? Real(0) : stored[place];
+    };
+    const auto pair = [&](int a, int b) { return entry(a, b) + entry(b, a); };
+    const auto own = make_vec<dimension>([&](int d) { return entry(1 + d, 1 + d); });
+    const auto with_value = make_vec<dimension>([&](int d) { return pair(0, 1 + d); });
+    if constexpr (dimension == 3) {
+      return Outputs{entry(0, 0), own, with_value, Zero{}, Vec{pair(2, 3), pair(1, 3), pair(1, 2)}};
+    } else if constexpr (dimension == 2) {
+      return Outputs{entry(0, 0), own, with_value, pair(1, 2), Zero{}};
+    } else {
+      return Outputs{entry(0, 0), own, with_value, Zero{}, Zero{}};
+    }
+  }
+};
+
+}  // namespace kiln::kernel

@@ -1,0 +1,135 @@
+// The map of an element, along one line of points. The compiler drops the parts that a QFunction does not use.
+#pragma once
+
+#include "kiln/kernel/element/memory_access.hpp"
+#include "kiln/kernel/element/team.hpp"
+
+namespace kiln::kernel {
+
+using Position = Vec<Real, dimension>;
+
+/// 1 / a for a normal number, to within an ulp or two. A GPU's own division also has a long path for the rest.
+KILN_INLINE Real reciprocal(Real a) {
+#if KILN_GPU
+  if constexpr (is_same<Scalar, float>) {
+    float guess;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(static_cast<float>(a.native)));
+    return guess;
+  } else {
+    double guess;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(static_cast<double>(a.native)));
+    const Real error = 1 - a * guess;
+    return guess + guess * (error + error * error);
+  }
+#else
+  return 1 / a;
+#endif
+}
+
+/// A quadrature point in physical space.
+struct Placement {
+  Position x;
+  Mat<Real, dimension> jacobian;  ///< [coordinate][reference direction]
+  Mat<Real, dimension> adjugate;
+  Real determinant;
+  Real weight;  ///< In the reference element.
+
+  /// A gradient in physical space, from one in the reference element.
+  KILN_INLINE auto physical(const auto& gradient) const { return reciprocal(determinant) * (gradient * adjugate); }
+  KILN_INLINE Zero physical(Zero) const { return {}; }
+
+  KILN_INLINE Real measure() const { return weight * (on_faces ? norm(adjugate[dimension - 1]) : determinant); }
+
+  /// The factor of a test function's reference gradient, from that of its physical gradient.
+  KILN_INLINE auto weighted_flux(const auto& flux) const {
+    return (on_faces ? measure() * reciprocal(determinant) : weight) * (flux * transpose(adjugate));
+  }
+
+  /// A face's element may have been mirrored as it was turned, which the determinant's sign undoes.
+  KILN_INLINE Position normal() const {
+    if constexpr (on_faces) {
+      return adjugate[dimension - 1] / (select(determinant > 0, -1.0, 1.0) * norm(adjugate[dimension - 1]));
+    } else {
+      return {};
+    }
+  }
+};
+
+KILN_INLINE Placement placement_of(const Position& x, const Mat<Real, dimension>& jacobian, Real weight) {
+  return {x, jacobian, adjugate(jacobian), determinant(jacobian), weight};
+}
+
+/// For kernels that need only the weight.
+struct NoGeometry {
+  KILN_INLINE NoGeometry(const ElementArguments&, const Cell&, int, int) {}
+  KILN_INLINE static void prefetch(const auto&, const ElementArguments&) {}
+  KILN_INLINE Placement at(const auto&, int, Real weight) const { return {.weight = weight}; }
+};
+
+/// A curved element, whose coordinates are a field like any other.
+template <class Coordinates>
+struct NodalGeometry : NoGeometry {
+  using NoGeometry::NoGeometry;
+
+  KILN_INLINE Placement at(const typename Coordinates::Lines& lines, int i, Real weight) const {
+    return placement_of(make_vec<dimension>([&](int c) { return lines.value[c][i]; }),
+                        make_mat<dimension>([&](int c, int d) { return lines.gradient[c][d][i]; }), weight);
+  }
+};
+
+/// A straight-sided element, from the coefficients of its map: [monomial][coordinate], where bit d of a monomial's
+/// number says whether it has direction d. Along a line the Jacobian's first column is constant and the rest are
+/// linear.
+template <int BindingIndex, bool WithGradients, int Dimension = dimension>
+class MultilinearGeometry {
+ public:
+  KILN_INLINE MultilinearGeometry(const ElementArguments& arguments, const Cell& cell, int k, int j) {
+    const Scalar* map = static_cast<const Scalar*>(arguments.bindings[BindingIndex].values) + cell.start(entries);
+    const auto c = [&](int monomial) {
+      return make_vec<Dimension>([&](int d) -> Real {
+        const int entry = monomial * Dimension + d;
+#if KILN_GPU
+        if constexpr (interleave == 1) return read_only_of_pair(map + entry / 2 * 2, entry % 2);
+#endif
+        return load(map + entry * interleave);
+      });
+    };
+    const Real y = line_points[points_x + j], z = line_points[points_x + points_y + k];
+    if constexpr (Dimension == 1) {
+      origin_ = c(0), along_x_ = c(1);
+    } else if constexpr (Dimension == 2) {
+      along_y_ = {c(2), c(3)};
+      origin_ = c(0) + y * c(2), along_x_ = c(1) + y * c(3);
+    } else {
+      along_y_ = {c(2) + z * c(6), c(3) + z * c(7)};
+      along_z_ = {c(4) + y * c(6), c(5) + y * c(7)};
+      origin_ = c(0) + y * along_y_[0] + z * c(4), along_x_ = c(1) + y * along_y_[1] + z * c(5);
+    }
+  }
+
+  KILN_INLINE static void prefetch(const auto& team, const ElementArguments& arguments) {
+    team.prefetch(arguments.bindings[BindingIndex].values, entries * sizeof(Scalar));
+  }
+
+  KILN_INLINE Placement at(const auto&, int i, Real weight) const {
+    const Real x = rule_points[i];
+    const auto columns = make_vec<Dimension>([&](int d) {
+      return d == 0 ? along_x_ : d == 1 ? along_y_[0] + x * along_y_[1] : along_z_[0] + x * along_z_[1];
+    });
+    Placement point = placement_of(origin_ + x * along_x_, transpose(columns), weight);
+    if constexpr (Dimension == 3 && !WithGradients) {
+      // Without the adjugate, this is cheaper as a polynomial in x, whose coefficients the compiler keeps.
+      const auto across_y = Vec{cross(along_x_, along_y_[0]), cross(along_x_, along_y_[1])};
+      const Real middle = dot(across_y[0], along_z_[1]) + dot(across_y[1], along_z_[0]);
+      point.determinant = dot(across_y[0], along_z_[0]) + x * (middle + x * dot(across_y[1], along_z_[1]));
+    }
+    return point;
+  }
+
+ private:
+  static constexpr int entries = Dimension << Dimension;
+  Vec<Real, Dimension> origin_, along_x_;
+  Mat<Real, 2, Dimension> along_y_{}, along_z_{};  ///< The constant term, and that of x.
+};
+
+}  // namespace kiln::kernel

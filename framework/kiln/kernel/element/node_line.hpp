@@ -1,0 +1,64 @@
+// The element restriction: a line of an item's nodes along z, read from a vector or added to one.
+#pragma once
+
+#include "kiln/kernel/element/memory_access.hpp"
+#include "kiln/kernel/element/team.hpp"
+
+namespace kiln::kernel {
+
+template <class Stored, Access How, int Components, bool IsCopied, int NodesX, int NodesY, int NodesZ>
+class NodeLine {
+ public:
+  KILN_INLINE NodeLine(const Binding& binding, const Cell& cell, int j, int i)
+      : values_(static_cast<Stored*>(binding.values)), stride_(binding.stride), live_lanes_(cell.live_lanes) {
+    const int copy = IsCopied ? cell.copy : 0, node = j * NodesX + i;
+    if constexpr (How == Access::direct) {
+      values_ += cell.start((IsCopied ? copies : Components) * nodes) + (copy * nodes + node) * interleave;
+    } else if constexpr (How == Access::unit) {
+      stride_ -= copy * nodes + node;
+    } else {
+      values_ += copy * stride_;
+      indices_ = binding.nodes + cell.start(nodes) + node * interleave;
+    }
+  }
+
+  KILN_INLINE Real read(int component, int k) const {
+    if constexpr (How == Access::direct) {
+      return load(values_ + (component * nodes + k * layer) * interleave);
+    } else if constexpr (How == Access::unit) {
+      return component * nodes + k * layer == stride_ ? 1 : 0;
+    } else {
+      const Stored* from = values_ + component * stride_;
+      return Real::by_lane([&](int lane) {
+        const int at = index(k, lane);
+        return How == Access::owned && at < 0 ? Stored{0} : read_only(from + at);
+      });
+    }
+  }
+
+  KILN_INLINE void write(int component, const Vec<Real, NodesZ>& line) const {
+    if constexpr (How == Access::direct) {
+      repeat<NodesZ>([&](int k) { store(values_ + (component * nodes + k * layer) * interleave, line[k]); });
+    } else {
+      Stored* to = values_ + component * stride_;
+      KILN_NO_UNROLL for (int lane = 0; lane < (lanes == 1 ? 1 : live_lanes_); ++lane) {
+        repeat<NodesZ>([&](int k) {
+          const int at = index(k, lane);
+          if (How == Access::indexed || at >= 0) add_shared(to + at, static_cast<Stored>(line[k].lane(lane)));
+        });
+      }
+    }
+  }
+
+ private:
+  static constexpr int layer = NodesX * NodesY, nodes = layer * NodesZ;
+
+  KILN_INLINE int index(int k, int lane) const { return read_only(indices_ + k * layer * interleave + lane); }
+
+  Stored* values_;
+  long stride_;
+  int live_lanes_;
+  const int* indices_ = nullptr;
+};
+
+}  // namespace kiln::kernel

@@ -1,0 +1,58 @@
+// The constants of one element kernel, from the defines that the host bakes in.
+#pragma once
+
+#include "kiln/kernel/element/element_arguments.hpp"
+#include "kiln/pointwise/qfunction.hpp"
+
+namespace kiln::kernel {
+
+using Scalar = KILN_SCALAR;
+inline constexpr int lanes = KILN_LANES;
+using Real = Pack<Scalar, lanes>;
+
+inline constexpr int dimension = KILN_DIMENSION;
+/// Faces are elements turned so that the face is the lower end of the last direction, which has a single point.
+inline constexpr bool on_faces = KILN_ON_FACES;
+/// Directions past the dimension have one node and one point.
+inline constexpr int points_x = KILN_POINTS_X, points_y = KILN_POINTS_Y, points_z = KILN_POINTS_Z;
+inline constexpr int points_per_item = points_x * points_y * points_z;
+
+inline constexpr int interleave = KILN_INTERLEAVE;
+/// Components that do not couple may be done as this many scalar copies of each item.
+inline constexpr int copies = KILN_COPIES;
+inline constexpr Scratch scratch_place = Scratch::KILN_SCRATCH;
+inline constexpr ScratchStrides strides{KILN_SCRATCH_STRIDES};
+inline constexpr bool swaps_y_lines = KILN_SWAP_Y_LINES, swaps_x_lines = KILN_SWAP_X_LINES;
+
+/// Unrolling keeps lines in registers, but takes long to compile at a high degree or with a long QFunction.
+inline constexpr bool unrolls_contractions = KILN_UNROLL_CONTRACTIONS, unrolls_components = KILN_UNROLL_COMPONENTS,
+                      unrolls_points = KILN_UNROLL_POINTS;
+
+/// The numbers of an item's stored tangent, if they are copied to shared memory while the basis is applied.
+inline constexpr int staged_numbers = KILN_STAGED_NUMBERS;
+
+// A GPU takes two instructions to make a literal double and one to load it. It also reads constant memory without
+// taking turns of the L1 cache, which scratch needs.
+#if KILN_TABLES_IN_CONSTANT_MEMORY
+#define KILN_TABLE __attribute__((constant)) Scalar
+#else
+#define KILN_TABLE static constexpr Scalar
+#endif
+
+/// The basis tables, one after another. The way back has its own copy, or the compiler would hold them all in registers
+/// from one way to the other.
+KILN_TABLE coefficients[2][KILN_COEFFICIENT_COUNT] = {{KILN_COEFFICIENTS}, {KILN_COEFFICIENTS}};
+/// The quadrature rules of x, y and z, one after another: for a point known to the compiler, and for a thread's line.
+static constexpr Scalar rule_points[] = {KILN_RULE_POINTS}, rule_weights[] = {KILN_RULE_WEIGHTS};
+KILN_TABLE line_points[] = {KILN_RULE_POINTS}, line_weights[] = {KILN_RULE_WEIGHTS};
+
+template <int Count, bool Unrolled = true, class Body>
+KILN_INLINE void repeat(const Body& body) {
+  if constexpr (Unrolled) {
+    KILN_UNROLL for (int i = 0; i < Count; ++i) body(i);
+  } else {
+    KILN_NO_UNROLL for (int i = 0; i < Count; ++i) body(i);
+  }
+}
+
+}  // namespace kiln::kernel

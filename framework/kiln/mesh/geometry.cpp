@@ -1,0 +1,108 @@
+#include "kiln/mesh/geometry.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "kiln/basis/basis.hpp"
+#include "kiln/basis/quadrature.hpp"
+#include "kiln/mesh/mesh_data.hpp"
+#include "kiln/mesh/quality.hpp"
+#include "kiln/mesh/topology/key_table.hpp"
+#include "kiln/mesh/topology/numbering.hpp"
+
+namespace kiln {
+namespace {
+
+using internal::MeshData;
+using internal::mix;
+
+void map_in_batches(const PointMap& map, int dimension, std::span<double> points) {
+  const std::size_t batch = std::size_t{1024} * dimension;
+  for (std::size_t at = 0; at < points.size(); at += batch)
+    map(points.subspan(at, std::min(batch, points.size() - at)));
+}
+
+// Maps each node once, however many elements share it.
+void move_shared_nodes(const Mesh& mesh, const PointMap& map, MeshData& data) {
+  const Size dimension = data.dimension;
+  const internal::Numbering numbering = internal::number_nodes(mesh, data.geometry_degree);
+  std::vector<double> points;
+  data.comm.agree([&] {
+    const std::vector<double> coordinates = node_coordinates(mesh, data.geometry_degree, numbering);
+    points.reserve((Size{numbering.owned} + numbering.ghosts) * dimension);
+    for (Index n = 0; n < numbering.owned; ++n) {
+      for (Size d = 0; d < dimension; ++d) points.push_back(coordinates[d * numbering.owned + n]);
+    }
+    map_in_batches(map, data.dimension, points);
+  });
+  append_ghost_values(data.comm, numbering.halo, dimension, points);
+  double* nodes = data.nodes.all().data();
+  internal::parallel_for("moved nodes", std::ssize(numbering.element_nodes), [&](Size n) {
+    for (Size d = 0; d < dimension; ++d) nodes[n * dimension + d] = points[numbering.element_nodes[n] * dimension + d];
+  });
+}
+
+void move_each_element(const Mesh& mesh, const PointMap& map, MeshData& data) {
+  const BasisTable table =
+      Basis::lobatto(mesh.geometry_degree()).at(Quadrature::lobatto(data.geometry_degree + 1).points);
+  std::vector<double> work;
+  for (Index e = 0; e < data.elements; ++e) {
+    internal::interpolate(table, data.dimension, data.dimension, mesh.nodes(e).data(), data.nodes[e].data(), work);
+  }
+  data.comm.agree([&] { map_in_batches(map, data.dimension, data.nodes.all()); });
+}
+
+}  // namespace
+
+Mesh moved(const Mesh& mesh, int geometry_degree, const PointMap& map) {
+  internal::require_room(mesh.communicator(), mesh.dimension(), geometry_degree, mesh.elements());
+  auto data = std::make_shared<MeshData>(mesh.data());
+  data->geometry_degree = geometry_degree;
+  data->source += " after the map";
+  data->comm.agree([&] {
+    data->nodes = {data->elements, power(geometry_degree + 1, data->dimension) * data->dimension, "element nodes"};
+  });
+  (data->is_periodic ? move_each_element : move_shared_nodes)(mesh, map, *data);
+  require_positive_jacobians(*data, geometry_degree + 1);
+  return Mesh(data);
+}
+
+Bounds bounding_box(const Mesh& mesh) {
+  const std::size_t dimension = mesh.dimension();
+  const std::span<const double> nodes = mesh.data().nodes.all();
+  Bounds bounds;
+  std::fill_n(bounds.lower.begin(), dimension, std::numeric_limits<double>::infinity());
+  std::fill_n(bounds.upper.begin(), dimension, -std::numeric_limits<double>::infinity());
+  for (std::size_t at = 0; at < nodes.size(); at += dimension) {
+    for (std::size_t d = 0; d < dimension; ++d) {
+      bounds.lower[d] = std::min(bounds.lower[d], nodes[at + d]);
+      bounds.upper[d] = std::max(bounds.upper[d], nodes[at + d]);
+    }
+  }
+  mesh.communicator().reduce<double>(bounds.lower, MPI_MIN);
+  mesh.communicator().reduce<double>(bounds.upper, MPI_MAX);
+  return bounds;
+}
+
+std::uint64_t fingerprint(const Mesh& mesh) {
+  // Places are rounded to about 1e-7 of the mesh's size. The odd constants keep round numbers off the rounding's edges.
+  const Bounds bounds = bounding_box(mesh);
+  double size = 0;
+  for (int d = 0; d < 3; ++d) size = std::max(size, bounds.upper[d] - bounds.lower[d]);
+  const int exponent = std::ilogb(1.2345 * size) - 23;
+  const double scale = std::ldexp(1.0, -exponent);
+
+  std::array<Size, 2> halves{};  // Sums of 32 bits each, which cannot overflow on a rank.
+  for (Index e = 0; e < mesh.elements(); ++e) {
+    std::uint64_t hash = mix(mix(exponent, mesh.element_ids()[e]), mesh.owned_entities(e));
+    for (const double x : mesh.nodes(e)) hash = mix(hash, static_cast<Size>(std::floor(x * scale + 0.4321)));
+    halves[0] += static_cast<Size>(hash >> 32);
+    halves[1] += static_cast<std::uint32_t>(hash);
+  }
+  for (Size& half : halves) half = static_cast<std::uint32_t>(half);
+  mesh.communicator().reduce<Size>(halves, MPI_SUM);
+  return static_cast<std::uint64_t>(halves[0]) << 32 | static_cast<std::uint32_t>(halves[1]);
+}
+
+}  // namespace kiln

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "kiln/mesh/host_rows.hpp"
+#include "kiln/mesh/mesh.hpp"
+#include "kiln/mesh/topology/lattice.hpp"
+
+namespace kiln::internal {
+
+constexpr Size max_elements_per_rank = Size{1} << 27;
+
+/// An element of another rank that owns an entity of one of this rank's.
+struct GhostElement {
+  GlobalIndex id;
+  int rank;
+};
+
+/// The owner of an entity is the element with the lowest id that touches it.
+struct Link {
+  Index owner;  ///< From `elements` on, a ghost.
+  Alignment alignment;
+};
+
+/// One rank's elements. Entities have no numbers of their own: each is known by its owner, so that numbering nodes and
+/// refining need no search. Ids ascend among the interior elements, and again among the rest.
+struct MeshData {
+  /// Makes room for elements, to be filled in by ascending id and then passed to `finish`. Collective.
+  MeshData(Communicator comm, int dimension, int geometry_degree, Size elements);
+
+  /// Room for other elements of the same mesh, with its groups but none of their parts. Collective.
+  MeshData like(Size count) const;
+
+  Link link(Index element, int entity) const { return {owners[element][entity], alignments[element][entity]}; }
+
+  /// Once for each entity.
+  void set_link(Index element, int entity, Link link) {
+    owners[element][entity] = link.owner;
+    alignments[element][entity] = link.alignment;
+    if (link.owner == element && link.alignment.entity() == entity) owned[element][0] |= 1U << entity;
+  }
+
+  /// The number by which links name a ghost, which is added if it is new.
+  Index add_ghost(GhostElement ghost);
+  /// This rank's element with the id, which it must have.
+  Index find(GlobalIndex id) const;
+  /// This rank's elements by ascending id.
+  std::vector<Index> by_id() const;
+  /// The number by which the user knows an element.
+  GlobalIndex label(Index element) const { return labels.empty() ? ids[element][0] : labels[element]; }
+
+  Communicator comm;
+  int dimension, geometry_degree;
+  Index elements = 0, interior_elements = 0;
+  GlobalIndex global_elements = 0;
+  /// Whether elements that share an entity may see it in different places.
+  bool is_periodic = false;
+  /// What messages call the mesh.
+  std::string source;
+
+  HostRows<GlobalIndex> ids;        ///< [element][1]
+  std::vector<GlobalIndex> labels;  ///< [element]: numbers in the file, or empty.
+  HostRows<double> nodes;           ///< [element][node][dimension]
+  HostRows<Index> owners;           ///< [element][entity]
+  HostRows<Alignment> alignments;   ///< [element][entity]
+  HostRows<std::uint32_t> owned;    ///< [element][1]
+  std::vector<GhostElement> ghosts;
+  std::unordered_map<GlobalIndex, Index> ghost_numbers;
+
+  std::vector<Group> groups;
+  Group everything, outer_faces;
+};
+
+/// Refuses a share of a mesh that is past the limit or cannot fit in memory. Collective.
+void require_room(const Communicator& comm, int dimension, int geometry_degree, double elements);
+
+/// Puts the elements that need the halo last, and sorts the groups' parts and drops repeated ones. Collective.
+Mesh finish(MeshData data);
+
+/// "(1, 0.5, 2)"
+std::string format_point(std::span<const double> point);
+
+}  // namespace kiln::internal

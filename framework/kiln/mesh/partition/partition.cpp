@@ -1,0 +1,39 @@
+#include "kiln/mesh/partition/partition.hpp"
+
+#include <metis.h>
+
+#include <algorithm>
+
+#include "kiln/core/error.hpp"
+
+namespace kiln::internal {
+
+std::vector<int> partition(const Neighbours& neighbours, int parts) {
+  // METIS leaves parts empty or uneven when they are tiny. The elements' own order is compact enough there.
+  constexpr Size least_share = 16;
+  const Size elements = std::ssize(neighbours);
+  if (elements < least_share * parts) {
+    std::vector<int> in_order(elements);
+    for (Size e = 0; e < elements; ++e) in_order[e] = static_cast<int>(e * parts / elements);
+    return in_order;
+  }
+
+  std::vector<idx_t> starts{0}, edges, result(elements);
+  for (const auto& across : neighbours) {
+    for (const Index other : across) {
+      if (other >= 0 && std::find(edges.begin() + starts.back(), edges.end(), other) == edges.end())
+        edges.push_back(other);
+    }
+    starts.push_back(static_cast<idx_t>(edges.size()));
+  }
+  auto vertices = static_cast<idx_t>(elements);
+  idx_t constraints = 1, count = parts, cut = 0;
+  // Recursive bisection balances to 0.1%, where the k-way method allows 3%.
+  const int status = METIS_PartGraphRecursive(&vertices, &constraints, starts.data(), edges.data(), nullptr, nullptr,
+                                              nullptr, &count, nullptr, nullptr, nullptr, &cut, result.data());
+  if (status != METIS_OK)
+    throw Error("METIS could not cut {} elements into {} parts: status {}.", elements, parts, status);
+  return {result.begin(), result.end()};
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,140 @@
+#include "kiln/mesh/partition/redistribute.hpp"
+
+#include <algorithm>
+
+#include "kiln/mesh/mesh_data.hpp"
+
+namespace kiln::internal {
+namespace {
+
+// Carries a row of values for each element to the element's new rank and place.
+class Move {
+ public:
+  Move(const MeshData& from, const std::vector<int>& destinations) : comm_(from.comm), leaving_(comm_.size()) {
+    for (Index e = 0; e < from.elements; ++e) leaving_[destinations[e]].push_back(e);
+    for (const auto& from_rank : send<GlobalIndex>(1, [&](Index e, Size) { return from.ids[e][0]; })) {
+      for (const GlobalIndex id : from_rank) arrivals_.emplace_back(id, static_cast<Index>(arrivals_.size()));
+    }
+    std::ranges::sort(arrivals_);
+    places_.resize(arrivals_.size());
+    for (Index place = 0; place < size(); ++place) places_[arrivals_[place].second] = place;
+  }
+
+  Index size() const { return static_cast<Index>(places_.size()); }
+  GlobalIndex id(Index place) const { return arrivals_[place].first; }
+
+  // Calls put(new element, column, get(old element, column)).
+  template <class T, class Get, class Put>
+  void carry(Size width, const Get& get, const Put& put) const {
+    auto place = places_.begin();
+    for (const std::vector<T>& values : send<T>(width, get)) {
+      for (auto value = values.begin(); value != values.end(); ++place) {
+        for (Size column = 0; column < width; ++column) put(*place, column, *value++);
+      }
+    }
+  }
+
+  template <class T>
+  void carry(const HostRows<T>& from, HostRows<T>& to) const {
+    carry<T>(
+        to.width(), [&](Index e, Size column) { return from[e][column]; },
+        [&](Index e, Size column, T value) { to[e][column] = value; });
+  }
+
+ private:
+  template <class T, class Get>
+  std::vector<std::vector<T>> send(Size width, const Get& get) const {
+    std::vector<std::vector<T>> outgoing(comm_.size());
+    for (int rank = 0; rank < comm_.size(); ++rank) {
+      outgoing[rank].reserve(leaving_[rank].size() * width);
+      for (const Index e : leaving_[rank]) {
+        for (Size column = 0; column < width; ++column) outgoing[rank].push_back(get(e, column));
+      }
+    }
+    return comm_.all_to_all(outgoing);
+  }
+
+  Communicator comm_;
+  std::vector<std::vector<Index>> leaving_;              // [rank]
+  std::vector<std::pair<GlobalIndex, Index>> arrivals_;  // By id, with their turn to arrive.
+  std::vector<Index> places_;                            // By turn to arrive.
+};
+
+// Of the elements and then the ghosts: id * ranks + new rank.
+std::vector<Size> new_addresses(const MeshData& from, const std::vector<int>& destinations) {
+  const Size ranks = from.comm.size();
+  std::vector<Size> addresses;
+  addresses.reserve(from.elements + from.ghosts.size());
+  for (Index e = 0; e < from.elements; ++e) addresses.push_back(from.ids[e][0] * ranks + destinations[e]);
+
+  std::vector<std::vector<Size>> letters(ranks);
+  for (const GhostElement& ghost : from.ghosts) letters[ghost.rank].push_back(ghost.id);
+  letters = from.comm.all_to_all(letters);
+  for (std::vector<Size>& letter : letters) {
+    for (Size& entry : letter) entry = addresses[from.find(entry)];
+  }
+  letters = from.comm.all_to_all(letters);
+  std::vector<std::size_t> read(ranks);
+  for (const GhostElement& ghost : from.ghosts) addresses.push_back(letters[ghost.rank][read[ghost.rank]++]);
+  return addresses;
+}
+
+void move_groups(const MeshData& from, const std::vector<int>& destinations, MeshData& to) {
+  struct Member {
+    GlobalIndex id;
+    int entity, group;
+  };
+  constexpr int outer = -1;
+  std::vector<std::vector<Member>> outgoing(from.comm.size());
+  for (int g = outer; g < std::ssize(from.groups); ++g) {
+    for (const auto [element, entity] : (g == outer ? from.outer_faces : from.groups[g]).parts) {
+      outgoing[destinations[element]].push_back({from.ids[element][0], entity, g});
+    }
+  }
+  for (const auto& from_rank : from.comm.all_to_all(outgoing)) {
+    for (const auto [id, entity, g] : from_rank) {
+      (g == outer ? to.outer_faces : to.groups[g]).parts.push_back({to.find(id), entity});
+    }
+  }
+}
+
+}  // namespace
+
+Mesh redistributed(const Mesh& mesh, const std::vector<int>& destinations) {
+  const MeshData& from = mesh.data();
+  const Move move(from, destinations);
+  MeshData to = from.like(move.size());
+  for (Index e = 0; e < to.elements; ++e) to.ids[e][0] = move.id(e);
+  move.carry(from.nodes, to.nodes);
+  move.carry(from.alignments, to.alignments);
+  move.carry(from.owned, to.owned);
+  if (from.comm.any(!from.labels.empty())) {
+    to.labels.resize(to.elements);
+    move.carry<GlobalIndex>(
+        1, [&](Index e, Size) { return from.labels[e]; },
+        [&](Index e, Size, GlobalIndex label) { to.labels[e] = label; });
+  }
+  const std::vector<Size> addresses = new_addresses(from, destinations);
+  move.carry<Size>(
+      to.owners.width(), [&](Index e, Size entity) { return addresses[from.owners[e][entity]]; },
+      [&](Index e, Size entity, Size address) {
+        const GhostElement owner{address / to.comm.size(), static_cast<int>(address % to.comm.size())};
+        to.owners[e][entity] = owner.rank == to.comm.rank() ? to.find(owner.id) : to.add_ghost(owner);
+      });
+  move_groups(from, destinations, to);
+  return finish(std::move(to));
+}
+
+Mesh balanced(const Mesh& mesh) {
+  const Communicator& comm = mesh.communicator();
+  const Size share = divide_up(mesh.global_elements(), comm.size());
+  if (comm.max(mesh.elements()) <= share + share / 20) return mesh;
+  std::vector<int> destinations(mesh.elements());
+  Size position = comm.sum_before(mesh.elements());
+  for (const Index e : mesh.data().by_id()) {
+    destinations[e] = static_cast<int>(position++ * comm.size() / mesh.global_elements());
+  }
+  return redistributed(mesh, destinations);
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,220 @@
+#include "kiln/mesh/readers/gmsh/convert.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "kiln/mesh/mesh_data.hpp"
+#include "kiln/mesh/readers/gmsh/periodic.hpp"
+#include "kiln/mesh/readers/gmsh/pieces.hpp"
+
+namespace kiln::internal::gmsh {
+namespace {
+
+// Up to eight nodes in any order, two to a word.
+Key key_of_set(std::span<Index> nodes) {
+  std::ranges::sort(nodes);
+  Key key{-1, -1, -1, -1};
+  for (std::size_t n = 0; n < nodes.size(); ++n)
+    key[n % 4] = n < 4 ? nodes[n] : key[n % 4] + ((nodes[n] + Size{1}) << 32);
+  return key;
+}
+
+class Converter {
+ public:
+  Converter(const File& file, const Log& log) : file_(file), log_(log) {
+    whole_.dimension = std::ranges::max_element(file.blocks, {}, &Block::dimension)->dimension();
+    for (const Block& block : file.blocks) {
+      has_physical_groups_ |= !block.physical_groups.empty();
+      if (block.dimension() < whole_.dimension) continue;
+      whole_.geometry_degree = std::max(whole_.geometry_degree, block.type->order);
+      if (block.type->shape->needs_splitting()) split_shapes_.insert(block.type->shape->plural);
+    }
+  }
+
+  WholeMesh convert() && {
+    require_full_dimension();
+    make_room();
+    list_groups();
+    for (const Block& block : file_.blocks) {
+      if (block.dimension() == whole_.dimension) add_elements(block);
+      if (block.dimension() < whole_.dimension) add_patches(block);
+    }
+    add_periodic_links();
+    tell_of_choices();
+    return std::move(whole_);
+  }
+
+ private:
+  bool splits() const { return !split_shapes_.empty(); }
+
+  void require_full_dimension() const {
+    constexpr std::string_view advice =
+        "If a model has physical groups, Gmsh saves only their elements, so give its volumes or surfaces one too.";
+    if (whole_.dimension == 0) throw InputError("{} has only points. {}", file_.name, advice);
+    std::array<double, 3> spread{};
+    const std::array<double, 3>* first = nullptr;
+    for (const Block& block : file_.blocks) {
+      if (block.dimension() < whole_.dimension || whole_.dimension == 3) continue;
+      for (const Index node : block.nodes) {
+        if (first == nullptr) first = &file_.nodes[node];
+        for (int d = 0; d < 3; ++d) spread[d] = std::max(spread[d], std::abs(file_.nodes[node][d] - (*first)[d]));
+      }
+    }
+    for (int d = whole_.dimension; d < 3; ++d) {
+      if (spread[d] <= 1e-9 * std::ranges::max(spread)) continue;
+      throw InputError("{} has only {}. {}", file_.name,
+                       whole_.dimension == 1 ? "lines, and they do not all run along x"
+                                             : "surfaces, and they do not lie in one plane of constant z",
+                       advice);
+    }
+  }
+
+  void make_room() {
+    Size count = 0;
+    for (const Block& block : file_.blocks) {
+      if (block.dimension() < whole_.dimension) continue;
+      count += std::ssize(block.tags) * (splits() ? std::ssize(block.type->shape->corners) : 1);
+    }
+    require_room(Communicator(MPI_COMM_SELF), whole_.dimension, whole_.geometry_degree, static_cast<double>(count));
+    elements_ = KeyTable(splits() ? 0 : count);
+    whole_.labels.reserve(count);
+    whole_.corners.reserve(count << whole_.dimension);
+    whole_.nodes.reserve(count * power(whole_.geometry_degree + 1, whole_.dimension) * whole_.dimension);
+  }
+
+  // A file without physical groups has a group for each entity.
+  std::vector<int> group_numbers(const Block& block) const {
+    if (has_physical_groups_ || block.entity == 0) return block.physical_groups;
+    return {block.entity};
+  }
+
+  void list_groups() {
+    for (const Block& block : file_.blocks) {
+      for (const int number : group_numbers(block)) group_places_[{-block.dimension(), number}] = 0;
+    }
+    for (auto& [key, place] : group_places_) {
+      place = static_cast<int>(whole_.groups.size());
+      Group& group = whole_.groups.emplace_back(Group{.number = key.second, .dimension = -key.first});
+      const auto name = file_.group_names.find({group.dimension, group.number});
+      if (has_physical_groups_ && name != file_.group_names.end()) group.name = name->second;
+    }
+  }
+
+  std::vector<int> groups_of(const Block& block) const {
+    std::vector<int> groups = group_numbers(block);
+    for (int& group : groups) group = group_places_.at({-block.dimension(), group});
+    return groups;
+  }
+
+  const std::vector<Piece>& pieces(const Block& block) {
+    const auto [found, is_new] = pieces_.try_emplace(block.type);
+    if (is_new) found->second = pieces_of(*block.type, splits(), whole_.geometry_degree);
+    return found->second;
+  }
+
+  // The vertex amid some corners of an element. Those that splitting makes are numbered after the file's nodes.
+  GlobalIndex vertex_amid(const std::vector<int>& corners, const Index* nodes) {
+    if (corners.size() == 1) return nodes[corners[0]];
+    std::array<Index, 8> set{};
+    std::ranges::transform(corners, set.begin(), [&](int corner) { return nodes[corner]; });
+    return std::ssize(file_.nodes) + middles_.insert(key_of_set(std::span(set).first(corners.size()))).first;
+  }
+
+  void add_piece(const Piece& piece, GlobalIndex tag, const Index* nodes) {
+    whole_.labels.push_back(tag);
+    for (const std::vector<int>& corners : piece.corners) whole_.corners.push_back(vertex_amid(corners, nodes));
+    for (const std::vector<Piece::Term>& terms : piece.nodes) {
+      // Summing differences keeps a plane's coordinate exact.
+      const std::array<double, 3>& origin = file_.nodes[nodes[terms[0].node]];
+      for (int d = 0; d < whole_.dimension; ++d) {
+        double way = 0;
+        for (const auto [node, weight] : terms) way += weight * (file_.nodes[nodes[node]][d] - origin[d]);
+        whole_.nodes.push_back(origin[d] + way);
+      }
+    }
+  }
+
+  // An element that stands again only joins more groups.
+  void add_elements(const Block& block) {
+    const std::vector<int> groups = groups_of(block);
+    const std::vector<Piece>& own_pieces = pieces(block);
+    const std::size_t corners = block.type->shape->corners.size();
+    for (std::size_t e = 0; e < block.tags.size(); ++e) {
+      const Index* nodes = &block.nodes[e * block.type->nodes.size()];
+      std::array<Index, 8> set{};
+      std::copy_n(nodes, corners, set.begin());
+      const auto [number, is_new] = elements_.insert(key_of_set(std::span(set).first(corners)));
+      if (is_new) {
+        first_pieces_.push_back(whole_.elements());
+        for (const Piece& piece : own_pieces) add_piece(piece, block.tags[e], nodes);
+      }
+      for (const int group : groups) {
+        for (Index p = 0; p < std::ssize(own_pieces); ++p) {
+          whole_.groups[group].parts.push_back({first_pieces_[number] + p, inside(whole_.dimension)});
+        }
+      }
+    }
+  }
+
+  void add_patches(const Block& block) {
+    const std::vector<int> groups = groups_of(block);
+    if (groups.empty()) return;
+    if (!splits() && block.type->shape->needs_splitting()) {
+      log_.warning("{}: the triangles of surface {} lie on no element, and are left out.", file_.name, block.entity);
+      return;
+    }
+    for (std::size_t at = 0; at < block.nodes.size(); at += block.type->nodes.size()) {
+      for (const Piece& piece : pieces(block)) {
+        Key key{-1, -1, -1, -1};
+        for (std::size_t c = 0; c < piece.corners.size(); ++c) key[c] = vertex_amid(piece.corners[c], &block.nodes[at]);
+        for (const int group : groups) whole_.patches.push_back({key, group});
+      }
+    }
+  }
+
+  void add_periodic_links() {
+    whole_.periodicity = periodicity_of(file_, whole_.dimension);
+    if (whole_.periodicity.empty()) return;
+    const Size first = std::ssize(file_.nodes);
+    for (Index middle = 0; middle < std::ssize(middles_.keys()); ++middle) {
+      for (auto [link, corners] : whole_.periodicity.images(middles_.keys()[middle])) {
+        std::ranges::sort(corners, std::less<std::uint64_t>());  // Unsigned, so that the padding stays last.
+        const Index partner = middles_.find(corners);
+        if (link >= 0 && partner != KeyTable::absent) whole_.periodicity.add(link, first + middle, first + partner);
+      }
+    }
+  }
+
+  void tell_of_choices() const {
+    if (splits()) {
+      log_.notice("{} has {}, so its {} elements were split into {} {}.", file_.name,
+                  join({split_shapes_.begin(), split_shapes_.end()}, " and "), format_count(std::ssize(first_pieces_)),
+                  format_count(whole_.elements()), whole_.dimension == 2 ? "quadrilaterals" : "hexahedra");
+    }
+    if (!whole_.periodicity.empty()) log_.notice("{} is periodic: its linked boundaries were joined.", file_.name);
+    if (file_.is_partial) log_.warning("{} holds only one partition of a mesh. Save all into one file.", file_.name);
+    if (!has_physical_groups_ && !file_.group_names.empty()) {
+      log_.warning(
+          "{} names physical groups but has no elements in them, as when version 2 is saved with Mesh.SaveAll. "
+          "Its groups are the numbers of its entities instead.",
+          file_.name);
+    }
+  }
+
+  const File& file_;
+  const Log& log_;
+  WholeMesh whole_;
+  bool has_physical_groups_ = false;
+  std::set<std::string> split_shapes_;
+  std::map<std::pair<int, int>, int> group_places_;  // By minus the dimension, so that regions come first, and number.
+  std::map<const ElementType*, std::vector<Piece>> pieces_;
+  KeyTable elements_, middles_;
+  std::vector<Index> first_pieces_;  // By the numbers of elements_.
+};
+
+}  // namespace
+
+WholeMesh convert(const File& file, const Log& log) { return Converter(file, log).convert(); }
+
+}  // namespace kiln::internal::gmsh

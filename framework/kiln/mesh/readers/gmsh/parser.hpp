@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "kiln/core/index.hpp"
+#include "kiln/mesh/readers/gmsh/element_types.hpp"
+
+namespace kiln::internal::gmsh {
+
+/// Elements of one type, in one of the geometry's points, curves, surfaces or volumes.
+struct Block {
+  int dimension() const { return type->shape->dimension; }
+
+  const ElementType* type = nullptr;
+  int entity = 0;
+  std::vector<int> physical_groups;
+  std::vector<GlobalIndex> tags;  ///< [element]
+  std::vector<Index> nodes;       ///< [element][node], as places in File::nodes.
+};
+
+/// One entity's mesh is a copy of another's.
+struct PeriodicLink {
+  int dimension = 0, entity = 0, original = 0;
+  std::vector<double> transformation;  ///< [4][4], from the original to the copy; or empty.
+  bool lists_pairs = false;
+  std::vector<std::pair<Index, Index>> pairs;  ///< A copy and its original, if both nodes are in the file.
+};
+
+/// A point, curve or surface of the geometry.
+struct Outline {
+  std::vector<Index> nodes;  ///< Those inside it.
+  std::vector<int> rim;      ///< The entities that bound it.
+};
+
+/// What a file says, whatever its version and encoding.
+struct File {
+  std::string name;
+  std::vector<std::array<double, 3>> nodes;
+  std::vector<Block> blocks;
+  std::map<std::pair<int, int>, std::string> group_names;  ///< By dimension and number.
+  std::map<std::pair<int, int>, Outline> outlines;         ///< Likewise. Version 2 has none.
+  std::vector<PeriodicLink> periodic_links;
+  /// It holds one partition of several.
+  bool is_partial = false;
+};
+
+File parse(const std::filesystem::path& path);
+
+}  // namespace kiln::internal::gmsh

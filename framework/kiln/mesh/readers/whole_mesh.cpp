@@ -1,0 +1,108 @@
+#include "kiln/mesh/readers/whole_mesh.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "kiln/mesh/partition/partition.hpp"
+#include "kiln/mesh/partition/redistribute.hpp"
+#include "kiln/mesh/topology/arrange.hpp"
+#include "kiln/mesh/topology/connect.hpp"
+
+namespace kiln::internal {
+namespace {
+
+// For each key of the table, the first element that has such an entity; -1 if none has.
+std::vector<ElementPart> find_entities(const WholeMesh& whole, int entity_dimension, const KeyTable& table) {
+  std::vector<ElementPart> parts(table.keys().size(), {-1, 0});
+  if (parts.empty()) return parts;
+  std::vector<bool> is_lowest_corner(std::ranges::max(whole.corners) + 1);
+  for (const Key& key : table.keys()) {
+    if (key[0] < std::ssize(is_lowest_corner)) is_lowest_corner[key[0]] = true;
+  }
+  const std::vector<int> entities = entities_of_dimension(entity_dimension, whole.dimension);
+  for (Index e = whole.elements() - 1; e >= 0; --e) {
+    if (std::ranges::none_of(whole.corners_of(e), [&](GlobalIndex id) -> bool { return is_lowest_corner[id]; }))
+      continue;
+    for (const int entity : entities) {
+      const Index number = table.find(standard_view(entity_corners(whole.corners_of(e), entity)).key);
+      if (number != KeyTable::absent) parts[number] = {e, entity};
+    }
+  }
+  return parts;
+}
+
+// Turns patches into parts, and drops the groups that touch no element, such as the centre of an arc.
+void attach_patches(WholeMesh& whole, const std::string& source, const Log& log) {
+  std::vector<bool> has_strays(whole.groups.size());
+  for (int dimension = 0; dimension < whole.dimension; ++dimension) {
+    KeyTable table;
+    std::vector<std::pair<Index, int>> members;
+    for (const auto& [corners, group] : whole.patches) {
+      if (whole.groups[group].dimension != dimension) continue;
+      members.emplace_back(table.insert(standard_view(corners).key).first, group);
+    }
+    const std::vector<ElementPart> parts = find_entities(whole, dimension, table);
+    for (const auto& [number, group] : members) {
+      if (parts[number].element < 0) has_strays[group] = true;
+      if (parts[number].element >= 0) whole.groups[group].parts.push_back(parts[number]);
+    }
+  }
+  for (std::size_t g = 0; g < whole.groups.size(); ++g) {
+    const Group& group = whole.groups[g];
+    if (!has_strays[g] || (group.name.empty() && group.parts.empty())) continue;
+    log.warning("{}: {} of group '{}' lies on no element, and is left out.", source,
+                group.parts.empty() ? "all" : "part", name_of(group));
+  }
+  std::erase_if(whole.groups, [](const Group& group) { return group.parts.empty(); });
+}
+
+// Tells the other ranks the mesh's kind and the names of its groups.
+void share_outline(const Communicator& comm, WholeMesh& whole) {
+  std::vector<int> numbers{whole.dimension, whole.geometry_degree};
+  std::string names;
+  for (const Group& group : whole.groups) {
+    numbers.insert(numbers.end(), {group.number, group.dimension, static_cast<int>(group.name.size())});
+    names += group.name;
+  }
+  comm.broadcast(numbers);
+  comm.broadcast(names);
+  if (comm.rank() == 0) return;
+  whole.dimension = numbers[0];
+  whole.geometry_degree = numbers[1];
+  for (std::size_t at = 2, letter = 0; at < numbers.size(); letter += numbers[at + 2], at += 3) {
+    whole.groups.push_back({names.substr(letter, numbers[at + 2]), numbers[at], numbers[at + 1]});
+  }
+}
+
+Mesh on_first_rank(const Communicator& comm, WholeMesh whole, const std::string& source) {
+  MeshData data(comm, whole.dimension, whole.geometry_degree, whole.elements());
+  data.source = source;
+  data.groups = std::move(whole.groups);
+  data.labels = std::move(whole.labels);
+  std::iota(data.ids.all().begin(), data.ids.all().end(), 0);
+  std::ranges::copy(std::exchange(whole.nodes, {}), data.nodes.all().begin());
+  return connect(std::move(data), whole.corners, whole.periodicity);
+}
+
+}  // namespace
+
+Mesh distribute(const Communicator& comm, WholeMesh whole, const std::string& source, const Log& log) {
+  Arrangement arrangement;
+  comm.agree([&] {
+    if (comm.rank() != 0) return;
+    arrangement = arrange(whole);
+    attach_patches(whole, source, log);
+  });
+  share_outline(comm, whole);
+  Mesh mesh = on_first_rank(comm, std::move(whole), source);
+  if (arrangement.pieces > 1) {
+    log.notice("{} falls into {} pieces that share no face. If they should be joined, join the geometry in Gmsh.",
+               source, arrangement.pieces);
+  }
+  if (comm.size() == 1) return mesh;
+  std::vector<int> destinations;
+  comm.agree([&] { destinations = partition(std::exchange(arrangement.neighbours, {}), comm.size()); });
+  return redistributed(mesh, destinations);
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,246 @@
+#include "kiln/mesh/topology/arrange.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+namespace kiln::internal {
+namespace {
+
+// A symmetry of the reference element. Each list gives the old number of what then stands at each place.
+struct Symmetry {
+  std::vector<int> corners, nodes, faces;
+};
+
+// The new direction d is the old axes[d], reversed if bit d of `flips` is set.
+Symmetry symmetry(const WholeMesh& whole, const std::array<int, 3>& axes, int flips) {
+  const auto lattice = [&](int side) {
+    std::vector<int> old(power(side, whole.dimension));
+    for (int n = 0; n < std::ssize(old); ++n) {
+      for (int d = 0; d < whole.dimension; ++d) {
+        const int at = digits(n, side)[d];
+        old[n] += static_cast<int>(power(side, axes[d])) * ((flips >> d & 1) != 0 ? side - 1 - at : at);
+      }
+    }
+    return old;
+  };
+  Symmetry result{lattice(2), lattice(whole.geometry_degree + 1)};
+  for (int f = 0; f < 2 * whole.dimension; ++f) result.faces.push_back(2 * axes[f / 2] + ((f ^ flips >> f / 2) & 1));
+  return result;
+}
+
+std::vector<Symmetry> rotations(const WholeMesh& whole) {
+  std::vector<Symmetry> all;
+  std::array axes{0, 1, 2};
+  do {
+    const bool is_odd = axes[1] != (axes[0] + 1) % 3;
+    for (unsigned flips = 0; flips < 1U << whole.dimension; ++flips) {
+      if (is_odd == (std::popcount(flips) % 2 == 1)) all.push_back(symmetry(whole, axes, static_cast<int>(flips)));
+    }
+  } while (std::next_permutation(axes.begin(), axes.begin() + whole.dimension));
+  return all;
+}
+
+// Row i becomes the old row order[i].
+template <class T>
+void permute(std::span<T> values, const std::vector<int>& order, std::vector<T>& copy) {
+  const Size width = std::ssize(values) / std::ssize(order);
+  copy.assign(values.begin(), values.end());
+  for (Size i = 0; i < std::ssize(order); ++i) std::copy_n(&copy[order[i] * width], width, &values[i * width]);
+}
+
+class Arranger {
+ public:
+  explicit Arranger(WholeMesh& whole)
+      : whole_(whole),
+        dimension_(whole.dimension),
+        side_(whole.geometry_degree + 1),
+        neighbours_(whole.elements(), {-1, -1, -1, -1, -1, -1}),
+        curve_(along_curve()) {}
+
+  // Gmsh numbers lines and surfaces either way round. A volume that is numbered so is a fault, and stays to be
+  // reported.
+  void mirror_backward_elements() {
+    if (dimension_ == 3) return;
+    const Symmetry mirror = symmetry(whole_, {0, 1, 2}, 1);
+    for (Index e = 0; e < whole_.elements(); ++e) {
+      if (signed_size(nodes_of(e)) < 0) turn(e, mirror);
+    }
+  }
+
+  void find_neighbours() {
+    KeyTable table(Size{whole_.elements()} * dimension_ * 9 / 8);
+    std::vector<std::pair<Index, int>> first;
+    std::array<Key, 6> keys{};
+    for (const Index e : curve_) {
+      for (int f = 0; f < 2 * dimension_; ++f) {
+        keys[f] = standard_view(entity_corners(whole_.corners_of(e), face(dimension_, f / 2, f % 2))).key;
+        table.prefetch(keys[f]);
+      }
+      for (int f = 0; f < 2 * dimension_; ++f) {
+        const auto [number, is_new] = table.insert(keys[f]);
+        if (is_new) {
+          first.emplace_back(e, f);
+        } else {
+          neighbours_[e][f] = first[number].first;
+          neighbours_[first[number].first][first[number].second] = e;
+        }
+      }
+    }
+  }
+
+  // Spreads from one element of each piece, which is turned towards x, y and z. Returns the number of pieces.
+  Index align_axes() {
+    const std::vector<Symmetry> choices = rotations(whole_);
+    std::vector<bool> is_reached(whole_.elements());
+    std::vector<Index> queue;
+    Index pieces = 0;
+    for (Index seed = 0; seed < whole_.elements(); ++seed) {
+      if (is_reached[seed]) continue;
+      ++pieces;
+      is_reached[seed] = true;
+      turn(seed, *std::ranges::max_element(choices, {}, [&](const Symmetry& s) { return uprightness(seed, s); }));
+      queue.assign(1, seed);
+      for (std::size_t next = 0; next < queue.size(); ++next) {
+        const Index e = queue[next];
+        for (int f = 0; f < 2 * dimension_; ++f) {
+          const Index other = neighbours_[e][f];
+          if (other < 0 || is_reached[other]) continue;
+          is_reached[other] = true;
+          queue.push_back(other);
+          const auto fitting = std::ranges::find_if(choices, [&](const Symmetry& s) { return fits(e, f, other, s); });
+          if (fitting != choices.begin() && fitting != choices.end()) turn(other, *fitting);
+        }
+      }
+    }
+    return pieces;
+  }
+
+  // The elements' old numbers in their new order.
+  std::vector<Index> order_in_rows() {
+    constexpr int longest_row = 64;
+    std::vector<Index> order;
+    std::vector<bool> is_placed(whole_.elements());
+    const auto continues = [&](Index e, int end) {
+      const Index other = neighbours_[e][end];
+      return other >= 0 && !is_placed[other] && neighbours_[other][1 - end] == e;
+    };
+    for (Index e : curve_) {
+      if (is_placed[e]) continue;
+      int length = 1;
+      for (; length < longest_row && continues(e, 0); ++length) e = neighbours_[e][0];
+      for (length = 1;; ++length, e = neighbours_[e][1]) {
+        is_placed[order.emplace_back(e)] = true;
+        if (length == longest_row || !continues(e, 1)) break;
+      }
+    }
+    return order;
+  }
+
+  Neighbours reorder(const std::vector<Index>& order) && {
+    std::vector<Index> place(order.size());
+    for (Index e = 0; e < std::ssize(order); ++e) place[order[e]] = e;
+    for (auto& across : neighbours_) {
+      for (Index& other : across) other = other < 0 ? other : place[other];
+    }
+    for (Group& group : whole_.groups) {
+      for (ElementPart& part : group.parts) part.element = place[part.element];
+    }
+    const auto apply = [&]<class T>(std::vector<T>& rows) {
+      std::vector<T> copy;
+      permute(std::span(rows), order, copy);
+    };
+    apply(whole_.corners);
+    apply(whole_.nodes);
+    apply(whole_.labels);
+    apply(neighbours_);
+    return std::move(neighbours_);
+  }
+
+ private:
+  std::span<double> nodes_of(Index e) const {
+    const Size width = power(side_, dimension_) * dimension_;
+    return std::span(whole_.nodes).subspan(e * width, width);
+  }
+
+  void turn(Index e, const Symmetry& symmetry) {
+    permute(std::span(whole_.corners).subspan(Size{e} << dimension_, 1 << dimension_), symmetry.corners, corner_copy_);
+    permute(nodes_of(e), symmetry.nodes, node_copy_);
+    permute(std::span(neighbours_[e]).first(symmetry.faces.size()), symmetry.faces, face_copy_);
+  }
+
+  // Of a line, or twice that of the small quadrilaterals between the nodes.
+  double signed_size(std::span<const double> x) const {
+    if (dimension_ == 1) return x.back() - x.front();
+    double sum = 0;
+    for (Size n = 0; n < Size{side_} * (side_ - 1); ++n) {
+      if (n % side_ == side_ - 1) continue;
+      const double *low = &x[2 * n], *high = &x[2 * (n + side_)];
+      sum += (high[2] - low[0]) * (high[1] - low[3]) - (high[3] - low[1]) * (high[0] - low[2]);
+    }
+    return sum;
+  }
+
+  double uprightness(Index e, const Symmetry& symmetry) const {
+    const auto x = [&](Size node, int d) { return nodes_of(e)[symmetry.nodes[node] * dimension_ + d]; };
+    double sum = 0;
+    for (int d = 0; d < dimension_; ++d) sum += x((side_ - 1) * power(side_, d), d) - x(0, d);
+    return sum;
+  }
+
+  // Whether the other element, so turned, would continue this one across its face.
+  bool fits(Index e, int f, Index other, const Symmetry& symmetry) const {
+    const int direction = f / 2;
+    for (int c = 0; c < 1 << dimension_; ++c) {
+      if ((c >> direction & 1) != f % 2) continue;
+      if (whole_.corners_of(e)[c] != whole_.corners_of(other)[symmetry.corners[c ^ 1 << direction]]) return false;
+    }
+    return true;
+  }
+
+  // The elements, sorted by the Morton codes of their middles.
+  std::vector<Index> along_curve() const {
+    constexpr int bits = 20;
+    const auto middle = [&](Index e, int d) { return nodes_of(e)[d] / 2 + nodes_of(e).last(dimension_)[d] / 2; };
+    std::array<double, 3> lower{};
+    double size = std::numeric_limits<double>::min();
+    for (int d = 0; d < dimension_; ++d) {
+      lower[d] = middle(0, d);
+      for (Index e = 0; e < whole_.elements(); ++e) lower[d] = std::min(lower[d], middle(e, d));
+      for (Index e = 0; e < whole_.elements(); ++e) size = std::max(size, middle(e, d) - lower[d]);
+    }
+    std::vector<std::pair<std::uint64_t, Index>> codes(whole_.elements());
+    for (Index e = 0; e < whole_.elements(); ++e) {
+      codes[e].second = e;
+      for (int d = 0; d < dimension_; ++d) {
+        const auto cell = static_cast<std::uint64_t>((middle(e, d) - lower[d]) / size * ((1 << bits) - 1));
+        for (int bit = 0; bit < bits; ++bit) codes[e].first |= (cell >> bit & 1) << (3 * bit + d);
+      }
+    }
+    std::ranges::sort(codes);
+    std::vector<Index> order(codes.size());
+    std::ranges::transform(codes, order.begin(), [](const auto& code) { return code.second; });
+    return order;
+  }
+
+  WholeMesh& whole_;
+  int dimension_, side_;
+  Neighbours neighbours_;
+  std::vector<Index> curve_;
+  std::vector<GlobalIndex> corner_copy_;
+  std::vector<double> node_copy_;
+  std::vector<Index> face_copy_;
+};
+
+}  // namespace
+
+Arrangement arrange(WholeMesh& whole) {
+  Arranger arranger(whole);
+  arranger.mirror_backward_elements();
+  arranger.find_neighbours();
+  const Index pieces = arranger.align_axes();
+  const std::vector<Index> order = arranger.order_in_rows();
+  return {std::move(arranger).reorder(order), pieces};
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "kiln/mesh/readers/whole_mesh.hpp"
+
+namespace kiln::internal {
+
+/// [element][2 * direction + end]: the element across that face, or -1.
+using Neighbours = std::vector<std::array<Index, 6>>;
+
+struct Arrangement {
+  Neighbours neighbours;
+  Index pieces = 0;  ///< Sets of elements that no face joins.
+};
+
+/// Gives a mesh the memory order of a box as far as it can have it. Clockwise elements are mirrored, elements are
+/// turned to agree with their neighbours' axes, and they are put in rows along x, which follow a space-filling curve.
+Arrangement arrange(WholeMesh& whole);
+
+}  // namespace kiln::internal

@@ -1,0 +1,49 @@
+// Recognising a vertex, edge or face by the ids of its corners.
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "kiln/mesh/topology/key_table.hpp"
+#include "kiln/mesh/topology/lattice.hpp"
+
+namespace kiln::internal {
+
+/// The ids at the corners of one of an element's entities, with its first axis fastest.
+Key entity_corners(std::span<const GlobalIndex> element_corners, int entity);
+
+/// An entity seen from its lowest corner, with its first axis towards the lower neighbour: alike from every element.
+struct StandardView {
+  Key key;
+  /// How to get there: bits 0 and 1 reverse the entity's axes, and then bit 2 exchanges them.
+  int turn;
+};
+
+StandardView standard_view(const Key& corners);
+
+/// How an entity lies against its owner's, from the turns that take each to the standard view.
+Alignment align(int entity_dimension, int turn, int owner_entity, int owner_turn);
+
+/// Pairs of vertices that are the same. Each link pairs the vertices of two boundaries.
+class Periodicity {
+ public:
+  void add(int link, GlobalIndex vertex, GlobalIndex partner);
+  bool empty() const { return partners_.empty(); }
+
+  struct Image {
+    int link;  ///< Negative against the link's direction.
+    Key corners;
+  };
+  /// Where each link that holds all of the corners takes them.
+  std::vector<Image> images(const Key& corners) const;
+
+  /// The lowest standard view of the entity and of its images. Joining whole entities, not just vertices, keeps apart
+  /// the edges of a mesh that is only one or two elements wide.
+  StandardView standard_view(const Key& corners) const;
+
+ private:
+  std::unordered_map<GlobalIndex, std::vector<std::pair<int, GlobalIndex>>> partners_;
+};
+
+}  // namespace kiln::internal

@@ -1,0 +1,223 @@
+#include "kiln/mesh/topology/numbering.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "kiln/basis/basis.hpp"
+#include "kiln/basis/quadrature.hpp"
+#include "kiln/mesh/mesh_data.hpp"
+
+namespace kiln::internal {
+namespace {
+
+// Elements that follow each other both on this rank and by id. Their own nodes then do so too.
+struct Run {
+  GlobalIndex first_element;
+  Size nodes;
+};
+
+// A node of another rank's element, and the place in element_nodes that waits for its number.
+struct Need {
+  int rank;
+  GlobalIndex node;  // element id * nodes per element + node
+  Size place;
+};
+
+bool has(std::uint32_t mask, int entity) { return (mask >> entity & 1) != 0; }
+
+std::vector<Run> number_own_nodes(const MeshData& data, const Lattice& lattice, Numbering& numbering) {
+  std::vector<Run> runs;
+  const int size = lattice.size();
+  numbering.element_nodes.resize(Size{data.elements} * size);
+  Size next = 0;
+  for (Index e = 0; e < data.elements; ++e) {
+    if (e == 0 || data.ids[e][0] != data.ids[e - 1][0] + 1) runs.push_back({data.ids[e][0], 0});
+    const std::uint32_t mask = data.owned[e][0];
+    Index* nodes = &numbering.element_nodes[Size{e} * size];
+    const Size first = next;
+    for (int n = 0; n < size; ++n) {
+      nodes[n] = static_cast<Index>(next);
+      next += has(mask, lattice.entity(n)) ? 1 : 0;
+    }
+    runs.back().nodes += next - first;
+  }
+  numbering.owned = static_cast<Index>(next);
+  return runs;
+}
+
+// Copies the numbers of the other nodes from their owners, where those are on this rank.
+std::vector<Need> number_shared_nodes(const MeshData& data, const Lattice& lattice, Numbering& numbering) {
+  std::vector<Need> needs;
+  const Size size = lattice.size();
+  Index* nodes = numbering.element_nodes.data();
+  for (Index e = 0; e < data.elements; ++e) {
+    const std::uint32_t mask = data.owned[e][0];
+    for (int n = 0; n < size; ++n) {
+      if (has(mask, lattice.entity(n))) continue;
+      const auto [owner, alignment] = data.link(e, lattice.entity(n));
+      const int there = lattice.in_owner(n, alignment);
+      if (owner < data.elements) {
+        nodes[e * size + n] = nodes[owner * size + there];
+      } else {
+        const GhostElement& ghost = data.ghosts[owner - data.elements];
+        needs.push_back({ghost.rank, ghost.id * size + there, e * size + n});
+      }
+    }
+  }
+  return needs;
+}
+
+// Each rank adds up the runs that start in its block of element ids, and tells their ranks where they begin.
+std::vector<GlobalIndex> own_global_ids(const MeshData& data, const std::vector<Run>& runs, Index owned) {
+  const Communicator& comm = data.comm;
+  const Size block = divide_up(data.global_elements, comm.size());
+  std::vector<std::vector<Run>> outgoing(comm.size());
+  for (const Run& run : runs) outgoing[run.first_element / block].push_back(run);
+  std::vector<std::vector<Run>> incoming = comm.all_to_all(outgoing);
+
+  std::vector<Run*> sorted;
+  Size total = 0;
+  for (auto& from_rank : incoming) {
+    for (Run& run : from_rank) total += sorted.emplace_back(&run)->nodes;
+  }
+  std::ranges::sort(sorted, {}, &Run::first_element);
+  Size before = comm.sum_before(total);
+  for (Run* run : sorted) before += std::exchange(run->nodes, before);
+
+  const std::vector<std::vector<Run>> starts = comm.all_to_all(incoming);
+  std::vector<std::size_t> taken(comm.size());
+  std::vector<GlobalIndex> ids(owned);
+  auto at = ids.begin();
+  for (const Run& run : runs) {
+    const Size rank = run.first_element / block;
+    std::iota(at, at + run.nodes, starts[rank][taken[rank]++].nodes);
+    at += run.nodes;
+  }
+  return ids;
+}
+
+void number_ghosts(const MeshData& data, Size size, std::vector<Need> needs, Numbering& numbering) {
+  std::ranges::sort(needs, {}, [](const Need& need) { return std::pair(need.rank, need.node); });
+  std::vector<std::vector<GlobalIndex>> wanted(data.comm.size());
+  for (const Need& need : needs) {
+    if (wanted[need.rank].empty() || wanted[need.rank].back() != need.node) {
+      wanted[need.rank].push_back(need.node);
+      ++numbering.ghosts;
+    }
+    numbering.element_nodes[need.place] = numbering.owned + numbering.ghosts - 1;
+  }
+  const auto asked = data.comm.all_to_all(wanted);
+  HaloPlan& halo = numbering.halo;
+  for (int rank = 0; rank < data.comm.size(); ++rank) {
+    if (!wanted[rank].empty()) halo.owners.push_back({rank, static_cast<Index>(wanted[rank].size())});
+    if (!asked[rank].empty()) halo.readers.push_back({rank, static_cast<Index>(asked[rank].size())});
+    for (const GlobalIndex node : asked[rank]) {
+      halo.shared.push_back(numbering.element_nodes[data.find(node / size) * size + node % size]);
+    }
+  }
+}
+
+// The nodes that the first so many elements own.
+Size count_own_nodes(const MeshData& data, int degree, Index elements) {
+  Size nodes = 0;
+  for (int entity = 0; entity < entity_count(data.dimension); ++entity) {
+    const auto owns = [&](std::uint32_t mask) { return has(mask, entity); };
+    nodes += std::ranges::count_if(data.owned.all().first(elements), owns) *
+             power(degree - 1, static_cast<int>(axes_of(entity).size()));
+  }
+  return nodes;
+}
+
+// Refuses before any large allocation. Counting entities is needed only near the limit.
+void require_32_bits(const MeshData& data, int degree) {
+  constexpr Size limit = std::numeric_limits<Index>::max();
+  const Size size = power(degree + 1, data.dimension);
+  Size nodes = data.elements * size;
+  if (nodes > limit) nodes += count_own_nodes(data, degree, data.interior_elements) - data.interior_elements * size;
+  if (const Size most = data.comm.max(nodes); most > limit) {
+    throw InputError("Degree {} would put {} nodes on one rank, and the limit is {}. Use fewer, or more ranks.", degree,
+                     format_count(most), format_count(limit));
+  }
+}
+
+}  // namespace
+
+Numbering number_nodes(const Mesh& mesh, int degree) {
+  const MeshData& data = mesh.data();
+  if (degree < 1 || degree >= Quadrature::max_points) {
+    throw InputError("Nodes can be numbered at degrees 1 to {}, not {}.", Quadrature::max_points - 1, degree);
+  }
+  require_32_bits(data, degree);
+  const Lattice lattice(data.dimension, degree);
+  Numbering numbering;
+  std::vector<Run> runs;
+  std::vector<Need> needs;
+  data.comm.agree([&] {
+    runs = number_own_nodes(data, lattice, numbering);
+    needs = number_shared_nodes(data, lattice, numbering);
+  });
+  numbering.global = data.comm.sum<Size>(numbering.owned);
+  numbering.global_ids = own_global_ids(data, runs, numbering.owned);
+  number_ghosts(data, lattice.size(), std::move(needs), numbering);
+  append_ghost_values(data.comm, numbering.halo, 1, numbering.global_ids);
+  return numbering;
+}
+
+GlobalIndex count_nodes(const Mesh& mesh, int degree) {
+  return mesh.communicator().sum(count_own_nodes(mesh.data(), degree, mesh.elements()));
+}
+
+std::vector<Index> nodes_on(const Mesh& mesh, int degree, const Numbering& numbering, const Group& group) {
+  const Lattice lattice(mesh.dimension(), degree);
+  std::vector<std::vector<int>> closures(entity_count(mesh.dimension()));
+  std::vector<char> is_on(numbering.owned + numbering.ghosts);
+  for (const auto [element, entity] : group.parts) {
+    if (closures[entity].empty()) closures[entity] = lattice.closure(entity);
+    for (const int n : closures[entity]) is_on[numbering.element_nodes[Size{element} * lattice.size() + n]] = 1;
+  }
+
+  std::vector<std::vector<char>> outgoing(mesh.communicator().size());
+  auto ghost = is_on.begin() + numbering.owned;
+  for (const auto [rank, count] : numbering.halo.owners) {
+    outgoing[rank].assign(ghost, ghost + count);
+    ghost += count;
+  }
+  auto shared = numbering.halo.shared.begin();
+  for (const std::vector<char>& marks : mesh.communicator().all_to_all(outgoing)) {
+    for (const char mark : marks) is_on[*shared++] |= mark;
+  }
+
+  std::vector<Index> nodes;
+  for (Index n = 0; n < numbering.owned; ++n) {
+    if (is_on[n] != 0) nodes.push_back(n);
+  }
+  return nodes;
+}
+
+std::vector<double> node_coordinates(const Mesh& mesh, int degree, const Numbering& numbering) {
+  const MeshData& data = mesh.data();
+  const int dimension = data.dimension;
+  const Lattice lattice(dimension, degree);
+  const BasisTable table = Basis::lobatto(data.geometry_degree).at(Quadrature::lobatto(degree + 1).points);
+  std::vector<double> coordinates(Size{dimension} * numbering.owned);
+  for_ranges("node coordinates", data.elements, [&](Size begin, Size end) {
+    std::vector<double> interpolated(Size{lattice.size()} * dimension), work;
+    for (Size e = begin; e < end; ++e) {
+      const double* points = data.nodes[e].data();
+      if (degree != data.geometry_degree) {
+        interpolate(table, dimension, dimension, points, interpolated.data(), work);
+        points = interpolated.data();
+      }
+      for (int n = 0; n < lattice.size(); ++n, points += dimension) {
+        if (!has(data.owned[e][0], lattice.entity(n))) continue;
+        const Index node = numbering.element_nodes[e * lattice.size() + n];
+        for (int d = 0; d < dimension; ++d) coordinates[Size{d} * numbering.owned + node] = points[d];
+      }
+    }
+  });
+  return coordinates;
+}
+
+}  // namespace kiln::internal

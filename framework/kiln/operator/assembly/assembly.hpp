@@ -1,0 +1,46 @@
+// Diagonals and matrices, from stored tangents. They need no kernel of the physics.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "kiln/linalg/sparse_matrix.hpp"
+#include "kiln/operator/assembly/element_matrices.hpp"
+#include "kiln/operator/constraints.hpp"
+
+namespace kiln::internal {
+
+/// Adds the couplings of the components at each node of one term. Keeps its kernel between calls.
+class DiagonalAssembler {
+ public:
+  /// Collective.
+  explicit DiagonalAssembler(const Term& term);
+
+  /// Adds to a vector of the space, or with `whole_blocks` to one of [column component][row component][node].
+  /// Collective.
+  void add(const StoredTangent& tangent, bool whole_blocks, Vector& result);
+
+ private:
+  Space space_;
+  TangentSide rows_, columns_;
+  bool is_separable_;
+  std::shared_ptr<Port> port_;
+  ElementKernel kernel_;
+  Array<int> places_;
+};
+
+/// Sums terms into a matrix whose bits do not depend on the partition. Everything here is collective.
+class MatrixAssembler {
+ public:
+  MatrixAssembler(const Space& rows, const Space& columns, const std::optional<Constraints>& constraints);
+
+  void add(const Term& term, const StoredTangent& tangent);
+  SparseMatrix finish() const;
+
+ private:
+  MatrixSide rows_, columns_;
+  std::vector<double> fixed_;  ///< [component][own or ghost node], or empty.
+  std::vector<ElementMatrices> parts_;
+};
+
+}  // namespace kiln::internal

@@ -1,0 +1,180 @@
+#include "kiln/operator/codegen/kernel_source.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "kiln/core/text.hpp"
+
+namespace kiln::internal {
+namespace {
+
+// Below these numbers of points on all ranks, the host's compiler would take longer to optimise than it could save.
+constexpr Size points_worth_optimising_if_hot = 100'000, points_worth_optimising = 20'000'000;
+
+// That is degree 10. Longer contractions stay loops, or they would take many seconds to compile.
+constexpr int most_unrolled_products = 11 * 12;
+
+const char* type_name(Precision precision) { return precision == Precision::single ? "float" : "double"; }
+
+std::string literals(const std::vector<double>& values, Precision precision) {
+  std::vector<std::string> texts(values.size());
+  std::ranges::transform(values, texts.begin(), [&](double value) {
+    return precision == Precision::single ? fmt::format("{:a}F", static_cast<float>(value))
+                                          : fmt::format("{:a}", value);
+  });
+  return join(texts, ",");
+}
+
+/// Gathers the matrices of kernel/element/contraction.hpp into one array, each only once.
+class Tables {
+ public:
+  std::string add(const std::vector<double>& matrix, int rows, int columns) {
+    std::string& type = types_[{rows, matrix}];
+    if (!type.empty()) return type;
+    const auto start = coefficients_.size();
+    const std::string symmetry = symmetry_of(matrix, rows, columns);
+    if (symmetry != "identity") coefficients_.insert(coefficients_.end(), matrix.begin(), matrix.end());
+    if (symmetry == "even" || symmetry == "odd") split_rows(std::span(coefficients_).subspan(start), columns);
+    return type = fmt::format("Table<Symmetry::{}, {}, {}, {}>", symmetry, rows, columns, start);
+  }
+
+  const std::vector<double>& coefficients() const { return coefficients_; }
+
+ private:
+  static std::string symmetry_of(const std::vector<double>& matrix, int rows, int columns) {
+    double largest = 0, off_identity = 0, off_even = 0, off_odd = 0;
+    for (int i = 0; i < rows * columns; ++i) {
+      const double mirrored = matrix[rows * columns - 1 - i];
+      largest = std::max(largest, std::abs(matrix[i]));
+      off_identity = std::max(off_identity, std::abs(matrix[i] - (i / columns == i % columns ? 1 : 0)));
+      off_even = std::max(off_even, std::abs(matrix[i] - mirrored));
+      off_odd = std::max(off_odd, std::abs(matrix[i] + mirrored));
+    }
+    if (rows == columns && off_identity == 0) return "identity";
+    const double rounding = 1e-15 * largest;
+    return std::min(rows, columns) < 2 ? "none" : off_even <= rounding ? "even" : off_odd <= rounding ? "odd" : "none";
+  }
+
+  static void split_rows(std::span<double> matrix, int columns) {
+    for (auto row = matrix.begin(); row != matrix.end(); row += columns) {
+      for (int j = 0, mirror = columns - 1; j < mirror; ++j, --mirror) {
+        std::tie(row[j], row[mirror]) = std::pair((row[j] + row[mirror]) / 2, (row[j] - row[mirror]) / 2);
+      }
+    }
+  }
+
+  std::vector<double> coefficients_{0};  // An array cannot be empty.
+  std::map<std::pair<int, std::vector<double>>, std::string> types_;
+};
+
+/// Declares RoleN for each field, and their List.
+std::string declare_fields(const std::string& role, const std::vector<FieldPlan>& fields, const KernelPlan& plan,
+                           Tables& tables) {
+  constexpr std::array access_names{"indexed", "owned", "direct", "unit"};
+  std::string text;
+  std::vector<std::string> names;
+  int first_array = 0;
+  for (const FieldPlan& field : fields) {
+    names.push_back(fmt::format("{}{}", role, names.size()));
+    text += fmt::format("  using {} = Field<{}, {}, Access::{}, {}, {}, {}, {}", names.back(), field.binding,
+                        type_name(field.port ? field.port->precision : Precision::full),
+                        access_names.at(static_cast<int>(field.access)), field.components, field.is_copied,
+                        field.has_gradient, first_array);
+    for (const BasisTable& table : field.tables) {
+      const std::string values = tables.add(table.values, table.points, table.functions);
+      text += fmt::format(",\n      Along<{}, {}>", values,
+                          field.has_gradient ? tables.add(table.derivatives, table.points, table.functions) : values);
+    }
+    text += ">;\n";
+    first_array += arrays_of(field, plan.domain->dimension());
+  }
+  return text + fmt::format("  using {}s = List<{}>;\n", role, join(names));
+}
+
+std::string geometry_type(const KernelPlan& plan) {
+  if (!plan.geometry_binding) return "NoGeometry";
+  if (!plan.has_curved_geometry())
+    return fmt::format("MultilinearGeometry<{}, {}>", *plan.geometry_binding, plan.has_gradients());
+  const auto coordinates = std::ranges::find(plan.sources, *plan.geometry_binding, &FieldPlan::binding);
+  return fmt::format("NodalGeometry<Source{}>", coordinates - plan.sources.begin());
+}
+
+void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& source) {
+  constexpr std::array scratch_names{"local", "shared", "global"};
+  const Footprint footprint(plan);
+  const auto& [strides, swaps_y_lines, swaps_x_lines] = schedule.layout;
+  const bool is_optimised = schedule.target.is_gpu || source.optimisation == Optimisation::full;
+  const bool unrolls = is_optimised && footprint.nodes[0] * footprint.points[0] <= most_unrolled_products;
+  const auto define = [&](const char* name, const auto& value) { source.defines[name] = fmt::format("{}", value); };
+  define("KILN_SCALAR", type_name(plan.precision));
+  define("KILN_LANES", schedule.target.lanes);
+  define("KILN_DIMENSION", plan.domain->dimension());
+  define("KILN_ON_FACES", plan.domain->has_faces());
+  define("KILN_POINTS_X", footprint.points[0]);
+  define("KILN_POINTS_Y", footprint.points[1]);
+  define("KILN_POINTS_Z", footprint.points[2]);
+  define("KILN_INTERLEAVE", schedule.interleave());
+  define("KILN_COPIES", plan.copies);
+  define("KILN_SCRATCH", scratch_names.at(static_cast<int>(schedule.scratch)));
+  define("KILN_SCRATCH_STRIDES", fmt::format("{},{},{},{}", strides.row, strides.plane, strides.array, strides.slot));
+  define("KILN_UNROLL_CONTRACTIONS", unrolls);
+  define("KILN_UNROLL_COMPONENTS", unrolls && footprint.arrays <= 9 && plan.is_hot);
+  define("KILN_UNROLL_POINTS", unrolls && footprint.arrays <= 9 && plan.is_hot && plan.is_light);
+  define("KILN_MAX_THREADS", schedule.max_threads());
+  define("KILN_MIN_BLOCKS", schedule.min_blocks());
+  define("KILN_STAGED_NUMBERS", schedule.staged_numbers);
+  define("KILN_SWAP_Y_LINES", swaps_y_lines);
+  define("KILN_SWAP_X_LINES", swaps_x_lines);
+  // A thread that does a whole element gains more from literals, since the compiler then merges equal products.
+  define("KILN_TABLES_IN_CONSTANT_MEMORY",
+         schedule.target.is_gpu && plan.precision == Precision::full && schedule.scratch != kernel::Scratch::local ? 1
+                                                                                                                   : 0);
+
+  std::vector<double> points, weights;
+  for (const Quadrature& rule : plan.rules()) {
+    points.insert(points.end(), rule.points.begin(), rule.points.end());
+    weights.insert(weights.end(), rule.weights.begin(), rule.weights.end());
+  }
+  define("KILN_RULE_POINTS", literals(points, plan.precision));
+  define("KILN_RULE_WEIGHTS", literals(weights, plan.precision));
+}
+
+}  // namespace
+
+Source kernel_source(const KernelPlan& plan, const Schedule& schedule) {
+  // A kernel without physics is named for what it does, so that all physics share it in the cache.
+  Source source =
+      plan.qfunction ? plan.qfunction->source() : Source{.name = plan.function.substr(0, plan.function.find('<'))};
+  const bool is_large =
+      plan.points_to_compile_for() >= (plan.is_hot ? points_worth_optimising_if_hot : points_worth_optimising);
+  source.optimisation = is_large || schedule.target.is_gpu ? Optimisation::full : Optimisation::quick;
+  define_sizes(plan, schedule, source);
+
+  Tables tables;
+  const std::string sources = declare_fields("Source", plan.sources, plan, tables);
+  const std::string targets = declare_fields("Target", plan.targets, plan, tables);
+  source.defines["KILN_COEFFICIENT_COUNT"] = std::to_string(tables.coefficients().size());
+  source.defines["KILN_COEFFICIENTS"] = literals(tables.coefficients(), plan.precision);
+  // Kiln's headers come first, out of reach of the user's macros.
+  source.text = fmt::format(R"(#include "kiln/kernel/adaptors/branches.hpp"
+#include "kiln/kernel/element/element_kernel.hpp"
+#include "kiln/kernel/adaptors/tangent.hpp"
+#include "kiln/kernel/adaptors/weak_form.hpp"
+{}
+namespace kiln::kernel {{
+struct Plan {{
+{}{}  using Inputs = List<{}>;
+  using Results = List<{}>;
+  using Geometry = {};
+  using Function = {};
+}};
+}}
+)",
+                            source.text, sources, targets, join(plan.inputs), join(plan.results), geometry_type(plan),
+                            plan.function);
+  source.kernels = {"kiln::kernel::element_kernel<kiln::kernel::Plan>"};
+  return source;
+}
+
+}  // namespace kiln::internal

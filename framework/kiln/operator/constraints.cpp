@@ -1,0 +1,120 @@
+#include "kiln/operator/constraints.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "kiln/kernel/loops/nodes.hpp"
+#include "kiln/linalg/loop.hpp"
+#include "kiln/mesh/topology/numbering.hpp"
+#include "kiln/operator/sampling/point_function.hpp"
+
+namespace kiln {
+
+struct Constraints::State {
+  struct Rule {
+    std::string group;
+    int component;
+    double number = 0;
+    std::optional<QFunction> function;
+  };
+  struct Fixed {
+    Rule rule;
+    Array<Index> nodes;
+    /// For a function, made on first use: the coarse levels of a multigrid never need their values.
+    Array<double> coordinates;
+    std::optional<internal::PointFunction> kernel;
+  };
+
+  Space space;
+  std::deque<Fixed> rules;
+  std::vector<Index> entries;
+  Array<Index> device_entries;
+  GlobalIndex global_count = 0;
+
+  int first_component(const Rule& rule) const { return std::max(rule.component, 0); }
+  int component_count(const Rule& rule) const { return rule.component == all_components ? space.components() : 1; }
+
+  void add(const Rule& rule) {
+    if (rule.component < all_components || rule.component >= space.components()) {
+      throw InputError("Cannot fix component {} of a space with {} components.", rule.component, space.components());
+    }
+    const Device& device = space.runtime().device();
+    const std::vector<Index> nodes =
+        internal::nodes_on(space.mesh(), space.degree(), space.numbering(), space.mesh().group(rule.group));
+    rules.push_back({rule, {device, nodes, "fixed nodes"}});
+    for (int c = 0; c < component_count(rule); ++c) {
+      for (const Index node : nodes) entries.push_back((first_component(rule) + c) * space.nodes() + node);
+    }
+    std::ranges::sort(entries);
+    entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
+    device_entries = {device, entries, "fixed unknowns"};
+    global_count = space.runtime().communicator().sum<Size>(std::ssize(entries));
+  }
+
+  void prepare_functions() {
+    std::optional<std::vector<double>> all;
+    for (Fixed& fixed : rules) {
+      if (!fixed.rule.function || fixed.kernel) continue;
+      if (!all) all = space.coordinates();
+      std::vector<double> coordinates;
+      for (Size d = 0; d < space.dimension(); ++d) {
+        for (const Index node : fixed.nodes.read()) coordinates.push_back((*all)[d * space.nodes() + node]);
+      }
+      fixed.coordinates = {space.runtime().device(), coordinates, "fixed nodes"};
+      fixed.kernel.emplace(*fixed.rule.function,
+                           internal::PointFunction::Sizes{space.dimension(), component_count(fixed.rule)});
+    }
+  }
+};
+
+Constraints::Constraints(const Space& space) : state_(std::make_shared<State>(space)) {}
+
+Constraints& Constraints::fix(const std::string& group, double value, int component) {
+  state_->add({group, component, value});
+  return *this;
+}
+
+Constraints& Constraints::fix(const std::string& group, const QFunction& value, int component) {
+  state_->add({group, component, 0, value});
+  return *this;
+}
+
+void Constraints::impose(Vector& u, double time) const {
+  internal::require_same_size("fixing values", u.size(), space().size());
+  state_->prepare_functions();
+  const Size stride = space().nodes();
+  for (State::Fixed& fixed : state_->rules) {
+    double* first = internal::inout(u) + state_->first_component(fixed.rule) * stride;
+    const Index* nodes = internal::in(fixed.nodes);
+    if (fixed.kernel) {
+      fixed.kernel->launch({fixed.nodes.size(), time, internal::in(fixed.coordinates), first, stride, nodes});
+      continue;
+    }
+    for (Size c = 0; c < state_->component_count(fixed.rule); ++c) {
+      internal::for_each(u.runtime(), fixed.nodes.size(),
+                         kernel::FillEntries<double>{nodes, fixed.rule.number, first + c * stride});
+    }
+  }
+}
+
+template <class T>
+void Constraints::fill(BasicVector<T>& values, double value) const {
+  internal::require_same_size("fixing values", values.size(), space().size());
+  const Array<Index>& entries = state_->device_entries;
+  internal::for_each(values.runtime(), entries.size(),
+                     kernel::FillEntries<T>{internal::in(entries), static_cast<T>(value), internal::inout(values)});
+}
+template void Constraints::fill(Vector&, double) const;
+template void Constraints::fill(FloatVector&, double) const;
+
+Constraints Constraints::on(const Space& other) const {
+  Constraints result(other);
+  for (const State::Fixed& fixed : state_->rules) result.state_->add(fixed.rule);
+  return result;
+}
+
+const Space& Constraints::space() const { return state_->space; }
+std::span<const Index> Constraints::fixed() const { return state_->entries; }
+GlobalIndex Constraints::global_count() const { return state_->global_count; }
+
+}  // namespace kiln

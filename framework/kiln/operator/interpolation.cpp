@@ -1,0 +1,63 @@
+#include "kiln/operator/interpolation.hpp"
+
+#include "kiln/operator/launch/element_kernel.hpp"
+
+namespace kiln {
+
+using internal::FieldPlan;
+using internal::Precision;
+
+struct Interpolation::State {
+  struct Way {
+    internal::Ports ports;
+    internal::ElementKernel kernel;
+  };
+
+  Space from, to;
+  std::array<std::optional<Way>, 4> ways;  ///< By precision, and whether transposed.
+
+  /// The points are the nodes of `to`. Each is done by the element that owns it, so that side needs no halo and no sum.
+  Way make_way(Precision precision, bool is_transposed) const {
+    internal::Ports ports(precision);
+    internal::KernelPlan plan{.name = "Interpolation",
+                              .domain = internal::Domain::of(from, "all", ""),
+                              .quadrature = Quadrature::lobatto(to.degree() + 1),
+                              .precision = precision,
+                              .copies = from.components(),
+                              .function = "PassOn"};
+    const auto field = [&](const std::shared_ptr<internal::Port>& port, bool is_at_points) {
+      return FieldPlan{.port = port,
+                       .access = is_at_points ? kernel::Access::owned : kernel::Access::indexed,
+                       .is_copied = true,
+                       .tables = plan.tables_of(port->space.shared_nodes()->basis)};
+    };
+    const std::string source =
+        plan.add_source(field(ports.source(Field::value(is_transposed ? to : from)), is_transposed));
+    const std::string target =
+        plan.add_target(field(ports.target(Field::value(is_transposed ? from : to)), !is_transposed));
+    plan.inputs = {internal::part_of(Field::Kind::value, source)};
+    plan.results = {internal::part_of(Field::Kind::value, target)};
+    return {ports, internal::ElementKernel(plan)};
+  }
+
+  template <class T>
+  void apply_add(const BasicVector<T>& x, BasicVector<T>& y, bool is_transposed) {
+    std::optional<Way>& way = ways[2 * static_cast<int>(internal::precision_of<T>) + (is_transposed ? 1 : 0)];
+    if (!way) way.emplace(make_way(internal::precision_of<T>, is_transposed));
+    way->ports.connect_agreed(x, y);
+    sweep(way->kernel);
+  }
+};
+
+Interpolation::Interpolation(const Space& from, const Space& to) : state_(std::make_shared<State>(from, to)) {
+  if (from.components() != to.components() || &from.mesh().data() != &to.mesh().data()) {
+    throw InputError("An interpolation needs two spaces with the same mesh and components.");
+  }
+}
+
+void Interpolation::apply_add(const Vector& x, Vector& y) const { state_->apply_add(x, y, false); }
+void Interpolation::apply_add(const FloatVector& x, FloatVector& y) const { state_->apply_add(x, y, false); }
+void Interpolation::apply_transpose_add(const Vector& x, Vector& y) const { state_->apply_add(x, y, true); }
+void Interpolation::apply_transpose_add(const FloatVector& x, FloatVector& y) const { state_->apply_add(x, y, true); }
+
+}  // namespace kiln

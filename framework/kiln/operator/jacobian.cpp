@@ -1,0 +1,237 @@
+#include "kiln/operator/jacobian.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "kiln/operator/assembly/assembly.hpp"
+#include "kiln/operator/terms/linear_term.hpp"
+#include "kiln/operator/terms/operator_state.hpp"
+
+namespace kiln {
+
+using internal::LinearTerm;
+using internal::Precision;
+using internal::Term;
+
+struct Jacobian::State {
+  std::shared_ptr<Operator::State> of;
+  /// The value of u, on the operator's own space. A linear operator has none.
+  std::optional<Field> u;
+  Space space;
+  JacobianOptions options;
+  std::optional<Quadrature> quadrature;
+
+  struct Part {
+    LinearTerm linear;
+    std::optional<internal::DiagonalAssembler> diagonal;
+  };
+  /// They are made anew when the operator gets a rate.
+  struct Parts {
+    bool have_history = false;
+    std::deque<Part> list;
+    std::array<internal::Ports, 2> ports{internal::Ports(Precision::full), internal::Ports(Precision::single)};
+  };
+  std::unique_ptr<Parts> made;
+  std::vector<internal::ElementKernel*> running;
+
+  Parts& parts() {
+    if (made && made->have_history == (of->history != nullptr)) return *made;
+    made = std::make_unique<Parts>(of->history != nullptr);
+    for (const Term& term : of->terms) {
+      if (term.input_space() == nullptr || term.output_space() == nullptr) continue;
+      made->list.push_back({LinearTerm({moved_to_space(term), term.is_linear() ? std::nullopt : u}, options.tangent)});
+    }
+    if (made->list.empty()) throw InputError("A Jacobian needs an operator with an active input and an active output.");
+    return *made;
+  }
+
+  const Space& output_space() { return *parts().list.front().linear.term().output_space(); }
+
+  Term moved_to_space(Term term) const {
+    if (*term.input_space() == space && !quadrature) return term;
+    if (*term.input_space() != *term.output_space()) {
+      throw InputError("Only an operator from a space to itself can move to another degree.");
+    }
+    const int points = term.quadrature.size() + space.degree() - term.input_space()->degree();
+    if (std::ranges::none_of(term.inputs, [](const Field& input) { return input.points.has_value(); })) {
+      const bool is_lobatto = term.quadrature.rule == Quadrature::Rule::lobatto;
+      term.quadrature = quadrature   ? *quadrature
+                        : is_lobatto ? Quadrature::lobatto(std::max(points, 2))
+                                     : Quadrature::gauss(std::max(points, 1));
+    }
+    for (auto* fields : {&term.inputs, &term.outputs}) {
+      for (Field& field : *fields) {
+        if (field.is_active()) field.space = space;
+      }
+    }
+    return term;
+  }
+
+  /// Each count only grows, so their sum changes when any does. A history matters only along with a new u.
+  LinearTerm::Moment moment(const Term& term) const {
+    Size version = term.function.context().version() + of->shift_changes;
+    if (term.function.promises().varies_in_time) version += of->time_changes;
+    if (!term.is_linear()) version += u->vector->version();
+    for (const Field& input : term.inputs) {
+      if (input.vector && input.vector != of->history) version += input.vector->version();
+      if (input.points) version += input.points->storage().version();
+    }
+    return {version, of->clock};
+  }
+
+  const std::vector<internal::ElementKernel*>& kernels(Precision precision) {
+    running.clear();
+    for (Part& part : parts().list) {
+      auto* kernel =
+          part.linear.kernel(precision, made->ports[static_cast<int>(precision)], moment(part.linear.term()));
+      if (kernel != nullptr) running.push_back(kernel);
+    }
+    return running;
+  }
+
+  template <class T>
+  void apply_add(const BasicVector<T>& x, BasicVector<T>& y) {
+    const auto& all = kernels(internal::precision_of<T>);
+    made->ports[static_cast<int>(internal::precision_of<T>)].connect_agreed(x, y);
+    sweep(all, of->clock);
+    if (options.constraints) options.constraints->fill(y);
+  }
+
+  Vector diagonal(bool whole_blocks) {
+    if (output_space() != space) throw InputError("Only an operator from a space to itself has a diagonal.");
+    const auto timed = space.runtime().time("diagonal");
+    Vector result(space.runtime(), space.size() * (whole_blocks ? space.components() : 1), "diagonal");
+    result.zero();
+    for (Part& part : parts().list) {
+      const internal::StoredTangent tangent = part.linear.tangent(moment(part.linear.term()));
+      if (!part.diagonal) part.diagonal.emplace(part.linear.term());
+      part.diagonal->add(tangent, whole_blocks, result);
+    }
+    return result;
+  }
+};
+
+namespace {
+
+Jacobian make_jacobian(Jacobian::State state) {
+  const auto& constraints = state.options.constraints;
+  if (constraints && (constraints->space() != state.space || state.output_space() != state.space)) {
+    throw InputError("A Jacobian's constraints must be on the space of both its input and its output.");
+  }
+  return Jacobian(std::make_shared<Jacobian::State>(std::move(state)));
+}
+
+Size least_bytes(const internal::KernelPlan& plan) {
+  const internal::Domain& domain = *plan.domain;
+  Size per_item = plan.tangent_numbers * plan.points_per_item() * Size{sizeof(double)}, vectors = 0;
+  if (plan.geometry_binding) {
+    per_item +=
+        power(domain.mesh()->geometry_degree() + 1, domain.dimension()) * domain.dimension() * Size{sizeof(double)};
+  }
+  for (const auto* fields : {&plan.sources, &plan.targets}) {
+    for (const internal::FieldPlan& field : *fields) vectors += field.port ? field.port->space.size() : 0;
+  }
+  per_item += plan.targets.front().port->space.shared_nodes()->per_element() * Size{sizeof(Index)};
+  return per_item * domain.items() + vectors * Size{sizeof(double)};
+}
+
+}  // namespace
+
+Jacobian Operator::jacobian(const Vector& u, const JacobianOptions& options) const {
+  if (is_linear()) return jacobian(options);
+  Jacobian result = make_jacobian({state_, Field::value(space(), space().vector("state")), space(), options});
+  result.linearize_at(u);
+  return result;
+}
+
+Jacobian Operator::jacobian(const JacobianOptions& options) const {
+  if (!is_linear()) {
+    throw InputError(
+        "This Jacobian needs a u. If it does not depend on u, give its QFunctions "
+        "`static constexpr bool is_linear = true`.");
+  }
+  return make_jacobian({state_, {}, space(), options});
+}
+
+void Jacobian::apply_add(const Vector& x, Vector& y) const { state_->apply_add(x, y); }
+void Jacobian::apply_add(const FloatVector& x, FloatVector& y) const { state_->apply_add(x, y); }
+
+void Jacobian::linearize_at(const Vector& u) {
+  if (!state_->u) return;
+  Vector& kept = *state_->u->vector;
+  u.runtime().communicator().agree([&] { internal::require_same_size("A Jacobian's u", u.size(), kept.size()); });
+  copy(u, kept);
+}
+
+Size Jacobian::version() const {
+  Size sum = 0;
+  for (const Term& term : state_->of->terms) sum += state_->moment(term).version;
+  return sum;
+}
+
+bool Jacobian::is_symmetric() const {
+  return std::ranges::all_of(state_->parts().list, [&](State::Part& part) {
+    return part.linear.pattern(state_->moment(part.linear.term())).is_symmetric;
+  });
+}
+
+Vector Jacobian::diagonal() const {
+  Vector result = state_->diagonal(false);
+  if (constraints()) constraints()->fill(result, 1);
+  return result;
+}
+
+Vector Jacobian::point_block_diagonal() const {
+  Vector result = state_->diagonal(true);
+  if (!constraints()) return result;
+  const std::span<double> blocks = result.modify();
+  const Size nodes = space().nodes(), components = space().components();
+  for (const Index entry : constraints()->fixed()) {
+    const Size fixed = entry / nodes, node = entry % nodes;
+    for (Size c = 0; c < components; ++c) {
+      blocks[(fixed * components + c) * nodes + node] = blocks[(c * components + fixed) * nodes + node] =
+          c == fixed ? 1 : 0;
+    }
+  }
+  return result;
+}
+
+SparseMatrix Jacobian::matrix() const {
+  const auto timed = space().runtime().time("matrix");
+  internal::MatrixAssembler assembler(state_->output_space(), space(), constraints());
+  for (State::Part& part : state_->parts().list) {
+    assembler.add(part.linear.term(), part.linear.tangent(state_->moment(part.linear.term())));
+  }
+  return assembler.finish();
+}
+
+Jacobian Jacobian::on(const Space& other, const std::optional<Quadrature>& quadrature) const {
+  if (other.components() != space().components() || &other.mesh().data() != &space().mesh().data()) {
+    throw InputError("A Jacobian can move only to a space with the same mesh and components.");
+  }
+  JacobianOptions options = state_->options;
+  if (options.constraints) options.constraints = options.constraints->on(other);
+  return make_jacobian({state_->of, state_->u, other, options, quadrature});
+}
+
+const Space& Jacobian::space() const { return state_->space; }
+const std::optional<Constraints>& Jacobian::constraints() const { return state_->options.constraints; }
+
+std::vector<KernelReport> Jacobian::kernels() const {
+  std::vector<KernelReport> reports;
+  for (const internal::ElementKernel* kernel : state_->kernels(Precision::full)) {
+    const internal::KernelPlan& plan = kernel->plan();
+    KernelReport& report =
+        reports.emplace_back(plan.name, plan.tangent_numbers > 0, plan.tangent_numbers, least_bytes(plan));
+    if (!kernel->schedule().target.is_gpu) continue;
+    const internal::BlockShape& block = kernel->blocks.front();
+    report.threads = block.threads;
+    report.registers = kernel->compiled().attributes().registers;
+    report.spilled_bytes = kernel->compiled().attributes().local_bytes;
+    report.shared_bytes = static_cast<int>(block.shared_bytes);
+    report.occupancy = block.occupancy;
+  }
+  return reports;
+}
+
+}  // namespace kiln

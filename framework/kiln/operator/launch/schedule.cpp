@@ -1,0 +1,134 @@
+#include "kiln/operator/launch/schedule.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kiln::internal {
+namespace {
+
+using kernel::Scratch;
+
+// The register caps that a multiprocessor with 65,536 registers offers: 32, 40, 48, 64, 80, 96, 128, 168 and 255.
+constexpr std::array resident_thread_steps{2048, 1536, 1280, 1024, 768, 640, 512, 384, 256};
+
+Size shared_bytes(const KernelPlan& plan, const Schedule& schedule, int cells) {
+  if (schedule.scratch != Scratch::shared) return 0;
+  const Size staged = Size{cells} / plan.copies * schedule.staged_numbers;
+  const auto bytes = [&]<class T>() {
+    return kernel::ElementScratch<T>(schedule.layout.strides, cells, staged).bytes();
+  };
+  return with_type(plan.precision, bytes) * schedule.target.lanes;
+}
+
+/// A block that stages its tangents has all the copies of its items.
+int least_cells(const KernelPlan& plan, const Schedule& schedule) {
+  return schedule.staged_numbers > 0 ? plan.copies : 1;
+}
+
+int threads_per_cell(const KernelPlan& plan, const Schedule& schedule) {
+  return schedule.scratch == Scratch::local ? 1 : Footprint(plan).lines();
+}
+
+int estimated_registers(const KernelPlan& plan, const Schedule& schedule) {
+  if (schedule.scratch == Scratch::local) return schedule.target.limits.registers_per_thread;
+  const Footprint footprint(plan);
+  const int line = footprint.points[0];
+  const int geometry = plan.geometry_binding && !plan.has_curved_geometry() ? (plan.has_gradients() ? 16 : 5) : 0;
+  const int under_way = schedule.staged_numbers > 0 ? 0 : std::min(2 * plan.tangent_numbers, 24);
+  const int numbers = footprint.arrays * line + line + geometry + under_way;
+  return 22 + numbers * footprint.number_bytes / 4 + (plan.is_light ? 0 : 96);
+}
+
+/// The schedule with each of the register caps nearest to its needs. It is no use to leave registers for more threads
+/// than shared memory has room for.
+std::vector<Schedule> with_register_caps(const KernelPlan& plan, Schedule schedule, std::size_t count) {
+  const GpuLimits& limits = schedule.target.limits;
+  const int cells = least_cells(plan, schedule), least_threads = cells * threads_per_cell(plan, schedule);
+  const Size blocks = limits.shared_bytes_per_multiprocessor / std::max<Size>(shared_bytes(plan, schedule, cells), 1);
+  const Size most_threads = std::min<Size>(limits.threads_per_multiprocessor, blocks * least_threads + 128);
+  std::vector<Schedule> caps;
+  for (const int threads : resident_thread_steps) {
+    schedule.resident_threads = threads;
+    if (schedule.max_threads() < least_threads) continue;
+    if (!caps.empty() && caps.back().resident_threads > most_threads) caps.pop_back();
+    caps.push_back(schedule);
+  }
+  const double needed = estimated_registers(plan, schedule);
+  std::ranges::stable_sort(caps, {}, [&](const Schedule& cap) {
+    return std::abs(std::log(limits.registers_per_multiprocessor / needed / cap.resident_threads));
+  });
+  caps.resize(std::min(caps.size(), count), schedule);
+  return caps;
+}
+
+Schedule plain_schedule(const KernelPlan& plan, const Target& target) {
+  const Footprint footprint(plan);
+  // On a CPU, an odd plane spreads a line along z over the sets of the cache.
+  if (!target.is_gpu) return {target, Scratch::shared, {footprint.padded(0, 1 - footprint.unpadded().plane % 2, 0)}};
+  const bool has_point_data = plan.tangent_binding || !plan.data.empty() || !plan.is_hot;
+  const Schedule shared{target, Scratch::shared, best_layout(plan.domain->runtime(), footprint, !has_point_data)};
+  if (shared_bytes(plan, shared, 1) <= target.limits.shared_bytes_per_block) return shared;
+  return {target, Scratch::global, {footprint.unpadded()}};
+}
+
+}  // namespace
+
+Target Target::of(const Device& device) {
+  return {device.is_gpu(), device.is_gpu() ? 1 : Device::simd_bytes() / static_cast<int>(sizeof(double)),
+          device.limits()};
+}
+
+Schedule likeliest_schedule(const KernelPlan& plan, const Target& target) {
+  const Schedule plain = plain_schedule(plan, target);
+  return target.is_gpu ? with_register_caps(plan, plain, 1).front() : plain;
+}
+
+std::vector<Schedule> propose_schedules(const KernelPlan& plan, const Target& target) {
+  const Schedule plain = plain_schedule(plan, target);
+  if (!target.is_gpu) return {plain};
+  std::vector<Schedule> schedules = with_register_caps(plan, plain, 3);
+  if (plain.scratch == Scratch::global) return schedules;
+  const auto add = [&](const Schedule& schedule) {
+    if (2 * shared_bytes(plan, schedule, least_cells(plan, schedule)) > target.limits.shared_bytes_per_block) return;
+    std::ranges::copy(with_register_caps(plan, schedule, 2), std::back_inserter(schedules));
+  };
+
+  const Footprint footprint(plan);
+  // Only at degree 1 does an element fit a thread's registers.
+  if (plan.is_light && footprint.nodes[0] <= 2 && footprint.scratch_numbers() * footprint.number_bytes <= 72 * 8) {
+    add({target, Scratch::local, {footprint.unpadded()}});
+  } else if (plan.tangent_numbers > 0 && plan.tangent_numbers % 2 == 0) {
+    add({target, Scratch::shared, plain.layout, static_cast<int>(plan.tangent_numbers * plan.points_per_item())});
+  }
+  return schedules;
+}
+
+std::vector<BlockShape> propose_blocks(const KernelPlan& plan, const Schedule& schedule, const Kernel& kernel) {
+  if (!schedule.target.is_gpu) return {{.shared_bytes = shared_bytes(plan, schedule, 1)}};
+  const GpuLimits& limits = schedule.target.limits;
+  const int per_cell = threads_per_cell(plan, schedule), step = least_cells(plan, schedule);
+  // Small domains need small blocks to reach every multiprocessor.
+  const Size share = divide_up(Size{plan.domain->items()} * plan.copies, limits.multiprocessors);
+  const Size most_cells =
+      schedule.scratch == Scratch::global ? 1 : std::max<Size>(share, limits.warp_threads / per_cell);
+  std::vector<BlockShape> blocks;
+  for (const int threads : {32, 64, 96, 128, 160, 192, 256, 320, 384}) {
+    const int cells = step * static_cast<int>(std::max<Size>(std::min<Size>(threads / per_cell, most_cells) / step, 1));
+    if (!blocks.empty() && blocks.back().cells == cells) continue;
+    BlockShape block{cells, cells * per_cell, shared_bytes(plan, schedule, cells)};
+    if (block.threads > schedule.max_threads() || block.shared_bytes > limits.shared_bytes_per_block) break;
+    block.blocks_per_multiprocessor = kernel.blocks_per_multiprocessor(block.threads, block.shared_bytes);
+    block.occupancy = 1.0 * block.blocks_per_multiprocessor * block.threads / limits.threads_per_multiprocessor;
+    if (block.blocks_per_multiprocessor > 0) blocks.push_back(block);
+  }
+  if (blocks.empty()) {
+    throw Error("{} does not fit this GPU: a block needs {} threads of {} registers. Use fewer quadrature points.",
+                plan.name, per_cell, kernel.attributes().registers);
+  }
+  // At equal occupancy, smaller blocks lose less time at barriers.
+  std::ranges::stable_sort(blocks, {},
+                           [](const BlockShape& block) { return block.occupancy * (block.threads - 2048); });
+  return blocks;
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,53 @@
+// How an element kernel's work is spread over a device.
+#pragma once
+
+#include <vector>
+
+#include "kiln/operator/launch/scratch_layout.hpp"
+
+namespace kiln::internal {
+
+/// The device that a kernel is compiled for, which need not be present.
+struct Target {
+  bool is_gpu;
+  int lanes;
+  GpuLimits limits;
+
+  static Target of(const Device& device);
+  static Target of(const std::string& architecture) { return {true, 1, GpuLimits::of(architecture)}; }
+};
+
+/// What is compiled in. The number of items in a block is not: that is chosen for the compiled kernel.
+struct Schedule {
+  Target target;
+  kernel::Scratch scratch = kernel::Scratch::shared;
+  ScratchLayout layout;
+  /// Of one item's stored tangent, if it is copied to shared memory: that takes room but keeps more bytes under way.
+  int staged_numbers = 0;
+  /// The registers of a thread are capped so that a multiprocessor holds this many threads.
+  int resident_threads = 0;
+
+  int interleave() const {
+    return !target.is_gpu ? target.lanes : scratch == kernel::Scratch::local ? Domain::batch : 1;
+  }
+  int min_blocks() const { return resident_threads > target.limits.threads_per_block ? 2 : 1; }
+  int max_threads() const { return resident_threads / min_blocks(); }
+};
+
+Schedule likeliest_schedule(const KernelPlan& plan, const Target& target);
+
+/// The schedules worth timing, the likeliest first.
+std::vector<Schedule> propose_schedules(const KernelPlan& plan, const Target& target);
+
+/// A block of threads, with the share of a multiprocessor's threads that such blocks keep at work.
+struct BlockShape {
+  int cells = 1, threads = 1;
+  Size shared_bytes = 0;
+  int blocks_per_multiprocessor = 1;
+  double occupancy = 0;
+};
+
+/// The blocks worth timing for a compiled kernel, the best by CUDA's occupancy calculation first.
+std::vector<BlockShape> propose_blocks(const KernelPlan& plan, const Schedule& schedule, const Kernel& kernel);
+
+}  // namespace kiln::internal

@@ -1,0 +1,134 @@
+#include "kiln/operator/operator.hpp"
+
+#include <algorithm>
+
+#include "kiln/operator/codegen/kernel_source.hpp"
+#include "kiln/operator/terms/operator_state.hpp"
+
+namespace kiln {
+
+using internal::Term;
+
+namespace {
+
+std::shared_ptr<Operator::State> state_of(std::vector<Term> terms) {
+  return std::make_shared<Operator::State>(Operator::State{std::move(terms)});
+}
+
+Term weak_form(const Space& space, const QFunction& form, const Over& over, const std::optional<Field>& known) {
+  const Field gradient = form.promises().uses_gradients ? Field::gradient(space) : Field{Field::Kind::absent};
+  Over where = over;
+  where.quadrature = internal::quadrature_for(over, space.degree());
+  return Term::of(form, Term::Adaptor::weak_form, Term::inputs_of_at(space, form, known),
+                  {Field::value(space), gradient}, where);
+}
+
+/// The space that the terms have for one side, if any has an active field there.
+const Space* common_space(const std::vector<Term>& terms, const Space* (Term::*side)() const) {
+  const Space* common = nullptr;
+  for (const Term& term : terms) {
+    const Space* space = (term.*side)();
+    if (space != nullptr && common != nullptr && *space != *common) {
+      throw InputError("Operators on different spaces cannot be added: {} and {}.", terms.front().function.name(),
+                       term.function.name());
+    }
+    if (space != nullptr) common = space;
+  }
+  return common;
+}
+
+}  // namespace
+
+void Operator::State::prepare() {
+  if (!kernels.empty()) return;
+  const Runtime& runtime = terms.front().function.runtime();
+  std::vector<internal::KernelPlan> plans;
+  std::vector<Source> sources;
+  for (const Term& term : terms) {
+    const internal::KernelPlan& plan = plans.emplace_back(term.plan(ports));
+    sources.push_back(kernel_source(plan, likeliest_schedule(plan, internal::Target::of(runtime.device()))));
+  }
+  runtime.jit().compile(sources);  // Side by side. Each kernel then finds its own in memory.
+  kernels = std::vector<internal::ElementKernel>(plans.begin(), plans.end());
+}
+
+void Operator::State::run() {
+  std::vector<internal::ElementKernel*> all(kernels.size());
+  std::ranges::transform(kernels, all.begin(), [](internal::ElementKernel& kernel) { return &kernel; });
+  sweep(all, clock);
+}
+
+Operator::Operator(const Space& space, const QFunction& form, const Over& over, const std::optional<Field>& known)
+    : state_(state_of({weak_form(space, form, over, known)})) {}
+
+Operator::Operator(const QFunction& function, const std::vector<Field>& inputs, const std::vector<Field>& outputs,
+                   const Over& over)
+    : state_(state_of({Term::of(function, Term::Adaptor::none, inputs, outputs, over)})) {}
+
+Operator operator+(const Operator& a, const Operator& b) {
+  std::vector<Term> terms = a.state_->terms;
+  terms.insert(terms.end(), b.state_->terms.begin(), b.state_->terms.end());
+  for (Term& term : terms) {
+    if (term.adaptor == Term::Adaptor::weak_form) term.inputs[Term::history_input] = {Field::Kind::absent};
+  }
+  common_space(terms, &Term::input_space);
+  common_space(terms, &Term::output_space);
+  return Operator(state_of(std::move(terms)));
+}
+
+void Operator::apply(const Vector& u, Vector& y) const {
+  state_->prepare();
+  if (!u.shares_with(y)) y.zero();
+  state_->ports.zero_passive_targets();
+  apply_add(u, y);
+}
+
+void Operator::apply_add(const Vector& u, Vector& y) const {
+  state_->prepare();
+  state_->ports.connect_agreed(u, y);
+  state_->run();
+}
+
+void Operator::apply() const {
+  for (const Term& term : state_->terms) {
+    if (term.input_space() != nullptr || term.output_space() != nullptr) {
+      throw InputError("{} has an active field, so its operator needs apply(x, y).", term.function.name());
+    }
+  }
+  state_->prepare();
+  state_->ports.zero_passive_targets();
+  state_->run();
+}
+
+void Operator::set_time(double time) {
+  if (std::exchange(state_->clock.time, time) != time) ++state_->time_changes;
+}
+
+void Operator::set_rate(double shift, const Vector& history) {
+  if (!state_->history) {
+    history.runtime().communicator().agree(
+        [&] { internal::require_same_size("A history", history.size(), space().size()); });
+  }
+  if (std::exchange(state_->clock.shift, shift) != shift || !state_->history) ++state_->shift_changes;
+  if (state_->history) {
+    *state_->history = history.share();
+    return;
+  }
+  const Field field = Field::value(space(), history);
+  state_->history = field.vector;
+  for (Term& term : state_->terms) {
+    if (term.adaptor == Term::Adaptor::weak_form) term.inputs[Term::history_input] = field;
+  }
+  state_->kernels.clear();
+  state_->ports = internal::Ports();
+}
+
+bool Operator::is_linear() const { return std::ranges::all_of(state_->terms, &Term::is_linear); }
+
+const Space& Operator::space() const {
+  const Space* space = common_space(state_->terms, &Term::input_space);
+  if (space == nullptr) throw InputError("{} has no active input.", state_->terms.front().function.name());
+  return *space;
+}
+
+}  // namespace kiln

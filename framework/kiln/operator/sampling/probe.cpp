@@ -1,0 +1,103 @@
+#include "kiln/operator/sampling/probe.hpp"
+
+#include <algorithm>
+
+#include "kiln/linalg/loop.hpp"
+#include "kiln/pointwise/tensor.hpp"
+
+namespace kiln::internal {
+namespace {
+
+struct Jet {
+  double value = 0;
+  Vec<double, 3> slope{};  ///< In the reference element.
+};
+
+/// A polynomial given by its values at the nodes, [node][width], for each of its `width` entries.
+std::vector<Jet> jets_at(const Basis& basis, int dimension, const Location& where, const double* values, int width) {
+  const BasisTable table = basis.at(std::span(where.reference).first(dimension));
+  const int n = basis.size();
+  std::vector<Jet> jets(width);
+  for (Size node = 0; node < power(n, dimension); ++node) {
+    Jet shape{1};
+    for (int d = 0, rest = static_cast<int>(node); d < dimension; ++d, rest /= n) {
+      shape.slope *= table.values[d * n + rest % n];
+      shape.slope[d] = shape.value * table.derivatives[d * n + rest % n];
+      shape.value *= table.values[d * n + rest % n];
+    }
+    for (int c = 0; c < width; ++c) {
+      jets[c].value += values[node * width + c] * shape.value;
+      jets[c].slope += values[node * width + c] * shape.slope;
+    }
+  }
+  return jets;
+}
+
+Mat<double, 3> inverse_jacobian(const Mesh& mesh, const Location& where) {
+  const int dimension = mesh.dimension();
+  const auto map =
+      jets_at(Basis::lobatto(mesh.geometry_degree()), dimension, where, mesh.nodes(where.element).data(), dimension);
+  return inverse(make_vec<3>([&](int c) { return c < dimension ? map[c].slope : identity<3>()[c]; }));
+}
+
+}  // namespace
+
+Probe::Probe(const Space& space, std::vector<Location> locations) : space_(space), locations_(std::move(locations)) {
+  const Nodes& nodes = *space.shared_nodes();
+  std::vector<Index> own, in_layer;
+  for (const Location& where : locations_) {
+    if (where.element < 0) continue;
+    const std::span element(nodes.of_element(where.element), nodes.per_element());
+    if (where.element < space.mesh().interior_elements()) {
+      own.insert(own.end(), element.begin(), element.end());
+    } else {
+      for (const Index node : element) in_layer.push_back(nodes.in_layer(node));
+    }
+  }
+  own_nodes_ = {space.runtime().device(), own, "probed nodes"};
+  layer_nodes_ = {space.runtime().device(), in_layer, "probed nodes"};
+  if (nodes.has_neighbours()) halo_.emplace(space, Precision::full, Halo::Direction::inward);
+}
+
+std::vector<double> Probe::fetch(const NodeMoves::View& from, Size nodes) const {
+  const NodeMoves moves(space_, Precision::full);
+  Array<double> values(space_.runtime().device(), nodes * space_.components(), "probed values");
+  moves.copy(nodes, from, moves.message(out(values)));
+  return {values.read().begin(), values.read().end()};
+}
+
+PointValues Probe::read(const Vector& u) {
+  require_same_size("evaluating at points", u.size(), space_.size());
+  const std::vector<double> own =
+      fetch(NodeMoves(space_, Precision::full).vector(in(u), own_nodes_), own_nodes_.size());
+  std::vector<double> in_layer;
+  if (halo_) {
+    halo_->start_reading(in(u));
+    halo_->finish_reading(in(u));
+    in_layer = fetch({halo_->layer().values, in(layer_nodes_), 1, halo_->layer().stride}, layer_nodes_.size());
+  }
+
+  const Mesh& mesh = space_.mesh();
+  const int components = space_.components(), dimension = space_.dimension();
+  const std::size_t count = locations_.size() * components;
+  PointValues result{std::vector<double>(count), std::vector<double>(count * dimension)};
+  std::array next{own.data(), std::as_const(in_layer).data()};
+  for (Size point = 0; point < std::ssize(locations_); ++point) {
+    const Location& where = locations_[point];
+    if (where.element < 0) continue;
+    const double*& values = next[where.element < mesh.interior_elements() ? 0 : 1];
+    const Mat<double, 3> to_physical = inverse_jacobian(mesh, where);
+    Size entry = point * components;
+    for (const Jet& jet : jets_at(space_.shared_nodes()->basis, dimension, where, values, components)) {
+      std::copy_n((jet.slope * to_physical).entries, dimension, &result.gradients[entry * dimension]);
+      result.values[entry++] = jet.value;
+    }
+    values += space_.shared_nodes()->per_element() * components;
+  }
+  // Other ranks have zeros, so these sums are exact.
+  mesh.communicator().reduce(std::span(result.values), MPI_SUM);
+  mesh.communicator().reduce(std::span(result.gradients), MPI_SUM);
+  return result;
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,80 @@
+#include "kiln/operator/terms/linear_plans.hpp"
+
+#include "kiln/core/text.hpp"
+
+namespace kiln::internal {
+namespace {
+
+/// A number that the kernel reads or writes: the tangent's row or column for it, and its component if the tangent is
+/// that of one component.
+struct Number {
+  int line, repeat;
+};
+
+/// Lists the side's fields that have any entry, through add(field), and returns their numbers.
+template <class HasEntry, class Add>
+std::vector<Number> numbers_in_use(const TangentSide& side, int repeats, const HasEntry& has_entry, const Add& add) {
+  std::vector<Number> numbers;
+  for (const TangentSide::Block& block : side.blocks) {
+    if (!has_entry(block.first)) continue;
+    add(block.field);
+    for (int n = 0; n < repeats * block.size; ++n) numbers.push_back({block.first + n % block.size, n / block.size});
+  }
+  return numbers;
+}
+
+}  // namespace
+
+KernelPlan recomputing_plan(const Linearization& at, Ports& ports, Precision precision, int copies) {
+  const Term& term = at.term;
+  KernelPlan plan = term.blank_plan(copies > 1);
+  plan.precision = precision;
+  plan.copies = copies;
+  plan.function = fmt::format("Slopes<{}>", plan.function);
+  plan.inputs = at.arguments(plan, ports, copies > 1);
+  for (std::size_t i = 0; i < term.inputs.size(); ++i) {
+    if (!term.inputs[i].is_active()) continue;
+    plan.inputs[i] = fmt::format("Varied<{}, {}>", plan.inputs[i], plan.argument(term.inputs[i], ports));
+  }
+  for (const Field& output : term.outputs)
+    plan.results.push_back(output.is_active() ? plan.result(output, ports) : "Absent");
+  return plan;
+}
+
+KernelPlan stored_plan(const Term& term, const TangentPattern& pattern, Ports& ports, Precision precision, int copies) {
+  KernelPlan plan{.name = term.function.name(),
+                  .domain = term.domain,
+                  .quadrature = term.quadrature,
+                  .precision = precision,
+                  .copies = copies,
+                  .tangent_numbers = pattern.numbers};
+  plan.tangent_binding = plan.bind();
+  plan.inputs = {fmt::format("TangentAt<{}, Scalar, {}>", *plan.tangent_binding, pattern.numbers)};
+
+  const TangentSide rows(term, term.outputs), columns(term, term.inputs);
+  const auto place = [&](int r, int c) { return pattern.places[r * columns.size + c]; };
+  const int repeats = term.is_separable() ? term.input_space()->components() / copies : 1;
+  const auto used_rows = numbers_in_use(
+      rows, repeats,
+      [&](int r) {
+        return std::ranges::any_of(columns.blocks, [&](const auto& block) { return place(r, block.first) >= 0; });
+      },
+      [&](const Field& field) { plan.results.push_back(plan.result(field, ports)); });
+  const auto used_columns = numbers_in_use(
+      columns, repeats,
+      [&](int c) {
+        return std::ranges::any_of(rows.blocks, [&](const auto& block) { return place(block.first, c) >= 0; });
+      },
+      [&](const Field& field) { plan.inputs.push_back(plan.argument(field, ports)); });
+
+  std::vector<std::string> places;
+  for (const Number& row : used_rows) {
+    for (const Number& column : used_columns) {
+      places.push_back(std::to_string(row.repeat == column.repeat ? place(row.line, column.line) : -1));
+    }
+  }
+  plan.function = fmt::format("TangentProduct<Results, {}>", join(places, ","));
+  return plan;
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,147 @@
+#include "kiln/operator/terms/term.hpp"
+
+#include <algorithm>
+
+namespace kiln::internal {
+namespace {
+
+using Kind = Field::Kind;
+
+const Space* active_space(const std::vector<Field>& fields) {
+  const auto found = std::ranges::find_if(fields, &Field::is_active);
+  return found == fields.end() ? nullptr : &*found->space;
+}
+
+bool is_same_field(const Field& a, const Field& b) {
+  if (a.kind != b.kind || !a.is_nodal()) return false;
+  return a.vector && b.vector ? a.vector->shares_with(*b.vector) : a.vector == b.vector;
+}
+
+void check_field(const Term& term, const Field& field) {
+  const std::string& name = term.function.name();
+  if (field.space && !term.domain->suits(*field.space))
+    throw InputError("The fields of {} are on different meshes.", name);
+  if (field.vector && field.vector->size() != field.space->size()) {
+    throw InputError("A vector given to {} has {} entries, but its space has {}.", name, field.vector->size(),
+                     field.space->size());
+  }
+  if (field.points &&
+      (!field.points->domain()->same_items(*term.domain) || field.points->quadrature() != term.quadrature)) {
+    throw InputError("A PointData given to {} was made for another mesh, region, boundary or quadrature.", name);
+  }
+  if (field.kind == Kind::normal && !term.domain->has_faces()) {
+    throw InputError("{} asks for a normal, but does not act on a boundary.", name);
+  }
+}
+
+void check_roles(const Term& term) {
+  const std::string& name = term.function.name();
+  for (const auto* fields : {&term.inputs, &term.outputs}) {
+    for (const Field& field : *fields) {
+      check_field(term, field);
+      if (field.is_active() && *field.space != *active_space(*fields)) {
+        throw InputError("The active {} of {} are on different spaces. Give the others their vectors.",
+                         fields == &term.inputs ? "inputs" : "outputs", name);
+      }
+      if (std::ranges::count_if(*fields, [&](const Field& other) { return is_same_field(field, other); }) > 1) {
+        throw InputError("{} lists the same value or gradient twice.", name);
+      }
+    }
+  }
+  for (const Field& output : term.outputs) {
+    if (!output.is_nodal() && output.kind != Kind::data && output.kind != Kind::absent) {
+      throw InputError("An output of {} is not a value, a gradient or point data.", name);
+    }
+    const auto is_read = [&](const Field& input) { return input.vector && input.vector->shares_with(*output.vector); };
+    if (output.vector && std::ranges::any_of(term.inputs, is_read)) {
+      throw InputError("{} cannot write to a vector that it reads.", name);
+    }
+  }
+}
+
+}  // namespace
+
+Quadrature quadrature_for(const Over& over, int degree) {
+  if (!over.quadrature) return Quadrature::gauss(degree + 2);
+  const Quadrature& rule = *over.quadrature;
+  if (rule.size() < 1 || rule.size() > Quadrature::max_points || rule.points.size() != rule.weights.size()) {
+    throw InputError("A quadrature rule needs 1 to {} points and as many weights, not {} and {}.",
+                     Quadrature::max_points, rule.size(), rule.weights.size());
+  }
+  return rule;
+}
+
+Term Term::of(const QFunction& function, Adaptor adaptor, std::vector<Field> inputs, std::vector<Field> outputs,
+              const Over& over) {
+  Term term{function, adaptor, std::move(inputs), std::move(outputs)};
+  const Space* highest = nullptr;
+  const PointData* points = nullptr;
+  bool needs_mesh = false;
+  for (const auto* fields : {&term.inputs, &term.outputs}) {
+    for (const Field& field : *fields) {
+      if (field.space && (highest == nullptr || field.space->degree() > highest->degree())) highest = &*field.space;
+      if (field.points) points = &*field.points;
+      needs_mesh |= field.is_geometric();
+    }
+  }
+  if (term.outputs.empty()) throw InputError("{} has no output.", function.name());
+  if (highest == nullptr && points == nullptr)
+    throw InputError("{} has no field on a space or at points.", function.name());
+  if (highest == nullptr) highest = &points->space();
+  if (needs_mesh) highest->mesh();
+
+  term.domain = Domain::of(*highest, over.region, over.boundary);
+  term.quadrature =
+      points != nullptr && !over.quadrature ? points->quadrature() : quadrature_for(over, highest->degree());
+  function.runtime().communicator().agree([&] { check_roles(term); });
+  return term;
+}
+
+std::vector<Field> Term::inputs_of_at(const Space& space, const QFunction& function,
+                                      const std::optional<Field>& known) {
+  if (known && !known->vector) throw InputError("A known field needs its vector: Field::value(space, vector).");
+  const Field absent{Kind::absent};
+  const auto gradient_of = [&](Field field) {
+    field.kind = Kind::gradient;
+    return function.promises().uses_gradients && field.space ? field : absent;
+  };
+  Field known_value = known.value_or(absent);
+  if (known) known_value.kind = Kind::value;
+  return {{Kind::placement}, {Kind::clock},           Field::value(space), gradient_of(Field::value(space)), absent,
+          known_value,       gradient_of(known_value)};
+}
+
+bool Term::is_separable() const {
+  return adaptor == Adaptor::weak_form && is_linear() && function.promises().is_componentwise;
+}
+
+const Space* Term::input_space() const { return active_space(inputs); }
+const Space* Term::output_space() const { return active_space(outputs); }
+
+KernelPlan Term::blank_plan(bool on_scalars) const {
+  std::string adapted = "KilnFunction";
+  if (adaptor == Adaptor::weak_form) {
+    const bool repeats = function.promises().is_componentwise && !on_scalars;
+    adapted = fmt::format("WeakForm<KilnFunction, {}>", repeats ? input_space()->components() : 1);
+  } else if (adaptor != Adaptor::none) {
+    adapted = fmt::format("Sampled<KilnFunction, {}>", adaptor == Adaptor::integrand);
+  }
+  const Space* space = input_space();
+  const bool is_coupled = space != nullptr && space->components() > 1 && !function.promises().is_componentwise;
+  return {.name = function.name(),
+          .domain = domain,
+          .quadrature = quadrature,
+          .is_hot = adaptor == Adaptor::none || adaptor == Adaptor::weak_form,
+          .is_light = is_linear() || !is_coupled,
+          .qfunction = function,
+          .function = fmt::format("Branching<{}>", adapted)};
+}
+
+KernelPlan Term::plan(Ports& ports) const {
+  KernelPlan plan = blank_plan();
+  for (const Field& input : inputs) plan.inputs.push_back(plan.argument(input, ports));
+  for (const Field& output : outputs) plan.results.push_back(plan.result(output, ports));
+  return plan;
+}
+
+}  // namespace kiln::internal

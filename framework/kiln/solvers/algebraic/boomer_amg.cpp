@@ -1,0 +1,162 @@
+#include "kiln/solvers/algebraic/boomer_amg.hpp"
+
+#include <HYPRE.h>
+#include <HYPRE_IJ_mv.h>
+#include <HYPRE_parcsr_ls.h>
+#include <_hypre_parcsr_ls.h>
+
+#include <algorithm>
+#include <deque>
+#include <numeric>
+
+#include "kiln/core/error.hpp"
+
+namespace kiln::internal {
+
+namespace {
+
+// A vector in both of hypre's guises.
+struct HypreVector {
+  HypreVector(MPI_Comm ranks, Index first, Index size) {
+    HYPRE_IJVectorCreate(ranks, first, first + size - 1, &handle);
+    HYPRE_IJVectorSetObjectType(handle, HYPRE_PARCSR);
+    HYPRE_IJVectorInitialize(handle);
+    HYPRE_IJVectorAssemble(handle);
+    HYPRE_IJVectorGetObject(handle, reinterpret_cast<void**>(&object));
+  }
+  ~HypreVector() { HYPRE_IJVectorDestroy(handle); }
+  HypreVector(const HypreVector&) = delete;
+  HypreVector& operator=(const HypreVector&) = delete;
+
+  double* values() const { return hypre_VectorData(hypre_ParVectorLocalVector(object)); }
+
+  HYPRE_IJVector handle = nullptr;
+  HYPRE_ParVector object = nullptr;
+};
+
+HYPRE_IJMatrix make_matrix(MPI_Comm ranks, Index first, const LocalMatrix& rows) {
+  const Index last = first + rows.rows() - 1;
+  HYPRE_IJMatrix matrix = nullptr;
+  HYPRE_IJMatrixCreate(ranks, first, last, first, last, &matrix);
+  HYPRE_IJMatrixSetObjectType(matrix, HYPRE_PARCSR);
+  std::vector<HYPRE_Int> lengths(rows.rows()), inside(rows.rows()), outside(rows.rows());
+  for (Index row = 0; row < rows.rows(); ++row) {
+    for (Size k = rows.row_starts[row]; k < rows.row_starts[row + 1]; ++k) {
+      ++(rows.columns[k] >= first && rows.columns[k] <= last ? inside : outside)[row];
+    }
+    lengths[row] = inside[row] + outside[row];
+  }
+  if (rows.rows() > 0) HYPRE_IJMatrixSetDiagOffdSizes(matrix, inside.data(), outside.data());
+  HYPRE_IJMatrixInitialize(matrix);
+  std::vector<HYPRE_BigInt> ids(rows.rows());
+  std::iota(ids.begin(), ids.end(), first);
+  const std::vector<HYPRE_BigInt> columns(rows.columns.begin(), rows.columns.end());
+  HYPRE_IJMatrixSetValues(matrix, rows.rows(), lengths.data(), ids.data(), columns.data(), rows.values.data());
+  HYPRE_IJMatrixAssemble(matrix);
+  return matrix;
+}
+
+// On the coarsest level too, where elimination would fail for a singular matrix.
+void relax_by(HYPRE_Solver solver, int method) {
+  constexpr int on_coarsest = 3;
+  HYPRE_BoomerAMGSetRelaxType(solver, method);
+  HYPRE_BoomerAMGSetCycleRelaxType(solver, method, on_coarsest);
+  HYPRE_BoomerAMGSetCycleNumSweeps(solver, 4, on_coarsest);
+}
+
+void configure(HYPRE_Solver solver, const BoomerAmg::Settings& settings) {
+  constexpr int hmis = 10, extended_plus_i = 6, symmetric_l1_gauss_seidel = 8;
+  HYPRE_BoomerAMGSetMaxIter(solver, 1);
+  HYPRE_BoomerAMGSetTol(solver, 0);
+  HYPRE_BoomerAMGSetCoarsenType(solver, hmis);
+  HYPRE_BoomerAMGSetInterpType(solver, extended_plus_i);
+  HYPRE_BoomerAMGSetPMaxElmts(solver, 4);
+  HYPRE_BoomerAMGSetMaxCoarseSize(solver, settings.coarsest_rows);
+  HYPRE_BoomerAMGSetNumFunctions(solver, settings.components);
+  HYPRE_BoomerAMGSetStrongThreshold(solver, settings.dimension == 3 ? 0.5 : 0.25);
+  relax_by(solver, symmetric_l1_gauss_seidel);
+}
+
+// A slender body bends by turning its parts, so its coarse levels need rotations. They become three more unknowns at
+// each coarse node in 3D, and one in 2D.
+void interpolate_rotations(HYPRE_Solver solver, std::vector<HYPRE_ParVector>& rotations) {
+  // Some of the new unknowns have empty rows, which the l1 smoothers refuse.
+  constexpr int symmetric_gauss_seidel = 6;
+  relax_by(solver, symmetric_gauss_seidel);
+  constexpr int by_row_sums = 4, global_matrix_method = 2;
+  HYPRE_BoomerAMGSetNodal(solver, by_row_sums);
+  HYPRE_BoomerAMGSetNodalDiag(solver, 1);
+  HYPRE_BoomerAMGSetStrongThreshold(solver, 0.1);
+  HYPRE_BoomerAMGSetInterpVecVariant(solver, global_matrix_method);
+  HYPRE_BoomerAMGSetInterpVecQMax(solver, 4);
+  HYPRE_BoomerAMGSetInterpVectors(solver, static_cast<int>(rotations.size()), rotations.data());
+}
+
+LocalMatrix copy_of(hypre_ParCSRMatrix* matrix) {
+  const hypre_CSRMatrix* local = hypre_ParCSRMatrixDiag(matrix);
+  const HYPRE_Int *starts = hypre_CSRMatrixI(local), rows = hypre_CSRMatrixNumRows(local);
+  return {static_cast<Index>(hypre_CSRMatrixNumCols(local)),
+          {starts, starts + rows + 1},
+          {hypre_CSRMatrixJ(local), hypre_CSRMatrixJ(local) + starts[rows]},
+          {hypre_CSRMatrixData(local), hypre_CSRMatrixData(local) + starts[rows]}};
+}
+
+}  // namespace
+
+struct BoomerAmg::Handles {
+  Handles(MPI_Comm ranks, Index first, const LocalMatrix& rows)
+      : b(ranks, first, rows.rows()), x(ranks, first, rows.rows()), matrix(make_matrix(ranks, first, rows)) {
+    HYPRE_IJMatrixGetObject(matrix, reinterpret_cast<void**>(&a));
+    HYPRE_BoomerAMGCreate(&solver);
+  }
+  ~Handles() {
+    HYPRE_BoomerAMGDestroy(solver);
+    HYPRE_IJMatrixDestroy(matrix);
+  }
+
+  hypre_ParAMGData* data() const { return reinterpret_cast<hypre_ParAMGData*>(solver); }
+
+  HypreVector b, x;
+  std::deque<HypreVector> rotations;
+  std::vector<HYPRE_ParVector> rotation_objects;
+  HYPRE_IJMatrix matrix;
+  HYPRE_ParCSRMatrix a = nullptr;
+  HYPRE_Solver solver = nullptr;
+};
+
+BoomerAmg::BoomerAmg(MPI_Comm ranks, Index first_row, const LocalMatrix& rows, const Settings& settings) {
+  // It is never finalised, because the program may use hypre too.
+  HYPRE_Init();
+  HYPRE_ClearAllErrors();
+  handles_ = std::make_unique<Handles>(ranks, first_row, rows);
+  configure(handles_->solver, settings);
+  for (const std::vector<double>& values : settings.rotations) {
+    const HypreVector& rotation = handles_->rotations.emplace_back(ranks, first_row, rows.rows());
+    std::ranges::copy(values, rotation.values());
+    handles_->rotation_objects.push_back(rotation.object);
+  }
+  if (!settings.rotations.empty()) interpolate_rotations(handles_->solver, handles_->rotation_objects);
+  int status = HYPRE_BoomerAMGSetup(handles_->solver, handles_->a, handles_->b.object, handles_->x.object);
+  MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_BOR, ranks);
+  if (status != 0)
+    throw Error("hypre could not set up the coarse solver (code {}). Try the Jacobi preconditioner.", status);
+}
+
+BoomerAmg::~BoomerAmg() = default;
+
+void BoomerAmg::cycle(std::span<const float> b, std::span<float> x) {
+  std::copy(b.begin(), b.end(), handles_->b.values());
+  HYPRE_ParVectorSetConstantValues(handles_->x.object, 0);
+  HYPRE_BoomerAMGSolve(handles_->solver, handles_->a, handles_->b.object, handles_->x.object);
+  std::copy_n(handles_->x.values(), x.size(), x.begin());
+}
+
+int BoomerAmg::levels() const { return hypre_ParAMGDataNumLevels(handles_->data()); }
+
+LocalMatrix BoomerAmg::matrix(int level) const { return copy_of(hypre_ParAMGDataAArray(handles_->data())[level]); }
+
+LocalMatrix BoomerAmg::prolongation(int level) const {
+  return copy_of(hypre_ParAMGDataPArray(handles_->data())[level]);
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,81 @@
+#include "kiln/solvers/krylov/spectrum.hpp"
+
+#include <cmath>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "kiln/core/host.hpp"
+#include "kiln/solvers/linear/dense.hpp"
+
+namespace kiln::internal {
+
+namespace {
+
+// below[k] couples rows k - 1 and k.
+Spectrum tridiagonal_range(const std::vector<double>& diagonal, const std::vector<double>& below) {
+  const std::size_t size = diagonal.size();
+  if (size == 0) return {};
+  std::vector<double> matrix(size * size);
+  for (std::size_t k = 0; k < size; ++k) {
+    matrix[k * size + k] = diagonal[k];
+    if (k > 0) matrix[k * size + k - 1] = matrix[(k - 1) * size + k] = below[k];
+  }
+  const std::vector<double> values = eigensystem(matrix, std::vector<double>(size, 1)).values;
+  return values.back() > 0 ? Spectrum{values.front(), values.back()} : Spectrum{};
+}
+
+// Multiplying by odd constants and folding the high bits down spreads neighbouring ids over the whole range.
+float scrambled(std::uint64_t id) {
+  for (int round = 0; round < 3; ++round) {
+    id = (id + 1) * 0x9e3779b97f4a7c15ULL;
+    id ^= id >> 32;
+  }
+  return static_cast<float>(id >> 40) / (1 << 23) - 1;
+}
+
+}  // namespace
+
+template <class T>
+Spectrum estimate_spectrum(const BasicLinearOperator<T>& a, const Preconditioning<T>& b, const FloatVector& start,
+                           int steps) {
+  BasicVector<T> r(start.runtime(), start.size(), "Lanczos"), previous = like(r, "Lanczos"), z = like(r, "Lanczos");
+  copy(start, r);
+  previous.zero();
+  std::vector<double> diagonal, below;
+  for (int step = 0; step < steps; ++step) {
+    b(r, z);
+    const double length = std::sqrt(dot(r, z));
+    // A small problem runs out of directions.
+    if (!(length > (step == 0 ? 0 : 1e-5 * std::abs(diagonal[0])))) break;
+    scale(1 / length, r);
+    scale(1 / length, z);
+    scale(-length, previous);
+    a.apply_add(z, previous);
+    const double quotient = dot(z, previous);
+    if (!std::isfinite(quotient)) return {std::nan(""), std::nan("")};
+    axpby(-quotient, r, 1, previous);
+    std::swap(r, previous);
+    diagonal.push_back(quotient);
+    below.push_back(length);
+  }
+  return tridiagonal_range(diagonal, below);
+}
+
+template Spectrum estimate_spectrum(const LinearOperator&, const Preconditioning<double>&, const FloatVector&, int);
+template Spectrum estimate_spectrum(const FloatLinearOperator&, const Preconditioning<float>&, const FloatVector&, int);
+
+FloatVector noise(const Constraints& constraints) {
+  const Space& space = constraints.space();
+  FloatVector result(space.runtime(), space.size(), "noise");
+  const std::span<float> values = result.write();
+  const std::span<const GlobalIndex> ids = space.node_ids();
+  const Size nodes = space.nodes(), components = space.components();
+  parallel_for("noise", nodes, [&](Size node) {
+    for (Size c = 0; c < components; ++c) values[c * nodes + node] = scrambled(ids[node] * components + c);
+  });
+  constraints.fill(result);
+  return result;
+}
+
+}  // namespace kiln::internal

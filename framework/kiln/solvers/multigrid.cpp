@@ -1,0 +1,140 @@
+#include "kiln/solvers/multigrid.hpp"
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "kiln/core/text.hpp"
+#include "kiln/kernel/loops/vector.hpp"
+#include "kiln/linalg/loop.hpp"
+#include "kiln/operator/interpolation.hpp"
+#include "kiln/solvers/krylov/spectrum.hpp"
+#include "kiln/solvers/multigrid/degree_levels.hpp"
+
+namespace kiln::solvers {
+
+using namespace internal;
+
+namespace {
+
+class Transposed : public FloatLinearOperator {
+ public:
+  explicit Transposed(Interpolation interpolation) : interpolation_(std::move(interpolation)) {}
+  void apply_add(const FloatVector& x, FloatVector& y) const override { interpolation_.apply_transpose_add(x, y); }
+
+ private:
+  Interpolation interpolation_;
+};
+
+}  // namespace
+
+class Multigrid::Hierarchy {
+ public:
+  Hierarchy(const Jacobian& jacobian, Smoother smoother)
+      : jacobian_(jacobian),
+        runtime_(jacobian.space().runtime()),
+        defect_(runtime_, jacobian.space().size(), "multigrid defect"),
+        x_(like(defect_, "multigrid correction")) {
+    const auto region = runtime_.time("multigrid set-up");
+    // At lower degrees Jacobi is as fast, and much quicker to set up.
+    constexpr int schwarz_from = 5;
+    const bool is_high = jacobian.space().degree() >= schwarz_from;
+    top_ = make_level(jacobian, smoother == Smoother::automatic ? is_high : smoother == Smoother::schwarz);
+  }
+
+  bool is_due_for_rebuild() { return !version_ || bottom_->has_drifted(); }
+
+  void update(bool from_scratch) {
+    if (!from_scratch && version_ == jacobian_.version()) return;
+    const auto region = runtime_.time("multigrid set-up");
+    const bool rebuilds = from_scratch || is_due_for_rebuild();
+    version_.reset();
+    recording_ = {};
+    cycles_ = 0;
+    if (rebuilds) bottom_->rebuild();
+    for (const auto& level : levels_) level->update(rebuilds);
+    version_ = jacobian_.version();
+  }
+
+  const FloatVector& cycle(const Vector& residual) {
+    require_same_size("Multigrid", defect_.size(), residual.size());
+    update(false);
+    for_each(runtime_, defect_.size(), kernel::ScaledCopy<double, float>{-1, in(residual), out(defect_)});
+    // The first cycle may compile and allocate. Later ones are replayed, since coarse levels cost little but their
+    // launches.
+    if (cycles_++ == 1 && runtime_.communicator().size() == 1 && top_->only_queues()) {
+      recording_ = runtime_.device().record([this] { top_->cancel(defect_, x_); });
+    }
+    recording_ ? recording_.replay() : top_->cancel(defect_, x_);
+    return x_;
+  }
+
+  const Jacobian& jacobian() const { return jacobian_; }
+
+  std::string description() const {
+    if (levels_.empty()) return "algebraic";
+    return fmt::format("degrees {}; {} smoothing", join(degrees_),
+                       levels_.back()->uses_schwarz() ? "Schwarz" : "Jacobi");
+  }
+
+ private:
+  std::shared_ptr<Cycle> make_level(const Jacobian& jacobian, bool uses_schwarz) {
+    const Space& space = jacobian.space();
+    degrees_.push_back(std::to_string(space.degree()));
+    if (space.degree() == 1) return bottom_ = std::make_shared<AssembledLevel>(jacobian);
+    const Space coarse = space.with_degree(space.degree() / 2);
+    const Interpolation up(coarse, space);
+    Level::Coarser coarser{make_level(jacobian.on(coarse), uses_schwarz), std::make_shared<Transposed>(up),
+                           std::make_shared<Interpolation>(up), coarse.size()};
+    return levels_.emplace_back(std::make_shared<MatrixFreeLevel>(jacobian, uses_schwarz, std::move(coarser)));
+  }
+
+  Jacobian jacobian_;
+  Runtime runtime_;
+  FloatVector defect_, x_;
+  std::vector<std::string> degrees_;
+  std::vector<std::shared_ptr<MatrixFreeLevel>> levels_;  ///< From coarse to fine.
+  std::shared_ptr<AssembledLevel> bottom_;
+  std::shared_ptr<Cycle> top_;
+  std::optional<Size> version_;
+  Size cycles_ = 0;
+  Recording recording_;
+};
+
+Multigrid::Multigrid(const Jacobian& jacobian, Smoother smoother)
+    : hierarchy_(std::make_unique<Hierarchy>(jacobian, smoother)) {}
+
+Multigrid::~Multigrid() = default;
+
+void Multigrid::apply(const Vector& x, Vector& y) const { copy(hierarchy_->cycle(x), y); }
+
+void Multigrid::apply_add(const Vector& x, Vector& y) const {
+  Vector product = like(x);
+  apply(x, product);
+  axpby(1, product, 1, y);
+}
+
+void Multigrid::update() { hierarchy_->update(false); }
+
+void Multigrid::rebuild() { hierarchy_->update(true); }
+
+bool Multigrid::is_due_for_rebuild() { return hierarchy_->is_due_for_rebuild(); }
+
+bool Multigrid::contracts() const {
+  const Jacobian& jacobian = hierarchy_->jacobian();
+  Vector error = jacobian.space().vector(), defect = like(error), change = like(error);
+  copy(noise(constraints_of(jacobian)), error);
+  double before = 0;
+  for (int cycle = 0; cycle < 3; ++cycle) {
+    before = norm(error);
+    jacobian.apply(error, defect);
+    apply(defect, change);
+    axpby(-1, change, 1, error);
+  }
+  // A null vector stays as it is.
+  return norm(error) <= 1.1 * before;
+}
+
+std::string Multigrid::description() const { return hierarchy_->description(); }
+
+}  // namespace kiln::solvers

@@ -1,0 +1,61 @@
+#include "kiln/solvers/multigrid/cycle.hpp"
+
+#include <utility>
+
+#include "kiln/linalg/loop.hpp"
+
+namespace kiln::internal {
+
+using kernel::ChebyshevStep;
+
+Level::Level(const Runtime& runtime, Size size, SharedOperator a, Coarser coarser)
+    : a_(std::move(a)),
+      coarser_(std::move(coarser)),
+      change_(runtime, size, "multigrid change"),
+      relaxed_(runtime, size, "multigrid relaxation"),
+      coarse_defect_(runtime, coarser_.size, "multigrid defect"),
+      coarse_x_(runtime, coarser_.size, "multigrid correction") {}
+
+void Level::set_smoother(Chebyshev smoother) {
+  smoother_ = std::move(smoother);
+  if (smoother_.approximate_inverse) relaxed_.zero();
+}
+
+void Level::cancel(FloatVector& defect, FloatVector& x) {
+  smooth(ChebyshevStep::from_zero, defect, x);
+  if (!coarser_.cycle) return;
+  a_->apply_add(change_, defect);
+  coarser_.restriction->apply(defect, coarse_defect_);
+  coarser_.cycle->cancel(coarse_defect_, coarse_x_);
+  coarser_.prolongation->apply(coarse_x_, change_);
+  a_->apply_add(change_, defect);
+  smooth(ChebyshevStep::from_correction, defect, x);
+}
+
+void Level::smooth(ChebyshevStep::Phase first, FloatVector& defect, FloatVector& x) {
+  const double centre = (smoother_.highest + smoother_.lowest) / 2, radius = (smoother_.highest - smoother_.lowest) / 2;
+  double momentum = 0, length = 1 / centre, ratio = radius / centre;
+  for (int k = 0; k < smoother_.degree; ++k) {
+    if (k > 0) {
+      a_->apply_add(change_, defect);
+      const double next_ratio = 1 / (2 * centre / radius - ratio);
+      momentum = next_ratio * std::exchange(ratio, next_ratio);
+      length = 2 * next_ratio / radius;
+    }
+    ChebyshevStep step{k == 0 ? first : ChebyshevStep::continued, static_cast<float>(momentum),
+                       static_cast<float>(length)};
+    if (smoother_.approximate_inverse) {
+      smoother_.approximate_inverse->apply_add(defect, relaxed_);
+      step.relaxed = inout(relaxed_);
+    } else {
+      step.inverse_diagonal = in(*smoother_.inverse_diagonal);
+      step.defect = in(defect);
+    }
+    // Both only ever live on the device, where claiming them for writing keeps their values.
+    step.d = out(change_);
+    step.x = out(x);
+    for_each(x.runtime(), x.size(), step);
+  }
+}
+
+}  // namespace kiln::internal

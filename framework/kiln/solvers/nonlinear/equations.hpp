@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "kiln/operator/operator.hpp"
+#include "kiln/solvers/linear/linear_solver.hpp"
+#include "kiln/solvers/nonlinear/set_up_point.hpp"
+
+namespace kiln::internal {
+
+/// F(u) = 0 at the free unknowns, and the course of one solve: what the linear and the nonlinear method have in common.
+/// Everything here is collective.
+class Equations {
+ public:
+  Equations(const Operator& f, const Constraints& constraints, solvers::Options options);
+
+  void begin(const Vector& u, double time);
+
+  /// Sets the residual to -F(u), and to zero at fixed unknowns.
+  Vector& evaluate(const Vector& u);
+  /// Sets the norm that the tolerance is relative to.
+  void set_first_norm(double norm) { first_norm_ = norm; }
+  double first_norm() const { return first_norm_; }
+  double target() const { return options.tolerance * first_norm_; }
+
+  LinearSolver& linearize(const Vector& u);
+  /// For a singular Jacobian, drops the part of the residual that no solution can remove, and fails if that is more
+  /// than quadrature explains. Takes and returns the residual's norm.
+  double balance(double norm);
+  /// Adds to x the solution for the residual, which it uses up. It aims no lower than is of use.
+  solvers::Ending correct(Vector& x, double norm, double reduction, int max_iterations);
+
+  /// Whether the norm meets the tolerance, or has stopped falling at the level of round-off.
+  bool is_solved(double norm, double previous_norm, const Vector& u);
+
+  /// Throws a SolveError.
+  [[noreturn]] void fail(const std::string& reason) const;
+  /// Why a linear solve failed, leaving this norm.
+  std::string explain(const solvers::Ending& ending, double norm) const;
+
+  /// See Solver::keep_set_up.
+  void keep_set_up(const std::optional<SetUpPoint>& earlier);
+  std::optional<SetUpPoint> set_up_point() const;
+
+  std::string method() const { return linear_ ? linear_->method() : "nothing to solve"; }
+
+  Operator f;
+  Constraints constraints;
+  solvers::Options options;
+  solvers::Result result;
+  Vector residual;
+
+ private:
+  bool forgets_set_up() const;
+  void note_set_up(const Vector& u);
+
+  std::optional<LinearSolver> linear_;
+  bool keeps_set_up_ = false;
+  std::optional<SetUpPoint> set_up_point_;
+  double first_norm_ = 0;
+  std::optional<double> first_round_off_;
+  bool has_told_of_imbalance_ = false;
+};
+
+}  // namespace kiln::internal

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "kiln/operator/constraints.hpp"
+#include "kiln/operator/operator.hpp"
+#include "kiln/solvers/nonlinear/set_up_point.hpp"
+#include "kiln/solvers/options.hpp"
+
+namespace kiln::solvers {
+
+/// Solves F(u) = 0 at the free unknowns, as often as needed: it keeps its Jacobian, preconditioner and work vectors,
+/// and follows changes to the operator. Everything here is collective.
+///
+/// A linear operator takes one Krylov solve. Any other takes Newton's method with a line search, and load steps if that
+/// fails. A singular problem is solved if its loads balance, and then keeps the first guess's mean or rigid motion.
+class Solver {
+ public:
+  Solver(const Operator& f, const Constraints& constraints, const Options& options = {});
+  Solver(Solver&&) noexcept;
+  Solver& operator=(Solver&&) noexcept;
+  ~Solver();
+
+  /// Optional, for timing: does the set-up that the first solve of a linear problem would do, and imposes the fixed
+  /// values.
+  void prepare(Vector& u, double time = 0);
+
+  /// From the first guess in u, at this time. Failure is a SolveError that says why and what to try.
+  Result solve(Vector& u, double time = 0);
+
+  /// Changes apply from the next solve on; the preconditioner and smoother are settled by the first.
+  Options& options();
+  /// After a solve, what it used: "CG with multigrid (degrees 4, 2, 1; Jacobi smoothing)".
+  std::string method() const;
+
+  /// Internal, for time steps. In reproducible mode each solve sets up afresh, unless this was called before the first.
+  /// The caller then promises to change no context or known field, and to resume with the last `set_up_point`.
+  void keep_set_up(const std::optional<internal::SetUpPoint>& earlier);
+  /// Internal. Nothing if the next solve will set up afresh.
+  std::optional<internal::SetUpPoint> set_up_point() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Solves F(u) = 0 once, from the first guess in u.
+inline Result solve(const Operator& f, const Constraints& constraints, Vector& u, const Options& options = {}) {
+  return Solver(f, constraints, options).solve(u);
+}
+
+}  // namespace kiln::solvers

@@ -1,0 +1,39 @@
+// The arrays that element kernels read for each item. All are collective, and shared while anyone holds them.
+#pragma once
+
+#include <memory>
+
+#include "kiln/kernel/element/element_arguments.hpp"
+#include "kiln/space/domain.hpp"
+
+namespace kiln::internal {
+
+enum class Precision { full, single };
+
+/// Calls body.operator()<T>() with T double or float.
+template <class Body>
+decltype(auto) with_type(Precision precision, const Body& body) {
+  return precision == Precision::single ? body.template operator()<float>() : body.template operator()<double>();
+}
+
+template <class T>
+inline constexpr Precision precision_of = sizeof(T) == sizeof(float) ? Precision::single : Precision::full;
+
+constexpr Size bytes_of(Precision precision) { return precision == Precision::single ? sizeof(float) : sizeof(double); }
+
+/// An array on the device that never changes.
+struct FixedArray {
+  std::shared_ptr<const void> values;
+  /// Keeps alive what the array's key in the cache names.
+  std::shared_ptr<const void> subject;
+};
+
+/// [item][node]. For indexed access, halo items point into the halo layer and the others into the vector.
+std::shared_ptr<const FixedArray> node_indices(Domain& domain, const Space& space, kernel::Access access,
+                                               int interleave);
+
+/// For geometry of degree 1, the coefficients of each item's map: [item][monomial][coordinate]. Otherwise its nodes:
+/// [item][coordinate][node], which are always in full precision.
+std::shared_ptr<const FixedArray> item_geometry(Domain& domain, Precision precision, int interleave);
+
+}  // namespace kiln::internal
