@@ -1,10 +1,9 @@
 #include "kiln/device/array.hpp"
 
-#include <cstring>
 #include <random>
 #include <utility>
 
-#include "kiln/device/driver.hpp"
+#include "kiln/device/test_driver.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/errors.hpp"
 
@@ -14,29 +13,10 @@ namespace {
 using testing::fails_with;
 using Values = std::vector<int>;
 
-// Has memory of its own, and like a GPU does nothing of its queue until the host waits.
-class LazyDriver : public internal::CpuDriver {
- public:
-  LazyDriver() { backend = Backend::cuda; }
-
-  void copy(void* target, const void* source, Size bytes) override {
-    queue_.emplace_back([=] { std::memcpy(target, source, bytes); });
-  }
-  void zero(void* target, Size bytes) override {
-    queue_.emplace_back([=] { std::memset(target, 0, bytes); });
-  }
-  void synchronize() override {
-    for (const auto& work : std::exchange(queue_, {})) work();
-  }
-
- private:
-  std::vector<std::function<void()>> queue_;
-};
-
 class Arrays : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    if (GetParam() == "Simulated") device = Device(std::make_shared<LazyDriver>());
+    if (GetParam() == "TestDevice") device = Device(std::make_shared<internal::TestDriver>());
     if (GetParam() != "Cuda") return;
     device = testing::shared_runtime(Backend::automatic).device();
     if (!device.is_gpu()) GTEST_SKIP() << device.reason();
@@ -60,7 +40,7 @@ class Arrays : public ::testing::TestWithParam<std::string> {
 
   Device device;
 };
-INSTANTIATE_TEST_SUITE_P(, Arrays, ::testing::Values("Cpu", "Simulated", "Cuda"),
+INSTANTIATE_TEST_SUITE_P(, Arrays, ::testing::Values("Cpu", "TestDevice", "Cuda"),
                          [](const auto& info) { return info.param; });
 
 TEST_P(Arrays, AreNeverStaleAndMoveOnlyWhenTheyMust) {
@@ -93,7 +73,7 @@ TEST_P(Arrays, AreNeverStaleAndMoveOnlyWhenTheyMust) {
     }
     if (access != read) only_side = access == zero ? Side::device : side;
     ASSERT_EQ(array.version() > version, access != read);
-    ASSERT_EQ(array.transfers().to_device + array.transfers().to_host, device.is_gpu() ? moves : 0);
+    ASSERT_EQ(array.transfers().to_device + array.transfers().to_host, GetParam() == "Cpu" ? 0 : moves);
   }
   device.synchronize();
 }

@@ -3,6 +3,8 @@
 //   using Vectors = testing::OnBackends;
 //   TEST_P(Vectors, Add) { Vector x(runtime(), 10); ... }
 //   KILN_TEST_ON_BACKENDS(Vectors);
+//
+// The CPU backend is the test device (kiln/device/test_driver.hpp), unless KILN_TEST_DEVICE=0.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -12,6 +14,7 @@
 #include <string>
 #include <utility>
 
+#include "kiln/device/driver.hpp"
 #include "kiln/runtime/runtime.hpp"
 
 namespace kiln::testing {
@@ -23,6 +26,12 @@ inline const Runtime& shared_runtime(Backend backend, bool reproducible = false)
   const RuntimeOptions options{.backend = backend, .reproducible = reproducible};
   return runtimes.try_emplace({backend, reproducible}, options).first->second;
 }
+
+/// Whether arrays have two copies. On the plain CPU they have one, and nothing is ever transferred.
+inline bool has_own_memory(const Device& device) { return device.driver().has_own_memory; }
+
+/// How often the host has waited for all of the device's work, as it does for each transfer.
+inline Size host_waits(const Device& device) { return device.driver().waits; }
 
 /// How often a timed region has run, inside any others.
 inline Size times_entered(const Runtime& runtime, const std::string& name) {

@@ -61,6 +61,7 @@ void CudaDriver::read_properties() {
   check(library_.cuDeviceGetUuid(&id, card_), "identify the GPU");
   serial = static_cast<Size>(std::hash<std::string_view>()({id.bytes, sizeof id.bytes}));
   backend = Backend::cuda;
+  has_own_memory = true;
   name = model;
   memory_bytes = static_cast<Size>(bytes);
   architecture = fmt::format("sm_{}{}", attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),

@@ -5,14 +5,20 @@
 #include "kiln/comm/communicator.hpp"
 #include "kiln/core/error.hpp"
 #include "kiln/core/host.hpp"
+#include "kiln/core/system.hpp"
 #include "kiln/core/text.hpp"
-#include "kiln/device/driver.hpp"
+#include "kiln/device/test_driver.hpp"
 
 namespace kiln {
 namespace {
 
 using internal::Driver;
 using internal::format_bytes;
+
+std::shared_ptr<Driver> open_cpu() {
+  if (internal::environment("KILN_TEST_DEVICE") == "1") return std::make_shared<internal::TestDriver>();
+  return std::make_shared<internal::CpuDriver>();
+}
 
 // Collective.
 std::shared_ptr<Driver> open_gpus(const Communicator& ranks, void* stream) {
@@ -26,6 +32,7 @@ std::shared_ptr<Driver> open_gpus(const Communicator& ranks, void* stream) {
       throw InputError("on rank {}, {}", ranks.rank(), obstacle.what());
     }
   });
+  // Ranks that share a GPU have the same serial number.
   const std::vector<Size> serials = node.all_gather(std::vector{gpu->serial});
   gpu->ranks_per_gpu = ranks.max(static_cast<int>(std::ranges::count(serials, gpu->serial)));
   return gpu;
@@ -45,8 +52,11 @@ std::string to_string(Backend backend) {
 
 Device::Device() : driver_(std::make_shared<internal::CpuDriver>()) {}
 
-Device::Device(const Communicator& ranks, Backend wanted, void* stream) : Device() {
-  if (wanted == Backend::cpu) return;
+Device::Device(const Communicator& ranks, Backend wanted, void* stream) {
+  if (wanted == Backend::cpu) {
+    driver_ = open_cpu();
+    return;
+  }
   try {
     driver_ = open_gpus(ranks, stream);
     driver_->reason = wanted == Backend::cuda ? "CUDA was asked for" : "every rank has a GPU";
@@ -54,6 +64,7 @@ Device::Device(const Communicator& ranks, Backend wanted, void* stream) : Device
     if (wanted == Backend::cuda || stream != nullptr) {
       throw InputError("Cannot use the CUDA backend: {}. The backend 'cpu' needs no GPU.", obstacle.what());
     }
+    driver_ = open_cpu();
     driver_->reason = obstacle.what();
   }
 }
@@ -69,7 +80,9 @@ Size Device::bytes_in_use() const { return driver_->bytes_in_use; }
 Size Device::peak_bytes() const { return driver_->peak_bytes; }
 
 std::string Device::description() const {
-  if (!is_gpu()) return fmt::format("{} ({}-bit SIMD)", name(), 8 * simd_bytes());
+  if (!is_gpu()) {
+    return fmt::format("{} ({}-bit SIMD{})", name(), 8 * simd_bytes(), driver_->has_own_memory ? ", test device" : "");
+  }
   return fmt::format("{} ({}, {} multiprocessors, {})", name(), architecture(), limits().multiprocessors,
                      format_bytes(driver_->memory_bytes));
 }
@@ -84,14 +97,15 @@ int Device::simd_bytes() {
 
 std::shared_ptr<void> Device::allocate(Size bytes, const std::string& label, Side side) const {
   const bool on_gpu = is_gpu() && side == Side::device;
-  std::shared_ptr<void> memory = on_gpu ? driver_->allocate(bytes, label) : internal::allocate_host(bytes, label);
+  std::shared_ptr<void> memory =
+      side == Side::device ? driver_->allocate(bytes, label) : driver_->allocate_on_host(bytes, label);
   if (!memory && !on_gpu) out_of_memory("host", bytes, label, "Use more nodes");
   if (!memory) {
     out_of_memory("GPU", bytes, label,
                   fmt::format("This rank holds {} of the card's {}. Use more GPUs", format_bytes(bytes_in_use()),
                               format_bytes(driver_->memory_bytes)));
   }
-  if (is_gpu() && side == Side::host) return memory;
+  if (driver_->has_own_memory && side == Side::host) return memory;
   driver_->bytes_in_use += bytes;
   driver_->peak_bytes = std::max(driver_->peak_bytes, driver_->bytes_in_use);
   return {memory.get(), [driver = driver_, memory, bytes](void*) { driver->bytes_in_use -= bytes; }};
@@ -111,7 +125,10 @@ void Device::zero(void* target, Size bytes) const {
   if (bytes > 0) driver_->zero(target, bytes);
 }
 
-void Device::synchronize() const { driver_->synchronize(); }
+void Device::synchronize() const {
+  ++driver_->waits;
+  driver_->synchronize();
+}
 
 Event Device::event() const { return driver_->event(); }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "kiln/core/error.hpp"
+#include "kiln/device/driver.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -14,8 +15,14 @@ const char* name_of(Side side) { return side == Side::host ? "host" : "device"; 
 }  // namespace
 
 Memory::Memory(Device device, Size bytes, std::string label)
-    : device_(std::move(device)), bytes_(bytes), label_(std::move(label)), two_sides_(device_.is_gpu()) {
+    : device_(std::move(device)), bytes_(bytes), label_(std::move(label)), two_sides_(device_.driver().has_own_memory) {
   if (bytes < 0) throw InputError("The array '{}' cannot have a negative size.", label_);
+}
+
+void Memory::invalidate_other(Side side) {
+  Copy& stale = copy_on(other(side));
+  if (stale.current && stale.data) device_.driver().mark_stale(stale.data.get(), bytes_, other(side));
+  stale.current = false;
 }
 
 void Memory::allocate(Side side) {
@@ -67,7 +74,7 @@ void* Memory::give_back(Side side) {
   if (copy_on(side).lent_as != side) throw InputError("'{}' has borrowed no memory on the {}.", label_, name_of(side));
   void* values = read(side);
   device_.synchronize();
-  // The values leave with the memory, also where the other side has a copy, as on the CPU.
+  // The array is left unset even if the other side has a copy, so that it behaves as on the CPU, which has none.
   copy_on(side) = {};
   copy_on(other(side)).current = false;
   ++version_;

@@ -54,11 +54,12 @@ class Memory {
 
   Copy& copy_on(Side side) { return copies_[two_sides_ && side == Side::device ? 1 : 0]; }
   void* changed(Side side) {
-    copies_[0].current = copies_[1].current = false;
+    if (two_sides_) invalidate_other(side);
     copy_on(side).current = true;
     ++version_;
     return copy_on(side).data.get();
   }
+  void invalidate_other(Side side);
   void allocate(Side side);
   void refresh(Side side);
   void transfer(void* target, Side to, const void* source, Side from);

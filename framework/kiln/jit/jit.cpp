@@ -59,7 +59,7 @@ struct Jit::State {
     const Source& source = job.unit.source();
     Module::Contents contents{.name = source.name, .binary = builder.binary(job), .kernel_names = source.kernels};
     for (const auto& function :
-         device.is_gpu() ? internal::load_on_gpu(contents, device) : internal::load_on_host(contents)) {
+         device.is_gpu() ? internal::load_on_gpu(contents, device) : internal::load_on_host(contents, device)) {
       function->name = source.kernels[contents.kernels.size()];
       contents.kernels.emplace_back(function);
     }

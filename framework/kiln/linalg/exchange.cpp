@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <utility>
 
+#include "kiln/device/driver.hpp"
+
 namespace kiln::internal {
 
 bool mpi_takes_device_pointers() {
@@ -29,7 +31,8 @@ struct Mailbox {
     for (const HaloPlan::Peer& peer : this->peers) bytes += Size{peer.count} * width * Size{sizeof(T)};
     if (bytes == 0) return;
     on_device = device.allocate(bytes, "halo");
-    if (device.is_gpu() && !mpi_takes_device_pointers()) staged = device.allocate_pinned(bytes, "halo");
+    const bool mpi_reaches_device = device.is_gpu() ? mpi_takes_device_pointers() : !device.driver().has_own_memory;
+    if (!mpi_reaches_device) staged = device.allocate_pinned(bytes, "halo");
   }
 
   // Calls MPI_Isend or MPI_Irecv for each peer.
@@ -98,7 +101,7 @@ void Exchange<T>::start() {
   if (state_->idle()) return;
   const auto region = state_->runtime.time("halo");
   const Device& device = state_->runtime.device();
-  if (!device.is_gpu()) return state_->post();
+  if (!device.driver().has_own_memory) return state_->post();
   const Mailbox<T>& sent = state_->sent;
   if (sent.staged) device.copy(sent.staged.get(), sent.on_device.get(), sent.bytes);
   state_->packed.record();
@@ -109,7 +112,7 @@ void Exchange<T>::finish() {
   if (state_->idle()) return;
   const auto region = state_->runtime.time("halo");
   const Device& device = state_->runtime.device();
-  if (device.is_gpu()) {
+  if (device.driver().has_own_memory) {
     // By then the device has also read the last messages, so their memory is free for these.
     state_->packed.wait();
     state_->post();

@@ -110,20 +110,12 @@ void merge_over(const Communicator& ranks, std::span<kernel::BinnedSum> sums) {
 }
 
 template <class Sum>
-void total_over_ranks(const Runtime& runtime, std::span<Sum> sums, double* values) {
-  if (runtime.communicator().size() > 1) {
-    const auto region = runtime.time("reduce");
-    merge_over(runtime.communicator(), sums);
-  }
-  for (const Sum& sum : sums) *values++ = sum.value();
-}
-
-template <class Sum>
 void merge_gpus(const Runtime& runtime, Loops& loops, int count, double* results) {
   std::vector<Sum> sums(count);
   runtime.device().copy(sums.data(), in(loops.partials), count * sizeof(Sum));
   runtime.device().synchronize();
-  total_over_ranks(runtime, std::span(sums), loops.staged_values.data());
+  loops::merge_ranks(runtime, sums);
+  for (int k = 0; k < count; ++k) loops.staged_values.data()[k] = sums[k].value();
   runtime.device().copy(results, loops.staged_values.data(), count * sizeof(double));
 }
 
@@ -158,13 +150,14 @@ void loops::launch_reduction(const Runtime& runtime, int loop, Size count, const
   merge(runtime, loops, enrolled()[loop].sums, totals);
 }
 
-void loops::merge_ranks(const Runtime& runtime, std::span<kernel::FastSum> sums, Array<double>& results, Size offset) {
-  total_over_ranks(runtime, sums, &results.modify()[offset]);
+void loops::merge_ranks(const Runtime& runtime, std::span<kernel::FastSum> sums) {
+  const auto region = runtime.time("reduce");
+  merge_over(runtime.communicator(), sums);
 }
 
-void loops::merge_ranks(const Runtime& runtime, std::span<kernel::BinnedSum> sums, Array<double>& results,
-                        Size offset) {
-  total_over_ranks(runtime, sums, &results.modify()[offset]);
+void loops::merge_ranks(const Runtime& runtime, std::span<kernel::BinnedSum> sums) {
+  const auto region = runtime.time("reduce");
+  merge_over(runtime.communicator(), sums);
 }
 
 Array<double>& loops::scratch_results(const Runtime& runtime) { return runtime.attached<Loops>().results; }

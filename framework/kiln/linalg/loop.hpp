@@ -13,6 +13,7 @@
 #include <typeinfo>
 
 #include "kiln/device/array.hpp"
+#include "kiln/device/driver.hpp"
 #include "kiln/kernel/loops/run.hpp"
 #include "kiln/runtime/runtime.hpp"
 
@@ -54,17 +55,24 @@ void launch(const Runtime& runtime, int loop, Size count, const void* op);
 void launch_reduction(const Runtime& runtime, int loop, Size count, const void* op, Array<double>& results,
                       Size offset);
 
-/// Merges the ranks' sums into results[offset...].
-void merge_ranks(const Runtime& runtime, std::span<kernel::FastSum> sums, Array<double>& results, Size offset);
-void merge_ranks(const Runtime& runtime, std::span<kernel::BinnedSum> sums, Array<double>& results, Size offset);
+/// Adds up the ranks' sums, in place. Collective.
+void merge_ranks(const Runtime& runtime, std::span<kernel::FastSum> sums);
+void merge_ranks(const Runtime& runtime, std::span<kernel::BinnedSum> sums);
 
 Array<double>& scratch_results(const Runtime& runtime);
 
 template <class Sum, class Op>
 void reduce_on_host(const Runtime& runtime, Size count, const Op& op, Array<double>& results, Size offset) {
-  std::array<Sum, Op::sums> sums{};
-  kernel::reduce_serially(count, op, sums.data());
-  merge_ranks(runtime, sums, results, offset);
+  double* totals = inout(results) + offset;
+  const bool is_alone = runtime.communicator().size() == 1;
+  run_on_cpu(runtime.device(), [=, &runtime] {
+    std::array<Sum, Op::sums> sums{};
+    kernel::reduce_serially(count, op, sums.data());
+    if (!is_alone) merge_ranks(runtime, sums);
+    for (int k = 0; k < Op::sums; ++k) totals[k] = sums[k].value();
+  });
+  // The merge is collective, so the test device may not put it off.
+  if (!is_alone) runtime.device().synchronize();
 }
 
 }  // namespace loops
@@ -74,7 +82,7 @@ template <class Op>
 void for_each(const Runtime& runtime, Size count, const Op& op) {
   if (count == 0) return;
   if (runtime.device().is_gpu()) return loops::launch(runtime, loops::number<Op>, count, &op);
-  kernel::loop_serially(count, op);
+  run_on_cpu(runtime.device(), [=] { kernel::loop_serially(count, op); });
 }
 
 /// Sums each of the Op's terms over all ranks, into results[offset...]. The results must have been set before. One rank

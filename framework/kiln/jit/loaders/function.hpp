@@ -26,7 +26,7 @@ class Function {
 using Functions = std::vector<std::shared_ptr<Function>>;
 
 /// Loads the module's binary, and gives a function for each of its kernel names.
-Functions load_on_host(const Module::Contents& module);
+Functions load_on_host(const Module::Contents& module, const Device& device);
 Functions load_on_gpu(const Module::Contents& module, const Device& device);
 
 }  // namespace kiln::internal
