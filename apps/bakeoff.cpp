@@ -1,10 +1,8 @@
 // The CEED bake-off problems: how fast mass and Laplace operators are applied, alone and within CG.
 #include <algorithm>
-#include <array>
+#include <vector>
 
-#include "apps/apps.hpp"
-#include "kiln/driver/job.hpp"
-#include "kiln/operator/sampling.hpp"
+#include "kiln/driver.hpp"
 #include "kiln/operators/diffusion.hpp"
 #include "kiln/operators/formula.hpp"
 #include "kiln/operators/mass.hpp"
@@ -53,19 +51,19 @@ double seconds_of(const Job& job, const Work& work) {
 
 /// The median of five batches, each long enough for the clock.
 double seconds_per_apply(const Job& job, const Jacobian& a, const Vector& x, Vector& y) {
-  const auto batch = [&](int applies) {
+  const auto batch = [&](int count) {
     return seconds_of(job,
                       [&] {
-                        for (int i = 0; i < applies; ++i) a.apply(x, y);
+                        for (int i = 0; i < count; ++i) a.apply(x, y);
                       }) /
-           applies;
+           count;
   };
   const double first = batch(1);
-  if (job.options.is_trial) return first;
-  std::array<double, 5> seconds{};
-  std::ranges::generate(seconds, [&] { return batch(static_cast<int>(std::clamp(0.01 / first, 2.0, 200.0))); });
+  const int applies = job.repeats(static_cast<int>(std::clamp(0.01 / first, 2.0, 200.0)));
+  std::vector<double> seconds(job.repeats(5));
+  std::ranges::generate(seconds, [&] { return batch(applies); });
   std::ranges::sort(seconds);
-  return seconds[2];
+  return seconds[seconds.size() / 2];
 }
 
 /// Plain CG on A x = b, from x = 0. It uses up b.
@@ -80,7 +78,7 @@ double iterations_per_second(Job& job, const Jacobian& a, Vector& b, Vector& x) 
   a.apply(b, x);
   iterate(1);
   int& iterations = job.summary.solves.linear_iterations;
-  const double seconds = seconds_of(job, [&] { iterations = iterate(job.options.is_trial ? 1 : 100); });
+  const double seconds = seconds_of(job, [&] { iterations = iterate(job.repeats(100)); });
   return iterations / seconds;
 }
 

@@ -2,9 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "apps/apps.hpp"
-#include "kiln/driver/regions.hpp"
-#include "kiln/driver/solve.hpp"
+#include "kiln/driver.hpp"
 #include "kiln/operators/load.hpp"
 #include "kiln/operators/rate.hpp"
 
@@ -14,7 +12,7 @@ namespace {
 std::vector<double> field_values(const Job& job, const DeckValue& value, const Context::Field& field) {
   std::vector<double> values;
   for (const DeckValue& item : value.items(std::max(field.length, 1))) {
-    if (field.type == kernel::FieldType::boolean) {
+    if (field.type == decltype(field.type)::boolean) {
       values.push_back(item.flag() ? 1 : 0);
     } else if (const std::optional<double> number = job.scope.expression(item).constant()) {
       values.push_back(*number);

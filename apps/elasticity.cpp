@@ -1,10 +1,7 @@
 // div stress + body force = 0
 #include "kiln/operators/elasticity.hpp"
 
-#include "apps/apps.hpp"
-#include "kiln/driver/coefficient.hpp"
-#include "kiln/driver/regions.hpp"
-#include "kiln/driver/solve.hpp"
+#include "kiln/driver.hpp"
 #include "kiln/operators/formula.hpp"
 #include "kiln/operators/load.hpp"
 

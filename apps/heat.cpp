@@ -1,10 +1,7 @@
 // capacity T' = div(conductivity grad T) + source
 #include "kiln/operators/heat.hpp"
 
-#include "apps/apps.hpp"
-#include "kiln/driver/coefficient.hpp"
-#include "kiln/driver/regions.hpp"
-#include "kiln/driver/solve.hpp"
+#include "kiln/driver.hpp"
 #include "kiln/operators/load.hpp"
 
 namespace kiln::apps {

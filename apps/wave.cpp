@@ -5,10 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "apps/apps.hpp"
-#include "kiln/driver/coefficient.hpp"
-#include "kiln/driver/regions.hpp"
-#include "kiln/driver/time_loop.hpp"
+#include "kiln/driver.hpp"
 #include "kiln/operators/load.hpp"
 #include "kiln/solvers/explicit_stepper.hpp"
 
@@ -78,9 +75,9 @@ Steps stable_steps(const Job& job, double limit) {
 }  // namespace
 
 void wave(Job& job) {
-  job.quadrature = quadrature_from(job.deck["quadrature"], job.degree, "lobatto");
+  job.prefer_lobatto();
   if (job.deck["solver"]) {
-    solver_options_from(job.deck["solver"]);
+    job.solver_options(true);  // Mistakes in it are still refused.
     job.log().notice("{}: explicit steps solve nothing, so this is not used.", job.deck["solver"].where());
   }
   const Space space = job.make_space();

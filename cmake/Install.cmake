@@ -1,14 +1,19 @@
-# Kiln::kiln is the whole library, whether found by find_package, added as a subdirectory or fetched.
+# Kiln::kiln is the library, and Kiln::driver adds what runs decks. Both are the same whether found by find_package, added
+# as a subdirectory or fetched.
 get_property(libraries GLOBAL PROPERTY KILN_LAYERS)
+list(REMOVE_ITEM libraries kiln_driver)
 add_library(kiln INTERFACE)
 add_library(Kiln::kiln ALIAS kiln)
 target_link_libraries(kiln INTERFACE ${libraries})
+add_library(Kiln::driver ALIAS kiln_driver)
+set_target_properties(kiln_driver PROPERTIES EXPORT_NAME driver)
+target_link_libraries(kiln_driver INTERFACE kiln)
 
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Kiln)
 
-install(TARGETS kiln ${libraries} EXPORT KilnTargets)
+install(TARGETS kiln kiln_driver ${libraries} EXPORT KilnTargets)
 install(EXPORT KilnTargets NAMESPACE Kiln:: DESTINATION ${package_folder})
 install(DIRECTORY framework/kiln operators/kiln qfunctions/kiln DESTINATION include FILES_MATCHING PATTERN *.hpp PATTERN std EXCLUDE)
 install(DIRECTORY docs inputs examples rust DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln

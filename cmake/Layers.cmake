@@ -1,6 +1,8 @@
 # The language level, warnings and sanitizers of all of Kiln's own code.
 function(kiln_compile_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
+  # Lets a layer pass an option on to Kiln's own code, and not to users'.
+  set_target_properties(${target} PROPERTIES KILN_OWN_CODE ON)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                                            $<$<BOOL:${KILN_WERROR}>:-Werror>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

@@ -10,7 +10,7 @@ if(NOT files)
 endif()
 
 foreach(file IN LISTS files)
-  string(REGEX REPLACE "^([a-z]+/kiln/)?([^/]+)/.*" "\\2" own ${file})
+  string(REGEX REPLACE "^([a-z]+/kiln/)?([^/.]+)[/.].*" "\\2" own ${file})
   list(FIND layers ${own} own_place)
   if(own_place EQUAL -1)
     message(SEND_ERROR "${file} is in no layer.")

@@ -52,4 +52,12 @@ class Formulas {
   bool is_linear_, varies_in_time_ = false;  // Both speak of the Jacobian.
 };
 
+namespace internal {
+
+/// Expressions as a QFunction that returns their values. Collective.
+inline QFunction value_qfunction(const Runtime& runtime, const std::vector<Expression>& components) {
+  return Formulas().term("value", components).qfunction(runtime, "kiln/pointwise/value.hpp", "Value<Formulas>");
+}
+
+}  // namespace internal
 }  // namespace kiln

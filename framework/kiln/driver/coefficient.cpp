@@ -6,14 +6,14 @@
 #include "kiln/core/text.hpp"
 #include "kiln/deck/evaluator.hpp"
 
-namespace kiln::apps {
+namespace kiln {
 namespace {
 
-bool contains(const Range& range, double value) {
+bool contains(const Interval& range, double value) {
   return (range.includes_lower ? value >= range.lower : value > range.lower) && value < range.upper;
 }
 
-std::string describe(const Range& range) {
+std::string describe(const Interval& range) {
   return fmt::format("{} {}{}", range.includes_lower ? "at least" : "above", range.lower,
                      std::isfinite(range.upper) ? fmt::format(" and below {}", range.upper) : "");
 }
@@ -35,7 +35,7 @@ std::vector<double> at_middles(const Mesh& mesh, const Group& region, const Expr
 }  // namespace
 
 Expression coefficient(const Job& job, const Scope& scope, const DeckValue& material, const DeckValue& value,
-                       const Range& range) {
+                       const Interval& range) {
   Expression expression = scope.expression(value);
   if (const std::optional<double> number = expression.constant()) {
     if (!contains(range, *number)) value.fail("this must be {}, but is {}.", describe(range), *number);
@@ -51,4 +51,4 @@ Expression coefficient(const Job& job, const Scope& scope, const DeckValue& mate
   return expression;
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln

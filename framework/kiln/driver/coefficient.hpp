@@ -4,10 +4,10 @@
 
 #include "kiln/driver/job.hpp"
 
-namespace kiln::apps {
+namespace kiln {
 
 /// The values that make physical sense. The upper bound is never one of them.
-struct Range {
+struct Interval {
   double lower = 0, upper = std::numeric_limits<double>::infinity();
   bool includes_lower = false;
 };
@@ -15,6 +15,6 @@ struct Range {
 /// One of a material's values. A constant out of range is an error. An expression in position gets a warning if it is
 /// out of range at the middle of one of the material's elements, at time 0. Collective.
 Expression coefficient(const Job& job, const Scope& scope, const DeckValue& material, const DeckValue& value,
-                       const Range& range = {});
+                       const Interval& range = {});
 
-}  // namespace kiln::apps
+}  // namespace kiln

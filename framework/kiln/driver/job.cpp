@@ -1,11 +1,15 @@
 #include "kiln/driver/job.hpp"
 
+#include <algorithm>
+
 #include "kiln/core/text.hpp"
 #include "kiln/core/version.hpp"
-#include "kiln/driver/mesh_from_deck.hpp"
+#include "kiln/driver/run/mesh_from_deck.hpp"
+#include "kiln/driver/run/options.hpp"
+#include "kiln/driver/run/settings.hpp"
 #include "kiln/io/files.hpp"
 
-namespace kiln::apps {
+namespace kiln {
 namespace {
 
 Runtime start_runtime(const Deck& deck, RuntimeOptions options) {
@@ -21,23 +25,23 @@ Runtime start_runtime(const Deck& deck, RuntimeOptions options) {
 
 }  // namespace
 
-Job::Job(const Deck& its_deck, const RunOptions& its_options)
+Job::Job(const Deck& its_deck, const internal::RunOptions& options)
     : deck(its_deck),
-      options(its_options),
       output(options.output_for(deck)),
       runtime(start_runtime(deck, options.runtime)),
       setup_(std::in_place, runtime.timers(), "setup"),
       degree(static_cast<int>(deck["degree"].integer(1, Space::max_degree))),
-      mesh(mesh_from_deck(runtime, deck, degree)),
+      mesh(internal::mesh_from_deck(runtime, deck, degree)),
       scope(Scope::of_points(dimension()).with_parameters(deck["parameters"])),
-      writing(deck),
-      quadrature(quadrature_from(deck["quadrature"], degree, "gauss")),
+      quadrature(internal::quadrature_from(deck["quadrature"], degree, "gauss")),
       summary{.backend = to_string(runtime.device().backend()),
               .device = runtime.device().name(),
               .ranks = runtime.communicator().size(),
               .dimension = dimension(),
               .degree = degree,
-              .elements = mesh.global_elements()} {
+              .elements = mesh.global_elements()},
+      options_(options),
+      output_settings_(std::make_shared<internal::OutputSettings>(deck)) {
   log().progress("  mesh      {} elements in {}D, with geometry of degree {}", internal::format_count(summary.elements),
                  dimension(), mesh.geometry_degree());
 }
@@ -49,12 +53,31 @@ Space Job::make_space(int components) {
   return space;
 }
 
+void Job::prefer_lobatto() { quadrature = internal::quadrature_from(deck["quadrature"], degree, "lobatto"); }
+
+solvers::Options Job::solver_options(bool is_linear) const {
+  const internal::WorkLimits& limits = options_.limits;
+  solvers::Options solver = internal::solver_options_from(deck["solver"]);
+  solver.name = fmt::format("the {} solve", summary.app);
+  solver.tolerance = is_linear ? limits.linear_tolerance.value_or(solver.tolerance)
+                               : std::max(solver.tolerance, limits.tightest_newton_tolerance);
+  if (!limits.allows_fewer_iterations) {
+    const solvers::Options usual;
+    solver.max_iterations = std::max(solver.max_iterations, usual.max_iterations);
+    solver.max_newton_iterations = std::max(solver.max_newton_iterations, usual.max_newton_iterations);
+  }
+  return solver;
+}
+
+int Job::repeats(int wanted) const { return std::min(wanted, options_.limits.repeats); }
+
 Over Job::on(const DeckValue& boundary, const std::string& region) const {
   boundary.blame([&] { mesh.boundary(boundary.key()); });
   return {region, boundary.key(), quadrature};
 }
 
 void Job::begin() {
+  if (has_begun()) return;
   prepare_folder(runtime.communicator(), output);
   if (runtime.communicator().rank() == 0) {
     // An earlier run's summary must not speak for this one, should it be killed.
@@ -65,4 +88,4 @@ void Job::begin() {
   setup_.reset();
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln

@@ -1,28 +1,37 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 
+#include "kiln/deck/deck.hpp"
 #include "kiln/deck/expression.hpp"
-#include "kiln/driver/run_deck.hpp"
-#include "kiln/driver/settings.hpp"
+#include "kiln/driver/summary.hpp"
 #include "kiln/operator/over.hpp"
+#include "kiln/solvers/options.hpp"
 #include "kiln/space/space.hpp"
 
-namespace kiln::apps {
+namespace kiln {
+
+namespace internal {
+struct OutputSettings;
+struct RunOptions;
+}  // namespace internal
 
 /// One run of a deck: what every app starts from, and the summary that it fills. Everything here is collective.
 class Job {
  public:
-  Job(const Deck& its_deck, const RunOptions& its_options);
+  /// Internal. The options must outlive the job.
+  Job(const Deck& its_deck, const internal::RunOptions& options);
 
   const Deck deck;
-  const RunOptions options;
+  /// The folder for results, which exists after begin().
   const std::filesystem::path output;
   const Runtime runtime;
 
  private:
+  // Members are made in this order, so the set-up's timer starts before the mesh is read.
   std::optional<Timers::Region> setup_;
 
  public:
@@ -30,8 +39,7 @@ class Job {
   const Mesh mesh;
   /// x, y, z, t and the parameters.
   const Scope scope;
-  const OutputSettings writing;
-  /// An app may replace it before it makes any operator.
+  /// The deck's, by default Gauss. An app may replace it before it makes any operator.
   Quadrature quadrature;
   Summary summary;
 
@@ -41,12 +49,21 @@ class Job {
   /// The space of the app's unknown.
   Space make_space(int components = 1);
 
+  /// Makes the quadrature Gauss-Lobatto, unless the deck names a rule.
+  void prefer_lobatto();
+
+  /// The deck's `solver` block, for a linear or a nonlinear problem. The command `check` loosens its tolerance.
+  solvers::Options solver_options(bool is_linear) const;
+  /// How often to repeat work that is only timed: as often as wanted, but once for the command `check`.
+  int repeats(int wanted) const;
+
   /// With the job's quadrature.
   Over in(const std::string& region) const { return {region, "", quadrature}; }
   /// The boundary that an entry of the deck's `boundaries` names, which must be a group of faces.
   Over on(const DeckValue& boundary, const std::string& region = "all") const;
 
-  /// Ends the set-up, and makes the output folder. An app calls it once it has read all of its deck.
+  /// Ends the set-up, and makes the output folder. `solve` and `march` call it; an app that uses neither does,
+  /// once it has read all of its deck. A second call does nothing.
   void begin();
   bool has_begun() const { return !setup_; }
 
@@ -58,6 +75,15 @@ class Job {
     runtime.device().synchronize();
     return result;
   }
+
+  /// Internal.
+  const internal::RunOptions& options() const { return options_; }
+  /// Internal.
+  const internal::OutputSettings& output_settings() const { return *output_settings_; }
+
+ private:
+  const internal::RunOptions& options_;
+  std::shared_ptr<const internal::OutputSettings> output_settings_;
 };
 
-}  // namespace kiln::apps
+}  // namespace kiln

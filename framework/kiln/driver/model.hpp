@@ -7,7 +7,7 @@
 #include "kiln/driver/reports.hpp"
 #include "kiln/io/results.hpp"
 
-namespace kiln::apps {
+namespace kiln {
 
 /// What an app hands over to be solved and recorded.
 struct Model {
@@ -18,7 +18,10 @@ struct Model {
   }
 
   /// The first of the state, which is what the reports read.
-  Vector& unknown() { return state.front().values; }
+  Vector& unknown() {
+    if (state.empty()) throw InputError("The model has no unknown. Give it one with with_state(name, vector).");
+    return state.front().values;
+  }
 
   Space space;
   Reports reports;
@@ -27,4 +30,4 @@ struct Model {
   std::vector<ResultField> state;
 };
 
-}  // namespace kiln::apps
+}  // namespace kiln

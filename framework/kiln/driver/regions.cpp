@@ -4,10 +4,10 @@
 #include <map>
 
 #include "kiln/core/text.hpp"
+#include "kiln/deck/formulas.hpp"
 #include "kiln/operator/sampling.hpp"
-#include "kiln/operators/formula.hpp"
 
-namespace kiln::apps {
+namespace kiln {
 namespace {
 
 // [element]
@@ -115,19 +115,23 @@ void fix(const Job& job, Constraints& constraints, const DeckValue& boundary, co
   if (const std::optional<double> number = expression.constant()) {
     constraints.fix(boundary.key(), *number, component);
   } else {
-    constraints.fix(boundary.key(), operators::formula(job.runtime, {expression}), component);
+    constraints.fix(boundary.key(), internal::value_qfunction(job.runtime, {expression}), component);
   }
 }
 
 Vector initial_state(const Space& space, const std::vector<Expression>& components) {
+  if (std::ssize(components) != space.components()) {
+    throw InputError("initial_state needs an expression for each of {} components, but got {}.", space.components(),
+                     components.size());
+  }
   // A uniform state needs no kernel.
   const std::optional<double> first = components.front().constant();
   if (!first || std::ranges::count(components, first, &Expression::constant) < std::ssize(components)) {
-    return interpolate(space, operators::formula(space.runtime(), components));
+    return interpolate(space, internal::value_qfunction(space.runtime(), components));
   }
   Vector state = space.vector("solution");
   fill(state, *first);
   return state;
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln

@@ -9,7 +9,7 @@
 #include "kiln/operator/constraints.hpp"
 #include "kiln/operator/operator.hpp"
 
-namespace kiln::apps {
+namespace kiln {
 
 /// The entries of `materials`, which together must cover each element once.
 std::vector<DeckValue> materials_of(const Job& job);
@@ -36,9 +36,10 @@ Vector initial_state(const Space& space, const std::vector<Expression>& componen
 /// Sums term(item) over a list that is not empty.
 template <class Item, class Term>
 auto sum_over(const std::vector<Item>& items, const Term& term) {
+  if (items.empty()) throw InputError("sum_over needs at least one item.");
   auto sum = term(items.front());
   for (std::size_t k = 1; k < items.size(); ++k) sum += term(items[k]);
   return sum;
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln

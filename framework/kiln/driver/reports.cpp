@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "kiln/core/text.hpp"
-#include "kiln/operators/formula.hpp"
+#include "kiln/deck/formulas.hpp"
 
-namespace kiln::apps {
+namespace kiln {
 namespace {
 
 const std::vector<std::string> kinds{"probe", "integral", "l2_norm", "min", "max"};
@@ -37,7 +37,8 @@ Over domain_of(const Job& job, const DeckValue& entry) {
 
 }  // namespace
 
-Reports::Reports(const Job& job, const Scope& scope, const Maker& make) {
+Reports::Reports(const Job& job, const Scope& scope,
+                 const std::function<Quantity(const Expression&, const Over&, const DeckValue&)>& make) {
   for (const DeckValue& entry : job.deck["report"].entries()) {
     const std::string kind = kind_of(entry);
     if (entry.key() == "time") entry.fail("'time' is the first column of the history. Give the report another name.");
@@ -52,22 +53,22 @@ Reports::Reports(const Job& job, const Scope& scope, const Maker& make) {
       if (kind == "l2_norm") return quantity.l2_norm(u, time);
       return kind == "min" ? quantity.min(u, time) : quantity.max(u, time);
     };
-    entries_.push_back({report, measure});
+    measurements_.push_back({report, measure});
   }
 }
 
 Reports::Reports(const Job& job, const Scope& scope, const Space& space, const std::optional<Field>& known)
     : Reports(job, scope, [&](const Expression& expression, const Over& over, const DeckValue&) {
-        return Quantity(space, operators::formula(job.runtime, {expression}), over, known);
+        return Quantity(space, internal::value_qfunction(job.runtime, {expression}), over, known);
       }) {}
 
 std::vector<Report> Reports::evaluate(const Vector& u, double time) const {
   std::vector<Report> reports;
-  for (const Entry& entry : entries_) {
-    reports.push_back(entry.report);
-    reports.back().value = entry.measure(u, time);
+  for (const auto& [report, measure] : measurements_) {
+    reports.push_back(report);
+    reports.back().value = measure(u, time);
   }
   return reports;
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln

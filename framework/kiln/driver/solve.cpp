@@ -1,23 +1,15 @@
 #include "kiln/driver/solve.hpp"
 
-#include <algorithm>
 #include <cmath>
 
-#include "kiln/driver/recorder.hpp"
+#include "kiln/driver/run/recorder.hpp"
 #include "kiln/driver/time_loop.hpp"
 #include "kiln/solvers/implicit_stepper.hpp"
 
-namespace kiln::apps {
+namespace kiln {
 
 void solve(Job& job, Model& model, const Operator& f, const Constraints& constraints) {
-  solvers::Options options = solver_options_from(job.deck["solver"]);
-  options.name = fmt::format("the {} solve", job.summary.app);
-  if (job.options.is_trial) {
-    // A tangent can lose zeros and symmetry in later Newton iterations, and then needs other kernels.
-    options.tolerance = f.is_linear() ? 0.01 : std::max(options.tolerance, 1e-6);
-    options.max_iterations = std::max(options.max_iterations, solvers::Options().max_iterations);
-    options.max_newton_iterations = std::max(options.max_newton_iterations, solvers::Options().max_newton_iterations);
-  }
+  const solvers::Options options = job.solver_options(f.is_linear());
   Vector& u = model.unknown();
 
   if (const DeckValue time = job.deck["time"].only({"end", "step"})) {
@@ -36,7 +28,7 @@ void solve(Job& job, Model& model, const Operator& f, const Constraints& constra
 
   solvers::Solver solver(f, constraints, options);
   solver.prepare(u);
-  Recorder recorder(job, model);
+  internal::Recorder recorder(job, model);
   job.summary.solves = job.solving([&] { return solver.solve(u); });
   job.log().progress("  solved by {}", solver.method());
   recorder.report();
@@ -44,4 +36,4 @@ void solve(Job& job, Model& model, const Operator& f, const Constraints& constra
   recorder.warn_of_strays();
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln

@@ -6,7 +6,7 @@
 
 #include "kiln/core/version.hpp"
 
-namespace kiln::apps {
+namespace kiln {
 
 Report::Report(const DeckValue& entry, const Scope& scope) : name(entry.key()), where(entry.where()) {
   if (!entry["expect"] && !entry["within"]) return;
@@ -60,4 +60,4 @@ std::string Summary::json() const {
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln

@@ -11,7 +11,7 @@
 #include "kiln/operator/jacobian.hpp"
 #include "kiln/solvers/options.hpp"
 
-namespace kiln::apps {
+namespace kiln {
 
 /// One figure of a run, and what the deck expects of it.
 struct Report {
@@ -28,6 +28,7 @@ struct Report {
   bool passes() const;
 };
 
+/// What a run found and what it cost. `solve` and `march` fill it; an app that uses neither sets `reports` itself.
 struct Summary {
   std::string app, backend, device;
   int ranks = 1, dimension = 0, degree = 0;
@@ -54,4 +55,4 @@ struct Summary {
   std::string json() const;
 };
 
-}  // namespace kiln::apps
+}  // namespace kiln

@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kiln/driver/checkpointer.hpp"
-#include "kiln/driver/progress.hpp"
-#include "kiln/driver/recorder.hpp"
+#include "kiln/driver/run/checkpointer.hpp"
+#include "kiln/driver/run/progress.hpp"
+#include "kiln/driver/run/recorder.hpp"
+#include "kiln/driver/run/run_deck.hpp"
+#include "kiln/driver/run/settings.hpp"
 
-namespace kiln::apps {
+namespace kiln {
 namespace {
+
+using Advance = std::function<solvers::Result(double from, double to)>;
 
 bool has_finite_value(const Report& report) { return std::isfinite(report.value); }
 
@@ -26,7 +30,7 @@ class TimeLoop {
 
   void run(const Advance& advance) {
     record();
-    Progress progress(job_.log(), steps_, step_);
+    internal::Progress progress(job_.log(), steps_, step_);
     while (!is_last()) {
       try {
         take_step(advance);
@@ -45,12 +49,13 @@ class TimeLoop {
   }
 
  private:
-  bool is_last() const { return step_ == steps_.count || (job_.options.is_trial && step_ == 1); }
+  bool is_last() const { return step_ == steps_.count || step_ == job_.options().limits.last_step; }
   bool is_due(Size every) const { return is_last() || (every > 0 && step_ % every == 0); }
-  bool fields_are_due() const { return is_due(job_.writing.every); }
-  bool report_is_due() const { return is_due(job_.writing.report_every); }
+  bool fields_are_due() const { return is_due(job_.output_settings().every); }
+  bool report_is_due() const { return is_due(job_.output_settings().report_every); }
   bool checkpoint_is_due() const {
-    return job_.options.long_run && job_.writing.checkpoint_every > 0 && is_due(job_.writing.checkpoint_every);
+    return job_.options().restarts && job_.output_settings().checkpoint_every > 0 &&
+           is_due(job_.output_settings().checkpoint_every);
   }
 
   void take_step(const Advance& advance) {
@@ -78,16 +83,16 @@ class TimeLoop {
   void save(const std::optional<std::string>& reason_to_stop) {
     const std::filesystem::path file = checkpointer_.write(recorder_.tables());
     if (!reason_to_stop) return;
-    throw Stopped("{} ended the run after step {} of {}. --restart continues it from '{}'.", *reason_to_stop, step_,
-                  steps_.count, file.string());
+    throw internal::Stopped("{} ended the run after step {} of {}. --restart continues it from '{}'.", *reason_to_stop,
+                            step_, steps_.count, file.string());
   }
 
   Job& job_;
   Model& model_;
-  Checkpointer checkpointer_;
+  internal::Checkpointer checkpointer_;
   Size step_;  // The steps done, or the one under way.
   Steps steps_;
-  Recorder recorder_;
+  internal::Recorder recorder_;
 };
 
 }  // namespace
@@ -97,4 +102,4 @@ void march(Job& job, Model& model, const Steps& steps, const Advance& advance, s
   TimeLoop(job, model, steps, solver).run(advance);
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln

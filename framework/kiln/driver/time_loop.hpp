@@ -3,15 +3,15 @@
 #include <functional>
 
 #include "kiln/driver/model.hpp"
+#include "kiln/driver/steps.hpp"
 #include "kiln/solvers/solver.hpp"
 
-namespace kiln::apps {
-
-/// Moves the model's state from one time to the next. It may leave work queued on the device.
-using Advance = std::function<solvers::Result(double from, double to)>;
+namespace kiln {
 
 /// The time loop of all apps: steps, history, result files, checkpoints and progress. Implicit steps give their solver,
-/// whose set-up the checkpoints carry. It may throw Stopped. Collective.
-void march(Job& job, Model& model, const Steps& steps, const Advance& advance, solvers::Solver* solver = nullptr);
+/// whose set-up the checkpoints carry. A signal or --wall-time ends it by an exception, which the app must let pass.
+/// `advance` moves the model's state from one time to the next, and may leave work queued on the device. Collective.
+void march(Job& job, Model& model, const Steps& steps,
+           const std::function<solvers::Result(double from, double to)>& advance, solvers::Solver* solver = nullptr);
 
-}  // namespace kiln::apps
+}  // namespace kiln

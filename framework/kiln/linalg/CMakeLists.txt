@@ -1,7 +1,8 @@
 kiln_layer(linalg PUBLIC kiln_runtime)
 
 # A loop's vectorised body and its remainder must round alike, or results would depend on the partition.
-target_compile_options(kiln_linalg PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+set(is_own_code $<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:$<TARGET_PROPERTY:KILN_OWN_CODE>>>)
+target_compile_options(kiln_linalg PUBLIC $<BUILD_INTERFACE:$<${is_own_code}:-ffp-contract=off>>)
 
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/../kernel/loops ../kernel/loops/*.hpp)
 list(JOIN headers "\",\"" headers)

@@ -5,7 +5,7 @@
 namespace kiln::operators {
 
 QFunction formula(const Runtime& runtime, const std::vector<Expression>& components) {
-  return Formulas().term("value", components).qfunction(runtime, "kiln/qfunctions/value.hpp", "Value<Formulas>");
+  return internal::value_qfunction(runtime, components);
 }
 
 }  // namespace kiln::operators

@@ -8,8 +8,9 @@
 #include <vector>
 
 #include "kiln/comm/communicator.hpp"
+#include "kiln/driver/app.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 
 struct Option {
   /// "--output", or "DECK" for an argument by position.
@@ -29,11 +30,13 @@ struct Command {
   std::function<int(const Communicator&)> run;
 };
 
-Command run_command();
-Command check_command();
-Command test_command();
+// The apps must outlive the commands.
+Command run_command(const std::vector<App>& apps);
+Command check_command(const std::vector<App>& apps);
+/// `program` is what the user types to start this program.
+Command test_command(const std::vector<App>& apps, const std::string& program);
 Command diff_command();
-Command study_command();
+Command study_command(const std::vector<App>& apps);
 Command info_command();
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

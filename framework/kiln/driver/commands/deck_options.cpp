@@ -2,7 +2,7 @@
 
 #include "kiln/core/text.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
 Backend backend_named(const std::string& name) {
@@ -11,7 +11,7 @@ Backend backend_named(const std::string& name) {
     if (to_string(backend) == name) return backend;
     names.push_back(to_string(backend));
   }
-  throw InputError("--backend: '{}' is unknown. {}", name, internal::suggest(name, names));
+  throw InputError("--backend: '{}' is unknown. {}", name, suggest(name, names));
 }
 
 }  // namespace
@@ -38,4 +38,4 @@ RunOptions DeckOptions::run_options(const Communicator& ranks, bool shows_progre
 
 Log terminal_of(const Communicator& ranks) { return ranks.rank() == 0 ? Log::terminal(true) : Log(); }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "kiln/driver/commands/command.hpp"
-#include "kiln/driver/run_deck.hpp"
+#include "kiln/driver/run/run_deck.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 
 /// The options of every command that takes a deck.
 struct DeckOptions {
@@ -25,4 +25,4 @@ struct DeckOptions {
 /// The terminal on rank 0, and silence on the others.
 Log terminal_of(const Communicator& ranks);
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

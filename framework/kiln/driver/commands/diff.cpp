@@ -2,17 +2,17 @@
 
 #include "kiln/driver/commands/command.hpp"
 #include "kiln/driver/commands/deck_options.hpp"
-#include "kiln/driver/settings.hpp"
+#include "kiln/driver/run/settings.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
-struct Arguments {
+struct DiffArguments {
   std::string first, second;
   std::optional<double> relative, absolute;
 };
 
-int diff(const Arguments& arguments, const Communicator& ranks) {
+int diff(const DiffArguments& arguments, const Communicator& ranks) {
   const Tolerance tolerance = tolerance_from(arguments.relative, arguments.absolute);
   const Comparison comparison = compare_results(ranks, arguments.first, arguments.second, tolerance);
   const Log log = terminal_of(ranks);
@@ -26,7 +26,7 @@ int diff(const Arguments& arguments, const Communicator& ranks) {
 }  // namespace
 
 Command diff_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DiffArguments>();
   return {"diff",
           "Compares two result files field by field",
           {{"A", &arguments->first, "A .vtkhdf file", true},
@@ -36,4 +36,4 @@ Command diff_command() {
           [arguments](const Communicator& ranks) { return diff(*arguments, ranks); }};
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -12,10 +12,8 @@
 #include "kiln/mesh/topology/numbering.hpp"
 #include "kiln/runtime/runtime.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
-
-using internal::format_count;
 
 void show(const Log& log, std::string_view title, const std::string& text) { log.progress("{:<16}{}", title, text); }
 
@@ -36,7 +34,7 @@ std::string cache_contents(const std::filesystem::path& folder) {
     ++entries;
     bytes += static_cast<Size>(size);
   }
-  return fmt::format("{} ({} entries, {})", folder.string(), format_count(entries), internal::format_bytes(bytes));
+  return fmt::format("{} ({} entries, {})", folder.string(), format_count(entries), format_bytes(bytes));
 }
 
 void show_machine(const Communicator& ranks, const Log& log) {
@@ -74,7 +72,7 @@ void show_mesh(const Mesh& mesh, const Log& log) {
                    mesh.geometry_degree()));
   std::vector<std::string> nodes, ranges;
   for (const int degree : {1, 2, 4, 8})
-    nodes.push_back(fmt::format("{} at degree {}", format_count(internal::count_nodes(mesh, degree)), degree));
+    nodes.push_back(fmt::format("{} at degree {}", format_count(count_nodes(mesh, degree)), degree));
   show(log, "Nodes", internal::join(nodes, "; "));
   const Bounds box = bounding_box(mesh);
   ranges.reserve(dimension);
@@ -105,4 +103,4 @@ Command info_command() {
           }};
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -7,7 +7,7 @@
 
 #include "kiln/core/text.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
 // The bytes of the text's first character, or 0 if that is not UTF-8 or is barred from XML.
@@ -68,4 +68,4 @@ std::string junit(const std::vector<Verdict>& verdicts) {
                      verdicts.size(), counts["failure"], counts["error"], counts["skipped"], total, cases);
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

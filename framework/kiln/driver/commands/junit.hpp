@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace kiln::apps {
+namespace kiln::internal {
 
 /// How one deck of `kiln test` went.
 struct Verdict {
@@ -18,4 +18,4 @@ struct Verdict {
 /// JUnit's XML, in which a deck that was not judged is skipped.
 std::string junit(const std::vector<Verdict>& verdicts);
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

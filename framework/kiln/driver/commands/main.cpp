@@ -1,14 +1,16 @@
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <csignal>
+#include <filesystem>
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/core/version.hpp"
 #include "kiln/driver/commands/command.hpp"
-#include "kiln/driver/commands/exit.hpp"
+#include "kiln/driver/commands/exit_status.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
 CLI::Option* add(CLI::App& parser, const Option& option, auto* target) {
@@ -29,12 +31,23 @@ CLI::Option* add(CLI::App& parser, const Option& option, std::optional<std::stri
   return parser.add_option(option.name, store, option.help)->expected(0, 1);
 }
 
-int dispatch(const Communicator& ranks, int argc, char** argv) {
+void check_apps(const std::vector<App>& apps) {
+  if (apps.empty()) throw InputError("kiln::main needs at least one app.");
+  for (const App& app : apps) {
+    if (!app.run) throw InputError("The app '{}' has no function.", app.name);
+    if (std::ranges::count(apps, app.name, &App::name) > 1) throw InputError("Two apps are named '{}'.", app.name);
+  }
+}
+
+int dispatch(const std::vector<App>& apps, const Communicator& ranks, int argc, char** argv) {
+  check_apps(apps);
+  const std::string typed = std::filesystem::path(argc > 0 ? argv[0] : "kiln").filename();
   const std::vector<Command> commands{
-      run_command(), check_command(), test_command(), diff_command(), study_command(), info_command(),
+      run_command(apps), check_command(apps), test_command(apps, typed),
+      diff_command(),    study_command(apps), info_command(),
   };
 
-  CLI::App program("Kiln: matrix-free high-order finite-element mini-apps for GPUs and CPUs", "kiln");
+  CLI::App program("Kiln: matrix-free high-order finite-element mini-apps for GPUs and CPUs", typed);
   program.set_version_flag("--version", version());
   program.require_subcommand(0, 1);
   std::vector<std::string> names;
@@ -52,20 +65,20 @@ int dispatch(const Communicator& ranks, int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return ranks.rank() == 0 ? program.exit(request) : 0;
   } catch (const CLI::ParseError& error) {
-    throw InputError("{}. See kiln {}--help.", error.what(), name.starts_with("-") ? "" : name + " ");
+    throw InputError("{}. See {} {}--help.", error.what(), typed, name.starts_with("-") ? "" : name + " ");
   }
   for (const Command& command : commands) {
     if (command.name == name) return command.run(ranks);
   }
-  throw InputError("Expected a command, as in 'kiln run DECK'. {}", internal::suggest(name, names));
+  throw InputError("Expected a command, as in '{} run DECK'. {}", typed, suggest(name, names));
 }
 
 }  // namespace
-}  // namespace kiln::apps
+}  // namespace kiln::internal
 
-int main(int argc, char** argv) {
-  const kiln::Communicator world;
+int kiln::main(int argc, char** argv, const std::vector<App>& apps) {
+  const Communicator world;
   // A write past the limit on a file's size is then an error with a message, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
-  return kiln::apps::exit_status_of(world, [&] { return kiln::apps::dispatch(world, argc, argv); });
+  return internal::exit_status_of(world, [&] { return internal::dispatch(apps, world, argc, argv); });
 }

@@ -4,36 +4,36 @@
 #include "kiln/driver/commands/command.hpp"
 #include "kiln/driver/commands/deck_options.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
-struct Arguments : DeckOptions {
+struct RunArguments : DeckOptions {
   std::string deck;
   std::optional<std::string> restart;
   bool overwrite = false;
   std::optional<double> wall_time;
 };
 
-int run(const Arguments& arguments, const Communicator& ranks) {
+int run(const std::vector<App>& apps, const RunArguments& arguments, const Communicator& ranks) {
   if (!(arguments.wall_time.value_or(1) > 0)) throw InputError("--wall-time: expected a number of seconds above 0.");
   RunOptions options = arguments.run_options(ranks);
   const Deck deck = arguments.read(ranks, arguments.deck);
   // Signals that come during the set-up are kept for the first step.
   std::optional<StopRequests> stop;
   if (deck["time"]) {
-    options.long_run.emplace(LongRun{arguments.restart, arguments.overwrite, stop.emplace(arguments.wall_time)});
+    options.restarts.emplace(RestartOptions{arguments.restart, arguments.overwrite, stop.emplace(arguments.wall_time)});
   } else if (arguments.restart || arguments.wall_time) {
     throw InputError("--restart and --wall-time need a deck with time steps, and '{}' has none.", arguments.deck);
   }
-  const Summary summary = run_deck(deck, options);
+  const Summary summary = run_deck(apps, deck, options);
   if (!summary.misses().empty()) throw Error(internal::join(summary.misses(), "\n"));
   return 0;
 }
 
 }  // namespace
 
-Command run_command() {
-  const auto arguments = std::make_shared<Arguments>();
+Command run_command(const std::vector<App>& apps) {
+  const auto arguments = std::make_shared<RunArguments>();
   return {
       "run", "Runs the mini-app that a deck names",
       arguments->after(
@@ -42,7 +42,7 @@ Command run_command() {
             "Resumes from this checkpoint, or from the newest sound one in the output folder"},
            {"--overwrite", &arguments->overwrite, "Starts afresh in a folder that has checkpoints, and removes them"},
            {"--wall-time", &arguments->wall_time, "Seconds after which to write a checkpoint and exit with status 3"}}),
-      [arguments](const Communicator& ranks) { return run(*arguments, ranks); }};
+      [arguments, &apps](const Communicator& ranks) { return run(apps, *arguments, ranks); }};
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -1,18 +1,20 @@
 #include <map>
 #include <memory>
 
+#include "kiln/core/system.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/core/version.hpp"
 #include "kiln/driver/commands/command.hpp"
 #include "kiln/driver/commands/deck_options.hpp"
-#include "kiln/driver/commands/exit.hpp"
+#include "kiln/driver/commands/exit_status.hpp"
 #include "kiln/driver/study/files.hpp"
 #include "kiln/io/files.hpp"
+#include "kiln/jit/digest.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
-struct Arguments : DeckOptions {
+struct StudyArguments : DeckOptions {
   std::string deck, baseline;
   int repeat = 3;
   double margin = 0.1;
@@ -20,19 +22,27 @@ struct Arguments : DeckOptions {
 
 Json machine_of(const RuntimeOptions& options) {
   const Runtime runtime(options);
-  return shared(runtime.communicator(), {{"backend", to_string(runtime.device().backend())},
-                                         {"device", runtime.device().name()},
-                                         {"cpu", Device().name()},
-                                         {"launched_ranks", runtime.communicator().size()},
-                                         {"version", version()},
-                                         {"compiler", KILN_BUILD}});
+  return from_rank_0(runtime.communicator(), {{"backend", to_string(runtime.device().backend())},
+                                              {"device", runtime.device().name()},
+                                              {"cpu", Device().name()},
+                                              {"launched_ranks", runtime.communicator().size()},
+                                              {"version", version()},
+                                              {"compiler", KILN_BUILD}});
+}
+
+// Kiln's version says nothing of an app's own code, so builds are told apart by the program's bytes. Null if these
+// cannot be read.
+Json program_digest(const Communicator& ranks) {
+  const std::optional<std::string> bytes = ranks.rank() == 0 ? read_whole_file("/proc/self/exe") : std::nullopt;
+  return from_rank_0(ranks, bytes ? Json(Digest::of({*bytes}).text()) : Json());
 }
 
 // All ranks keep the same record, which is written before and after each case.
 class Study {
  public:
-  Study(const Arguments& arguments, const Communicator& ranks, const Deck& deck)
-      : arguments_(arguments),
+  Study(const std::vector<App>& apps, const StudyArguments& arguments, const Communicator& ranks, const Deck& deck)
+      : apps_(apps),
+        arguments_(arguments),
         ranks_(ranks),
         log_(terminal_of(ranks)),
         sweep_(deck, ranks.size()),
@@ -41,6 +51,7 @@ class Study {
         record_{{"format", 1},
                 {"complete", false},
                 {"machine", machine_of(options_.runtime)},
+                {"program", program_digest(ranks)},
                 {"deck", deck.resolved()},
                 {"repeat", arguments.repeat},
                 {"sweep", sweep_.keys()},
@@ -53,10 +64,11 @@ class Study {
   int run() {
     for (int index = 0; index < sweep_.size(); ++index) {
       if (rows()[index].value("status", "") != "ok") take_case(index);
-      log_.progress("{}/{}  {}: {}", index + 1, sweep_.size(), sweep_.label(index), digest(rows()[index]));
+      log_.progress("{}/{}  {}: {}", index + 1, sweep_.size(), sweep_.label(index), headline(rows()[index]));
     }
     const std::vector<std::string> slowdowns = compare_with_baseline();
     record_["complete"] = true;
+    record_.erase("program");  // It serves only to resume.
     write_study(ranks_, folder_, record_);
     draw_plots(ranks_, folder_, log_);
     log_.progress("The tables are study.csv and study.json in {}", folder_.string());
@@ -74,7 +86,9 @@ class Study {
   void resume() {
     Json earlier = read_study(ranks_, folder_ / "study.json"), cases = earlier["cases"];
     earlier["cases"] = rows();
-    if (earlier == record_ && std::ssize(cases) == sweep_.size()) {
+    if (record_["program"].is_null()) {
+      log_.warning("The program's own file cannot be read, so builds cannot be told apart, and no study is resumed.");
+    } else if (earlier == record_ && std::ssize(cases) == sweep_.size()) {
       log_.notice("Resuming the study in '{}'.", folder_.string());
       rows() = cases;
       return;
@@ -97,11 +111,11 @@ class Study {
       write_study(ranks_, folder_, record_);
       const Communicator team = ranks_.split(ranks_.rank() < wanted ? 0 : 1);
       Json measured;
-      const auto [status, error] = attempt(ranks_, [&] {
+      const auto [status, error] = run_on_all(ranks_, [&] {
         if (ranks_.rank() < wanted) measured = measure(index, team);
         return 0;
       });
-      row = status == 0 ? shared(ranks_, measured) : case_row(sweep_, index, "failed", error);
+      row = status == 0 ? from_rank_0(ranks_, measured) : case_row(sweep_, index, "failed", error);
       if (status == 0) add_orders(rows(), index, sweep_);
       failures_ += status != 0 ? 1 : 0;
       bad_inputs_ += status == 2 ? 1 : 0;
@@ -115,7 +129,7 @@ class Study {
     options.output = folder_ / fmt::format("case_{:03}", index + 1);
     std::vector<Summary> runs;
     while (std::ssize(runs) < arguments_.repeat) {
-      runs.push_back(run_deck(sweep_.deck(index), options));
+      runs.push_back(run_deck(apps_, sweep_.deck(index), options));
       options.runtime.log = Log();
     }
     std::optional<Peaks>& peaks = peaks_[team.size()];
@@ -165,10 +179,11 @@ class Study {
     return lines;
   }
 
-  const Arguments& arguments_;
+  const std::vector<App>& apps_;
+  const StudyArguments& arguments_;
   Communicator ranks_;
   Log log_;
-  Sweep sweep_;
+  ParameterSweep sweep_;
   RunOptions options_;
   std::filesystem::path folder_;
   Json record_, baseline_;
@@ -176,23 +191,23 @@ class Study {
   int failures_ = 0, bad_inputs_ = 0;
 };
 
-int study(const Arguments& arguments, const Communicator& ranks) {
+int study(const std::vector<App>& apps, const StudyArguments& arguments, const Communicator& ranks) {
   if (arguments.repeat < 1) throw InputError("--repeat: expected at least 1.");
   if (!(arguments.margin >= 0 && arguments.margin < 1)) throw InputError("--margin: expected 0 or more, and below 1.");
-  return Study(arguments, ranks, arguments.read(ranks, arguments.deck)).run();
+  return Study(apps, arguments, ranks, arguments.read(ranks, arguments.deck)).run();
 }
 
 }  // namespace
 
-Command study_command() {
-  const auto arguments = std::make_shared<Arguments>();
+Command study_command(const std::vector<App>& apps) {
+  const auto arguments = std::make_shared<StudyArguments>();
   return {
       "study", "Runs a deck's sweep, and makes tables and plots of speed and convergence",
       arguments->after({{"DECK", &arguments->deck, "A deck with a `sweep`", true},
                         {"--repeat", &arguments->repeat, "The runs of each case; 3 by default"},
                         {"--baseline", &arguments->baseline, "An earlier study.json; a slowdown exits with 1"},
                         {"--margin", &arguments->margin, "The slowdown allowed beyond the spread; 0.1 by default"}}),
-      [arguments](const Communicator& ranks) { return study(*arguments, ranks); }};
+      [arguments, &apps](const Communicator& ranks) { return study(apps, *arguments, ranks); }};
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -5,20 +5,20 @@
 
 #include "kiln/driver/commands/command.hpp"
 #include "kiln/driver/commands/deck_options.hpp"
-#include "kiln/driver/commands/exit.hpp"
+#include "kiln/driver/commands/exit_status.hpp"
 #include "kiln/driver/commands/junit.hpp"
-#include "kiln/driver/settings.hpp"
+#include "kiln/driver/run/settings.hpp"
 #include "kiln/io/files.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
 namespace fs = std::filesystem;
 using Kind = Verdict::Kind;
 
-struct Arguments : DeckOptions {
+struct TestArguments : DeckOptions {
   std::vector<std::string> targets;
-  std::string junit;
+  std::string program, junit;
   bool refresh = false;
 };
 
@@ -43,21 +43,23 @@ void store(const Communicator& ranks, const fs::path& result, const fs::path& re
   prepare_folder(ranks, fs::absolute(reference).parent_path());
   ranks.agree([&] {
     if (ranks.rank() != 0) return;
-    internal::DraftFile draft(reference);
-    fs::copy_file(result, internal::DraftFile::path_for(reference), fs::copy_options::overwrite_existing);
+    DraftFile draft(reference);
+    fs::copy_file(result, DraftFile::path_for(reference), fs::copy_options::overwrite_existing);
     draft.publish();
   });
 }
 
-void judge(const Arguments& arguments, const Communicator& ranks, const RunOptions& options, Verdict& verdict) {
+void judge(const std::vector<App>& apps, const TestArguments& arguments, const Communicator& ranks,
+           const RunOptions& options, Verdict& verdict) {
   Deck deck = arguments.read(ranks, verdict.deck);
-  const std::optional<Reference> reference = OutputSettings(deck).reference;
+  const std::optional<StoredResult> reference = OutputSettings(deck).reference;
   if (reference) deck = deck.with("output.fields=true");
   if (reference && !arguments.refresh && ranks.any(!fs::exists(reference->file))) {
-    deck["compare"]["file"].fail("there is no '{}'. `kiln test --refresh` writes it.", reference->file.string());
+    deck["compare"]["file"].fail("there is no '{}'. `{} test --refresh` writes it.", reference->file.string(),
+                                 arguments.program);
   }
 
-  const Summary summary = run_deck(deck, options);
+  const Summary summary = run_deck(apps, deck, options);
   std::vector<std::string>& lines = verdict.lines = summary.misses();
   if (reference && summary.result.empty()) deck["compare"].fail("this app writes no result file.");
   if (reference && arguments.refresh && lines.empty()) {
@@ -100,7 +102,7 @@ void clear_junit(const Communicator& ranks, const fs::path& file) {
   write_file(ranks, file, "");
 }
 
-int test(const Arguments& arguments, const Communicator& ranks) {
+int test(const std::vector<App>& apps, const TestArguments& arguments, const Communicator& ranks) {
   std::vector<Verdict> verdicts;
   ranks.agree([&] {
     for (const std::string& target : arguments.targets) {
@@ -116,7 +118,7 @@ int test(const Arguments& arguments, const Communicator& ranks) {
   for (Verdict& verdict : verdicts) {
     const Stopwatch watch;
     options.output = folder / output_for(verdict.deck, taken);
-    const auto [status, error] = attempt(ranks, [&] { return judge(arguments, ranks, options, verdict), 0; });
+    const auto [status, error] = run_on_all(ranks, [&] { return judge(apps, arguments, ranks, options, verdict), 0; });
     if (status != 0) verdict = {verdict.deck, status == 2 ? Kind::bad_input : Kind::failed, {error}};
     verdict.seconds = watch.seconds();
     constexpr std::array labels{"passed", "FAILED", "BAD INPUT", "not judged", "refreshed"};
@@ -134,13 +136,14 @@ int test(const Arguments& arguments, const Communicator& ranks) {
 
 }  // namespace
 
-Command test_command() {
-  const auto arguments = std::make_shared<Arguments>();
+Command test_command(const std::vector<App>& apps, const std::string& program) {
+  const auto arguments = std::make_shared<TestArguments>();
+  arguments->program = program;
   return {"test", "Runs decks, and judges their `expect` and `compare` entries",
           arguments->after({{"DECK_OR_FOLDER", &arguments->targets, "Folders are searched at any depth", true},
                             {"--junit", &arguments->junit, "Also writes the verdicts to this file, as JUnit XML"},
                             {"--refresh", &arguments->refresh, "Replaces the stored results that `compare` names"}}),
-          [arguments](const Communicator& ranks) { return test(*arguments, ranks); }};
+          [arguments, &apps](const Communicator& ranks) { return test(apps, *arguments, ranks); }};
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
 // The bake-off reports the first two. For other apps the last is unknowns times steps over the time of the solve.
@@ -58,7 +58,7 @@ double refinement(const Json& coarse, const Json& fine, const std::string& key) 
 
 }  // namespace
 
-Json case_row(const Sweep& sweep, int index, const std::string& status, const std::string& message) {
+Json case_row(const ParameterSweep& sweep, int index, const std::string& status, const std::string& message) {
   Json row{{"case", index + 1}};
   for (int key = 0; key < std::ssize(sweep.keys()); ++key) {
     const DeckValue& value = sweep.value(index, key);
@@ -104,7 +104,7 @@ void add_figures(Json& row, const std::vector<Summary>& runs, const std::optiona
   row["peak_device_bytes"] = run.peak_bytes;
 }
 
-void add_orders(Json& rows, int index, const Sweep& sweep) {
+void add_orders(Json& rows, int index, const ParameterSweep& sweep) {
   Json& row = rows[index];
   const Deck deck = sweep.deck(index);
   for (int key = 0; key < std::ssize(sweep.keys()); ++key) {
@@ -136,7 +136,7 @@ std::vector<std::string> compare_speeds(Json& row, const Json& baseline, double 
   return slowdowns;
 }
 
-std::string digest(const Json& row) {
+std::string headline(const Json& row) {
   if (row["status"] != "ok") return fmt::format("{}: {}", row.value("status", ""), row.value("message", ""));
   std::string line = fmt::format("{} unknowns", row.value("dofs", Size{0}));
   for (const auto& [name, value] : row.items()) {
@@ -151,4 +151,4 @@ std::string digest(const Json& row) {
   return line;
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

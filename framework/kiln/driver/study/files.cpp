@@ -7,7 +7,7 @@
 #include "kiln/io/files.hpp"
 #include "kiln/io/history.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
 constexpr const char* plot_script =
@@ -32,7 +32,7 @@ std::vector<std::string> columns_of(const Json& rows) {
 std::string csv_line(const std::vector<Json>& cells) {
   std::vector<std::string> texts(cells.size());
   std::ranges::transform(cells, texts.begin(), [](const Json& cell) {
-    return cell.is_string() ? internal::csv_text(cell) : cell.is_null() ? "" : cell.dump();
+    return cell.is_string() ? csv_text(cell) : cell.is_null() ? "" : cell.dump();
   });
   return internal::join(texts, ",") + "\n";
 }
@@ -53,14 +53,14 @@ std::string csv_of(const Json& study) {
 
 }  // namespace
 
-Json shared(const Communicator& ranks, const Json& value) {
+Json from_rank_0(const Communicator& ranks, const Json& value) {
   std::string text = text_of(value);
   ranks.broadcast(text);
   return Json::parse(text);
 }
 
 Json read_study(const Communicator& ranks, const std::filesystem::path& file) {
-  std::string text = ranks.rank() == 0 ? internal::read_whole_file(file).value_or("") : "";
+  std::string text = ranks.rank() == 0 ? read_whole_file(file).value_or("") : "";
   ranks.broadcast(text);
   Json study = Json::parse(text, nullptr, false);
   const bool is_study = study.is_object() && study["format"] == 1 && study["machine"].is_object() &&
@@ -80,7 +80,7 @@ void draw_plots(const Communicator& ranks, const std::filesystem::path& folder, 
     if (ranks.rank() != 0) return;
     std::string trouble = "python3 was not found.\n";
     for (const char* name : {"python3", "/usr/bin/python3"}) {
-      const std::optional<internal::Program> python = internal::Program::find({name});
+      const std::optional<Program> python = Program::find({name});
       if (!python) continue;
       const auto [succeeded, output] = python->run({std::filesystem::absolute(script)}, {});
       if (succeeded) return output.empty() ? void() : log.progress("{}", output.substr(0, output.size() - 1));
@@ -90,4 +90,4 @@ void draw_plots(const Communicator& ranks, const std::filesystem::path& folder, 
   });
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

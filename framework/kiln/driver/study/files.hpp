@@ -5,7 +5,7 @@
 
 #include "kiln/driver/study/figures.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 
 /// A study.json, or null if the file is missing or holds something else.
 Json read_study(const Communicator& ranks, const std::filesystem::path& file);
@@ -17,6 +17,6 @@ void write_study(const Communicator& ranks, const std::filesystem::path& folder,
 void draw_plots(const Communicator& ranks, const std::filesystem::path& folder, const Log& log);
 
 /// Rank 0's value on every rank.
-Json shared(const Communicator& ranks, const Json& value);
+Json from_rank_0(const Communicator& ranks, const Json& value);
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -5,7 +5,7 @@
 
 #include "kiln/linalg/vector.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
 constexpr int chains = 12, links = 2048;
@@ -74,4 +74,4 @@ double flops_per_second(const Runtime& runtime) {
 
 Peaks measure_peaks(const Runtime& runtime) { return {bytes_per_second(runtime), flops_per_second(runtime)}; }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

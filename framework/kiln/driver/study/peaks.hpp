@@ -2,7 +2,7 @@
 
 #include "kiln/runtime/runtime.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 
 /// What all ranks' devices reach together on the simplest kernels, in double precision.
 struct Peaks {
@@ -13,4 +13,4 @@ struct Peaks {
 /// Collective.
 Peaks measure_peaks(const Runtime& runtime);
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

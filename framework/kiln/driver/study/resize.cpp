@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "kiln/core/text.hpp"
-#include "kiln/driver/mesh_from_deck.hpp"
+#include "kiln/driver/run/mesh_from_deck.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 
 int refinements(const Deck& deck) { return static_cast<int>(deck["mesh"]["refine"].otherwise("0").integer(0, 30)); }
 
@@ -35,4 +35,4 @@ Deck with_box_of(const Deck& deck, double elements) {
   return deck.with("mesh.refine=0").with("mesh.box.elements=[" + internal::join(resized) + "]");
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -5,7 +5,7 @@
 
 #include "kiln/deck/deck.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 
 int refinements(const Deck& deck);
 
@@ -15,4 +15,4 @@ std::vector<double> box_counts(const Deck& deck);
 /// With a box of about so many elements, in the same proportions.
 Deck with_box_of(const Deck& deck, double elements);
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -2,9 +2,10 @@
 
 #include "kiln/core/log.hpp"
 #include "kiln/core/timers.hpp"
-#include "kiln/driver/settings.hpp"
+#include "kiln/driver/steps.hpp"
+#include "kiln/solvers/options.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 
 /// Logs a whole line with the time left after each tenth of the steps, and at least once a minute.
 class Progress {
@@ -22,4 +23,4 @@ class Progress {
   Stopwatch since_first_, since_line_;
 };
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -8,16 +8,14 @@
 #include "kiln/io/history.hpp"
 #include "kiln/io/series.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 
 /// Writes a model's history and result files, at the summary's step and time. Everything here is collective.
 class Recorder {
  public:
-  using Tables = std::map<std::string, Table>;
-
   /// Tries the reports on the first state, so that a mistake in one shows before the solve, and then begins the job.
   /// `earlier` are the tables() of the run that this one resumes.
-  Recorder(Job& job, Model& model, Tables earlier = {});
+  Recorder(Job& job, Model& model, std::map<std::string, Table> earlier = {});
 
   /// Evaluates the reports into the summary, and adds a row to the history unless it has one for this time.
   void report();
@@ -27,7 +25,7 @@ class Recorder {
   void warn_of_strays() const;
 
   /// What has been recorded so far.
-  Tables tables() const { return {{"history", history_->table()}, {"series", series_.table()}}; }
+  std::map<std::string, Table> tables() const { return {{"history", history_->table()}, {"series", series_.table()}}; }
 
  private:
   Job& job_;
@@ -37,4 +35,4 @@ class Recorder {
   ResultSeries series_;
 };
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

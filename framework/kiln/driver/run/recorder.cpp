@@ -1,10 +1,13 @@
-#include "kiln/driver/recorder.hpp"
+#include "kiln/driver/run/recorder.hpp"
 
-namespace kiln::apps {
+#include "kiln/driver/run/options.hpp"
+#include "kiln/driver/run/settings.hpp"
+
+namespace kiln::internal {
 
 constexpr const char* final_name = "solution.vtkhdf";
 
-Recorder::Recorder(Job& job, Model& model, Tables earlier)
+Recorder::Recorder(Job& job, Model& model, std::map<std::string, Table> earlier)
     : job_(job), model_(model), series_(job.runtime.communicator(), job.output, earlier["series"]) {
   std::vector<std::string> columns{"time"};
   for (const Report& report : model.reports.evaluate(model.unknown(), 0)) columns.push_back(report.name);
@@ -23,17 +26,17 @@ void Recorder::report() {
 }
 
 void Recorder::write_fields() {
-  if (!job_.writing.writes_fields) return;
+  if (!job_.output_settings().writes_fields) return;
   const auto region = job_.runtime.time("output");
   std::vector<ResultField> fields;
   fields.reserve(model_.state.size());
   for (const ResultField& field : model_.state) fields.push_back({field.name, field.values.share(), field.shape});
   model_.derive(fields);
-  if (job_.options.is_trial) return;
+  if (!job_.options().limits.writes_results) return;
 
   if (!writer_) writer_.emplace(model_.space, job_.deck.resolved());
   Summary& summary = job_.summary;
-  const bool is_series = job_.writing.every > 0 && job_.deck["time"];
+  const bool is_series = job_.output_settings().every > 0 && job_.deck["time"];
   summary.result = is_series ? series_.path(summary.steps) : job_.output / final_name;
   writer_->write(summary.result, fields, summary.time);
   if (is_series) series_.add(summary.steps, summary.time);
@@ -51,4 +54,4 @@ void Recorder::warn_of_strays() const {
                      strays.size() == 1 ? " is" : fmt::format(" and {} more are", strays.size() - 1));
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -5,7 +5,7 @@
 
 #include "kiln/runtime/runtime.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 
 /// For Summary::seconds. Collective.
 std::map<std::string, double> seconds_by_phase(const Runtime& runtime, double total);
@@ -13,4 +13,4 @@ std::map<std::string, double> seconds_by_phase(const Runtime& runtime, double to
 /// The closing table: each region that matters, with its minimum, mean and maximum over the ranks. Collective.
 void log_times(const Runtime& runtime, double total);
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -1,26 +1,29 @@
-#include "kiln/driver/run_deck.hpp"
+#include "kiln/driver/run/run_deck.hpp"
 
 #include <algorithm>
 
-#include "apps/apps.hpp"
 #include "kiln/driver/job.hpp"
-#include "kiln/driver/times.hpp"
+#include "kiln/driver/run/timings.hpp"
 #include "kiln/io/files.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
-const App& app_of(const Deck& deck) {
+const App& app_of(const std::vector<App>& apps, const Deck& deck) {
   std::vector<std::string> names, keys{"app",          "mesh",   "degree",     "parameters", "report", "reproducible",
                                        "gpu_compiler", "output", "checkpoint", "compare",    "sweep"};
-  for (const App& app : all_apps) names.push_back(app.name);
+  const auto add_keys = [&](const App& app) {
+    keys.insert(keys.end(), app.own_keys.begin(), app.own_keys.end());
+    keys.insert(keys.end(), app.usual_keys.begin(), app.usual_keys.end());
+  };
+  for (const App& app : apps) names.push_back(app.name);
   // A misspelt `app` is an unknown key, before it is a missing one.
   if (!deck["app"]) {
-    for (const App& app : all_apps) keys.insert(keys.end(), app.keys.begin(), app.keys.end());
+    for (const App& app : apps) add_keys(app);
     deck.only(keys);
   }
-  const App& app = *std::ranges::find(all_apps, deck["app"].choice(names), &App::name);
-  keys.insert(keys.end(), app.keys.begin(), app.keys.end());
+  const App& app = *std::ranges::find(apps, deck["app"].choice(names), &App::name);
+  add_keys(app);
   deck.only(keys);
   return app;
 }
@@ -59,11 +62,11 @@ void record_failure(Job& job, const Error& error, const Stopwatch& total) {
 
 }  // namespace
 
-void check_keys(const Deck& deck) { app_of(deck); }
+void check_keys(const std::vector<App>& apps, const Deck& deck) { app_of(apps, deck); }
 
-Summary run_deck(const Deck& deck, const RunOptions& options) {
+Summary run_deck(const std::vector<App>& apps, const Deck& deck, const RunOptions& options) {
   const Stopwatch total;
-  const App& app = app_of(deck);
+  const App& app = app_of(apps, deck);
   Job job(deck, options);
   job.summary.app = app.name;
   try {
@@ -75,6 +78,7 @@ Summary run_deck(const Deck& deck, const RunOptions& options) {
     record_failure(job, stop, total);
     throw;
   }
+  job.begin();  // For an app that has recorded nothing.
   job.summary.converged = true;
   log_reports(job.log(), job.summary.reports);
   write_summary(job, total);
@@ -83,4 +87,4 @@ Summary run_deck(const Deck& deck, const RunOptions& options) {
   return job.summary;
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -1,8 +1,9 @@
-#include "kiln/driver/checkpointer.hpp"
+#include "kiln/driver/run/checkpointer.hpp"
 
+#include "kiln/driver/run/options.hpp"
 #include "kiln/io/files.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
 const std::vector<std::string> count_names{"linear_iterations", "newton_iterations", "residual"};
@@ -36,8 +37,8 @@ std::optional<internal::SetUpPoint> set_up_point_of(RunState run) {
 Checkpointer::Checkpointer(Job& job, Model& model, solvers::Solver* solver)
     : job_(job), model_(model), solver_(solver) {
   if (solver != nullptr) solver->keep_set_up({});
-  if (!job.options.long_run) return;
-  const auto& [restart, overwrite, stop] = *job.options.long_run;
+  if (!job.options().restarts) return;
+  const auto& [restart, overwrite, stop] = *job.options().restarts;
   const Communicator& ranks = job.runtime.communicator();
   const bool continues_here = restart && ranks.all(restart->empty() || is_in_folder(*restart, job.output));
   const std::vector<std::filesystem::path> found = Checkpoints::list(ranks, job.output);
@@ -49,7 +50,7 @@ Checkpointer::Checkpointer(Job& job, Model& model, solvers::Solver* solver)
         job.output.string());
   }
   if (restart) resume(*restart);
-  const bool has_later = !found.empty() && internal::step_in_name(found.front()) > job.summary.steps;
+  const bool has_later = !found.empty() && step_in_name(found.front()) > job.summary.steps;
   if (continues_here && !restart->empty() && has_later && !overwrite) {
     throw InputError(
         "Going on from '{}' would remove the later '{}'. Allow that with --overwrite, or choose another --output.",
@@ -81,8 +82,8 @@ void Checkpointer::clear() const {
 }
 
 std::optional<std::string> Checkpointer::reason_to_stop() const {
-  if (!job_.options.long_run) return {};
-  return job_.options.long_run->stop.check(job_.runtime.communicator());
+  if (!job_.options().restarts) return {};
+  return job_.options().restarts->stop.check(job_.runtime.communicator());
 }
 
 std::filesystem::path Checkpointer::write(std::map<std::string, Table> tables) {
@@ -100,4 +101,4 @@ std::filesystem::path Checkpointer::write(std::map<std::string, Table> tables) {
 
 Checkpoints& Checkpointer::files() { return files_ ? *files_ : files_.emplace(model_.space, job_.output); }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

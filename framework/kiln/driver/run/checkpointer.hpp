@@ -6,7 +6,7 @@
 #include "kiln/io/checkpoint.hpp"
 #include "kiln/solvers/solver.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 
 /// A time loop's checkpoints, as its job's options and deck ask for them. Everything here is collective.
 class Checkpointer {
@@ -37,4 +37,4 @@ class Checkpointer {
   bool replaces_another_run_ = false;
 };
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

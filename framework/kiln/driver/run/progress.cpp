@@ -1,8 +1,8 @@
-#include "kiln/driver/progress.hpp"
+#include "kiln/driver/run/progress.hpp"
 
 #include <cmath>
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
 std::string as_clock(double seconds) {
@@ -28,4 +28,4 @@ void Progress::after(Size step, const solvers::Result& solves) {
   log_.progress("{}", line);
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -1,4 +1,4 @@
-#include "kiln/driver/study/sweep.hpp"
+#include "kiln/driver/study/parameter_sweep.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include "kiln/driver/study/resize.hpp"
 #include "kiln/space/space.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
 constexpr Size most_cases = 10'000, most_ranks = 1 << 30;
@@ -15,7 +15,7 @@ const std::string ranks_key = "ranks", size_key = "nodes_per_rank";
 
 }  // namespace
 
-Sweep::Sweep(const Deck& deck, int launched) : base_(deck.with("sweep=null")), launched_(launched) {
+ParameterSweep::ParameterSweep(const Deck& deck, int launched) : base_(deck.with("sweep=null")), launched_(launched) {
   if (!deck["sweep"]) deck["sweep"].fail("a study needs this, as in 'sweep: {{degree: [2, 4], mesh.refine: [0, 1]}}'.");
   for (const DeckValue& entry : deck["sweep"].entries()) {
     if (entry.is_map()) entry.fail("expected a list of values. Name a nested key with dots, as in 'mesh.refine'.");
@@ -32,18 +32,18 @@ Sweep::Sweep(const Deck& deck, int launched) : base_(deck.with("sweep=null")), l
   if (!base_["output"]["fields"]) base_ = base_.with("output.fields=false");
 }
 
-std::string Sweep::label(int index) const {
+std::string ParameterSweep::label(int index) const {
   std::vector<std::string> parts(keys_.size());
   for (int key = 0; key < std::ssize(keys_); ++key) parts[key] = keys_[key] + "=" + value(index, key).yaml();
   return internal::join(parts, " ");
 }
 
-int Sweep::ranks(int index) const {
+int ParameterSweep::ranks(int index) const {
   const std::optional<DeckValue> count = own_value(index, ranks_key);
   return count ? static_cast<int>(count->integer(1, most_ranks)) : launched_;
 }
 
-Deck Sweep::deck(int index) const {
+Deck ParameterSweep::deck(int index) const {
   Deck deck = base_;
   for (int key = 0; key < std::ssize(keys_); ++key) {
     if (keys_[key] != ranks_key && keys_[key] != size_key)
@@ -56,17 +56,17 @@ Deck Sweep::deck(int index) const {
   return with_box_of(deck, nodes->number() * ranks(index) / per_element);
 }
 
-std::optional<int> Sweep::previous(int index, int key) const {
+std::optional<int> ParameterSweep::previous(int index, int key) const {
   return position(index, key) == 0 ? std::nullopt : std::optional(index - stride(key));
 }
 
-int Sweep::stride(int key) const {
+int ParameterSweep::stride(int key) const {
   return key + 1 == std::ssize(keys_) ? 1 : stride(key + 1) * static_cast<int>(values_[key + 1].size());
 }
 
-std::optional<DeckValue> Sweep::own_value(int index, const std::string& name) const {
+std::optional<DeckValue> ParameterSweep::own_value(int index, const std::string& name) const {
   const auto key = std::ranges::find(keys_, name);
   return key == keys_.end() ? std::nullopt : std::optional(value(index, static_cast<int>(key - keys_.begin())));
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

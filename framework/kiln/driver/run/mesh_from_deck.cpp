@@ -1,4 +1,4 @@
-#include "kiln/driver/mesh_from_deck.hpp"
+#include "kiln/driver/run/mesh_from_deck.hpp"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 #include "kiln/mesh/gmsh.hpp"
 #include "kiln/mesh/refine.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
 std::vector<std::string> axes(int dimension) {
@@ -69,4 +69,4 @@ Mesh mesh_from_deck(const Runtime& runtime, const Deck& deck, int degree) {
   return value["map"] ? mapped(mesh, deck, degree) : mesh;
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

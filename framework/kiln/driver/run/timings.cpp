@@ -1,11 +1,11 @@
-#include "kiln/driver/times.hpp"
+#include "kiln/driver/run/timings.hpp"
 
 #include <algorithm>
 #include <vector>
 
 #include "kiln/core/text.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
 const std::vector<std::string> phases{"setup", "solve", "report", "output"};
@@ -50,8 +50,7 @@ void log_times(const Runtime& runtime, double total) {
   const auto log_row = [&](const std::string& label, double seconds, Size calls, double least_shown) {
     const double least = ranks.min(seconds), mean = ranks.sum(seconds) / ranks.size(), most = ranks.max(seconds);
     if (most < least_shown) return;
-    runtime.log().progress("  {:32} {:9.3f} {:9.3f} {:9.3f} {:>11}", label, least, mean, most,
-                           internal::format_count(calls));
+    runtime.log().progress("  {:32} {:9.3f} {:9.3f} {:9.3f} {:>11}", label, least, mean, most, format_count(calls));
   };
 
   runtime.log().progress("\n{:34} {:>9} {:>9} {:>9} {:>11}", "Seconds, over the ranks", "min", "mean", "max", "calls");
@@ -68,4 +67,4 @@ void log_times(const Runtime& runtime, double total) {
                          runtime.timers().seconds("jit"));
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

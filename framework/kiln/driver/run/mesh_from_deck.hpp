@@ -4,7 +4,7 @@
 #include "kiln/mesh/box.hpp"
 #include "kiln/runtime/runtime.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 
 /// The deck's box, before refinement.
 Box box_from_deck(const Deck& deck);
@@ -12,4 +12,4 @@ Box box_from_deck(const Deck& deck);
 /// The deck's box or file, refined and then mapped. A map gives geometry of the given degree. Collective.
 Mesh mesh_from_deck(const Runtime& runtime, const Deck& deck, int degree);
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -6,13 +6,13 @@
 
 #include "kiln/deck/deck.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 
 /// The cases of a deck's `sweep`: every combination of its keys' values, with the last key changing fastest.
-class Sweep {
+class ParameterSweep {
  public:
   /// `launched` ranks run each case, unless the sweep has the key `ranks`.
-  Sweep(const Deck& deck, int launched);
+  ParameterSweep(const Deck& deck, int launched);
 
   int size() const { return size_; }
   const std::vector<std::string>& keys() const { return keys_; }
@@ -39,4 +39,4 @@ class Sweep {
   std::vector<std::vector<DeckValue>> values_;  ///< [key][position]
 };
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal

@@ -1,4 +1,4 @@
-#include "kiln/driver/commands/exit.hpp"
+#include "kiln/driver/commands/exit_status.hpp"
 
 #include <chrono>
 #include <cstdio>
@@ -6,15 +6,15 @@
 #include <thread>
 
 #include "kiln/core/timers.hpp"
-#include "kiln/driver/run_deck.hpp"
+#include "kiln/driver/run/run_deck.hpp"
 
-namespace kiln::apps {
+namespace kiln::internal {
 namespace {
 
 constexpr double patience_seconds = 5;
 constexpr int stopped = 3;
 
-Ending ending_of(const std::function<int()>& work) {
+ExitStatus local_status(const std::function<int()>& work) {
   try {
     return {work()};
   } catch (const InputError& error) {
@@ -43,10 +43,10 @@ bool all_arrive(const Communicator& ranks, bool has_failed) {
 
 }  // namespace
 
-Ending attempt(const Communicator& ranks, const std::function<int()>& work) {
+ExitStatus run_on_all(const Communicator& ranks, const std::function<int()>& work) {
   // The work may be in the middle of a collective call on its own communicator.
   const Communicator aside(ranks.handle());
-  auto [status, error] = ending_of(work);
+  auto [status, error] = local_status(work);
   std::fflush(stdout);
   if (!all_arrive(aside, !error.empty())) {
     fmt::print(stderr, "error on rank {}: {}\n", aside.rank(), error);
@@ -57,10 +57,10 @@ Ending attempt(const Communicator& ranks, const std::function<int()>& work) {
 }
 
 int exit_status_of(const Communicator& ranks, const std::function<int()>& work) {
-  const auto [status, error] = attempt(ranks, work);
+  const auto [status, error] = run_on_all(ranks, work);
   if (ranks.rank() == 0 && !error.empty())
     fmt::print(stderr, "{}: {}\n", status == stopped ? "stopped" : "error", error);
   return status;
 }
 
-}  // namespace kiln::apps
+}  // namespace kiln::internal
