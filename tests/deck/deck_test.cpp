@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "kiln/core/system.hpp"
+#include "kiln/deck/expression.hpp"
 #include "tests/support/errors.hpp"
 
 namespace kiln {
@@ -18,6 +20,16 @@ std::string replaced(std::string text, const std::string& old_part, const std::s
     text.replace(at, old_part.size(), new_part);
   }
   return text;
+}
+
+// With a byte-order mark.
+std::string utf16(const std::u16string& text, bool is_big_endian) {
+  std::string bytes;
+  for (const char16_t unit : u"\uFEFF" + text) {
+    const char low = static_cast<char>(unit), high = static_cast<char>(unit >> 8);
+    bytes += {is_big_endian ? high : low, is_big_endian ? low : high};
+  }
+  return bytes;
 }
 
 TEST(Deck, GivesTypedValuesAndDefaults) {
@@ -56,17 +68,77 @@ TEST(Deck, ExplainsYamlsTraps) {
 
 TEST(Deck, ReadsTheSameHoweverItWasSaved) {
   const std::string latin1 = replaced(plain, "é", "\xE9");
-  std::string utf16 = "\xFF\xFE";
-  for (const char letter : latin1) utf16 += {letter, '\0'};
   const std::string json =
       "{\n\t\"app\":\"heat\", \"mesh\": {\"box\": {\"elements\": [6, 4]}},\n \"solver\": {\"tolerance\": 1e-10}, "
       "\"r\\u00e9gion\": -2.0}";
   for (const std::string& text :
        {replaced(plain, "\n", "\r\n"), replaced(plain, "\n", "\r"), "\xEF\xBB\xBF" + plain, replaced(plain, "  ", "\t"),
         replaced(plain, " ", "\u00A0"), replaced(plain, "-2", "\u22122"), replaced(plain, "1e-10", "'1.0D-10'"),
-        replaced(plain, "6", "\"+6.0\""), "---\n" + plain + "...\n", latin1, utf16, json}) {
+        replaced(plain, "6", "\"+6.0\""), "---\n" + plain + "...\n", latin1, replaced(latin1, " ", "\xA0"),
+        "\xEF\xBB\xBF" + latin1, plain + "# 20 \xB0\x43, caf\xE9", replaced(plain, "heat", "he\u200Bat"), json}) {
     EXPECT_TRUE(differences(parse(plain), parse(text)).empty()) << text;
   }
+}
+
+TEST(Deck, ReadsUtf16WithTabsAndAnyLineEnds) {
+  for (const bool is_big_endian : {false, true}) {
+    // One byte of 三 is that of a tab, and one of 不 that of a CR.
+    const Deck deck = parse(utf16(u"a:\r\t三不𝜅: “é, b”\r\n\tc: −2\n", is_big_endian));
+    EXPECT_EQ(deck["a"]["三不𝜅"].text(), "é, b");
+    EXPECT_EQ(deck["a"]["c"].number(), -2);
+    EXPECT_EQ(deck["a"]["c"].where(), "cases/d.yaml:3: a.c");
+    EXPECT_TRUE(fails_with([&] { parse(utf16(u"a: 1\rb: \x01", is_big_endian)); }, {"d.yaml:2", "U+0001"}));
+  }
+}
+
+TEST(Deck, TypographicSyntaxIsYamls) {
+  for (const std::string straight :
+       {"a: {\"b\": \"max(x, 1)\", c: ['1', \"2\"]}  # note: \"open\nd: \"e: f\"\n", "{\"a\":\"b\",\"c\":[\"d\"]}",
+        "---\na:\n  - &b \"c, d\"\n  - - 'e, f' \n    - *b\ng: &h 5\n", "a: \"if(x < 1,\n  2, 3)\"\nb: >-\n  c\n",
+        "a: 'it''s'\nb: \"2\\\" pipe\"\n"}) {
+    const std::string expected = parse(straight).resolved();
+    for (const std::string& typed :
+         {replaced(replaced(straight, "\"", "”"), "'", "’"), replaced(replaced(straight, " \"", " “"), " '", " ‘"),
+          replaced(straight, "-", "−")}) {
+      EXPECT_EQ(parse(typed).resolved(), expected) << typed;
+    }
+    EXPECT_EQ(replaced(parse(replaced(straight, " ", "\u202F")).resolved(), "\u202F", " "), expected);
+  }
+  EXPECT_EQ(parse(plain).with("app\u00A0=“a, b”")["app"].text(), "a, b");
+}
+
+TEST(Deck, ExpressionsMayHaveTypographicMinusSignsAndSpaces) {
+  const Deck deck = parse("parameters: {d\xE9\x62it: 5}\na: −débit\u00A0−\u00A01e−1");
+  EXPECT_EQ(Scope().with_parameters(deck["parameters"]).number(deck["a"]), -5.1);
+  EXPECT_TRUE(fails_with([] { Scope().with_parameters(parse("a−b: 1")); }, {"only letters"}));
+}
+
+TEST(Deck, NamesStayAsTyped) {
+  const auto expect_kept = [](const std::string& name, const std::string& written) {
+    const Deck deck = parse(fmt::format("{0}: {0}\nlist: [{0}]", written));
+    for (const Deck& read : {deck, parse(deck.resolved()), deck.with("list=[" + deck[name].yaml() + "]")}) {
+      EXPECT_EQ(read.entries()[0].key(), name) << written;
+      EXPECT_EQ(read.entries()[0].text(), name) << written;
+      EXPECT_EQ(read["list"].items()[0].text(), name) << written;
+    }
+  };
+  for (const std::string name : {"paroi d’entrée", "the “hot” wall", "wall ‘A’", "−x\u00A0face"}) {
+    for (const char* form : {"{}", "'{}'", "\"{}\"", "‘{}’", "“{}”"}) {
+      expect_kept(name, fmt::format(fmt::runtime(form), name));
+    }
+  }
+  expect_kept("“A”", "\"“A”\"");
+  EXPECT_EQ(parse("a: {l’eau: 1}").with("a.l'eau=2")["a"].yaml(), "{l’eau: 2}");
+}
+
+TEST(Deck, APathIsAsTypedUnlessOnlyItsPlainSpellingExists) {
+  const internal::TemporaryFolder folder;
+  const DeckValue file = Deck::parse("file: l’eau.msh", folder / "d.yaml")["file"];
+  EXPECT_EQ(file.path(), folder / "l’eau.msh");
+  internal::write_whole_file(folder / "l'eau.msh", "");
+  EXPECT_EQ(file.path(), folder / "l'eau.msh");
+  internal::write_whole_file(folder / "l’eau.msh", "");
+  EXPECT_EQ(file.path(), folder / "l’eau.msh");
 }
 
 TEST(Deck, ExpandsAliasesWithinLimits) {

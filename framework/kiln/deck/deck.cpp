@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "kiln/core/text.hpp"
+#include "kiln/core/typography.hpp"
 #include "kiln/deck/spelling.hpp"
 #include "kiln/deck/tree.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 using internal::DeckNode;
 using Kind = DeckNode::Kind;
 
-// Reads one byte more than a deck may have, at most.
+// Stops one byte past the limit, which is enough to tell that a file is too long.
 std::string read_start(const std::filesystem::path& file) {
   std::string bytes(internal::max_deck_bytes + 1, '\0');
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rb"), std::fclose);
@@ -45,8 +46,9 @@ std::vector<DeckNode>::iterator find_or_add(DeckNode& parent, const std::string&
   if (key.empty()) throw InputError("the key path has an empty part.");
   if (parent.kind == Kind::scalar) throw InputError("'{}' is a single value, and has no '{}'.", parent.key, key);
   parent.kind = Kind::map;
-  const auto found = std::ranges::find(children, key, &DeckNode::key);
-  return found != children.end() ? found : children.insert(found, {.key = key});
+  const DeckNode* found = parent.find(key);
+  if (found == nullptr) return children.insert(children.end(), {.key = key});
+  return children.begin() + (found - children.data());
 }
 
 void assign(DeckNode& parent, const std::string& path, DeckNode value) {
@@ -58,14 +60,15 @@ void assign(DeckNode& parent, const std::string& path, DeckNode value) {
   } else if (value.kind == Kind::empty) {
     parent.children.erase(child);
   } else {
-    value.key = key;
+    value.key = child->key;
     *child = std::move(value);
   }
 }
 
 bool is_same_scalar(const DeckValue& a, const DeckValue& b) {
   const std::optional<double> number = internal::parse_number(a.yaml());
-  return number ? number == internal::parse_number(b.yaml()) : a.yaml() == b.yaml();
+  if (number) return number == internal::parse_number(b.yaml());
+  return internal::plain_spelling(a.yaml()) == internal::plain_spelling(b.yaml());
 }
 
 void compare(const DeckValue& before, const DeckValue& after, const std::string& path,
@@ -110,19 +113,19 @@ Deck Deck::parse(const std::string& text, const std::filesystem::path& file) {
 }
 
 Deck Deck::with(const std::string& assignment) const {
-  const std::string text = internal::clean_text(assignment, "--set");
-  const std::size_t equals = text.find('=');
-  if (equals == std::string::npos || equals + 1 == text.size()) {
-    throw InputError("--set {}: expected key.path=VALUE.", text);
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos || equals + 1 == assignment.size()) {
+    throw InputError("--set {}: expected key.path=VALUE.", assignment);
   }
-  const std::string path = text.substr(0, text.find_last_not_of(" =", equals) + 1);
-  DeckNode value = internal::parse_yaml(text.substr(equals + 1), file_, false);
+  std::string path = internal::clean_text(assignment.substr(0, equals), "--set");
+  path.erase(path.find_last_not_of(' ') + 1);
+  DeckNode value = internal::parse_yaml(internal::clean_text(assignment.substr(equals + 1), "--set"), file_, false);
   auto root = std::make_shared<DeckNode>(*node_);
   try {
     if (std::ranges::count(path, '.') >= internal::max_deck_depth) throw InputError("the key path is too long.");
     assign(*root, path, std::move(value));
   } catch (const InputError& error) {
-    throw InputError("--set {}: {}", text, error.what());
+    throw InputError("--set {}: {}", assignment, error.what());
   }
   return {root, file_};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kiln/core/typography.hpp"
 #include "kiln/deck/operations.hpp"
 #include "kiln/deck/parser.hpp"
 
@@ -76,7 +77,7 @@ Scope Scope::with_parameters(const DeckValue& parameters) const {
   Scope wider = *this;
   for (const DeckValue& parameter : parameters.entries()) {
     const std::string& name = parameter.key();
-    if (name.empty() || internal::name_length(name) != name.size()) {
+    if (name.empty() || internal::name_length(internal::plain_spelling(name)) != name.size()) {
       parameter.fail("a parameter's name has only letters, digits and _, and does not start with a digit.");
     }
     const std::string clash = fmt::format(

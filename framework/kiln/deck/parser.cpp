@@ -6,6 +6,7 @@
 #include <initializer_list>
 
 #include "kiln/core/text.hpp"
+#include "kiln/core/typography.hpp"
 #include "kiln/deck/operations.hpp"
 #include "kiln/deck/spelling.hpp"
 
@@ -120,7 +121,7 @@ class Parser {
     std::ranges::copy(arguments, term.arguments.begin());
     if (!std::ranges::all_of(arguments, [&](int k) { return terms_[k].is_number(); })) return push(term);
 
-    // Arguments that are all numbers are the last terms, and their result takes their place.
+    // Constant folding. Arguments that are all numbers are the last terms, so their result can replace them.
     Operation::Arguments numbers{};
     std::ranges::transform(arguments, numbers.begin(), [&](int k) { return &terms_[k].number; });
     double result = 0;
@@ -164,10 +165,11 @@ class Parser {
 }  // namespace
 
 Expression parse_expression(std::string_view text, const Scope& scope) {
-  if (text.size() > Expression::max_length) {
+  const std::string plain = plain_spelling(text);
+  if (plain.size() > Expression::max_length) {
     throw InputError("an expression may have at most {} characters.", format_count(Expression::max_length));
   }
-  Expression expression = Parser(text, scope).whole();
+  Expression expression = Parser(plain, scope).whole();
   if (const double value = expression.constant().value_or(0); !std::isfinite(value)) {
     throw InputError("'{}' is not a finite number.", text);
   }

@@ -1,7 +1,10 @@
 #include "kiln/deck/spelling.hpp"
 
+#include <unicode/regex.h>
+#include <unicode/ucnv.h>
+#include <unicode/ucnv_cb.h>
+
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -11,56 +14,46 @@
 namespace kiln::internal {
 namespace {
 
-char32_t byte_at(std::string_view bytes, std::size_t at) { return static_cast<unsigned char>(bytes[at]); }
-
-std::u32string from_utf16(std::string_view bytes) {
-  const std::size_t high = bytes[0] == '\xFE' ? 0 : 1;
-  std::u32string letters;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    const char32_t unit = byte_at(bytes, at + high) << 8 | byte_at(bytes, at + 1 - high);
-    if (unit >> 10 == 0x37 && !letters.empty() && letters.back() >> 10 == 0x36) {
-      letters.back() = 0x10000 + ((letters.back() & 0x3FF) << 10 | (unit & 0x3FF));
-    } else {
-      letters += unit;
-    }
-  }
-  return letters;
+// ICU calls this with the bytes that are not UTF-8, which in a deck are Latin-1.
+void as_latin1(const void* /*context*/, UConverterToUnicodeArgs* out, const char* bytes, int32_t count,
+               UConverterCallbackReason reason, UErrorCode* status) {
+  if (reason > UCNV_IRREGULAR) return;  // The converter is only being reset or closed.
+  const icu::UnicodeString letters(bytes, count, "ISO-8859-1");
+  *status = U_ZERO_ERROR;
+  ucnv_cbToUWriteUChars(out, letters.getBuffer(), letters.length(), 0, status);
 }
 
-// A byte that starts no UTF-8 sequence is a Latin-1 letter.
-std::u32string from_utf8(std::string_view bytes) {
-  const auto continues = [](unsigned char byte) { return byte >> 6 == 2; };
-  std::u32string letters;
-  for (std::size_t at = 0; at < bytes.size();) {
-    char32_t letter = byte_at(bytes, at++);
-    const std::size_t length = std::countl_one(static_cast<unsigned char>(letter));
-    const std::string_view rest = bytes.substr(at, length - 1);
-    if (length >= 2 && length <= 4 && rest.size() == length - 1 && std::ranges::all_of(rest, continues)) {
-      letter &= 0x7F >> length;
-      for (const char byte : rest) letter = letter << 6 | (byte & 0x3F);
-      at += rest.size();
-    }
-    letters += letter;
-  }
-  return letters;
+// yaml-cpp could decode UTF-16 itself, but it refuses tabs and lone CRs, so the text is needed before it parses.
+icu::UnicodeString decode(std::string_view bytes, UErrorCode& status) {
+  const auto size = static_cast<int32_t>(bytes.size());
+  const char* marked = ucnv_detectUnicodeSignature(bytes.data(), size, nullptr, &status);
+  const icu::LocalUConverterPointer converter(ucnv_open(marked != nullptr ? marked : "UTF-8", &status));
+  ucnv_setToUCallBack(converter.getAlias(), as_latin1, nullptr, nullptr, nullptr, &status);
+  return {bytes.data(), size, converter.getAlias(), status};
 }
 
-void append_utf8(std::string& text, char32_t letter) {
-  const int more = letter < 0x80 ? 0 : letter < 0x800 ? 1 : letter < 0x10000 ? 2 : 3;
-  text += static_cast<char>(more == 0 ? letter : (0xFF80 >> more | letter >> 6 * more));
-  for (int k = more - 1; k >= 0; --k) text += static_cast<char>(0x80 | (letter >> 6 * k & 0x3F));
-}
-
-// What a word processor or a web page puts in place of a plain character.
-char32_t plain(char32_t letter) {
-  constexpr std::u32string_view fancy = U"\r\u00A0\u202F\u2212\u2018\u2019\u201C\u201D", simple = U"\n  -''\"\"";
-  const std::size_t at = fancy.find(letter);
-  return at == std::u32string_view::npos ? letter : simple[at];
-}
-
-bool is_text(char32_t letter) {
-  if (letter < ' ') return letter == '\t' || letter == '\n';
-  return letter <= 0x10FFFF && letter >> 11 != 0x1B;
+// Typographic characters become ASCII only where they are YAML's syntax, so that names and paths stay as typed.
+void straighten_syntax(icu::UnicodeString& text, UErrorCode& status) {
+  const auto replace = [&](const std::string& pattern, const char16_t* replacement) {
+    icu::RegexMatcher matcher(icu::UnicodeString::fromUTF8(pattern), text, UREGEX_MULTILINE | UREGEX_UNIX_LINES,
+                              status);
+    text = matcher.replaceAll(replacement, status);
+  };
+  // Byte-order marks and zero-width spaces, then line ends.
+  replace(R"([\uFEFF\u200B])", u"");
+  replace(R"(\r\n?)", u"\n");
+  // A no-break space after a blank, punctuation or an anchor, and then one before punctuation or the end of the line.
+  replace(R"([\u00A0\u202F](?<=(?:^|[\s:,\[{?−-]|[&!]\S{1,99}).))", u" ");
+  replace(R"([\u00A0\u202F](?=\h*(?:$|[:,\]}#])))", u" ");
+  // The dashes of a list item, of "---" and of a block scalar's ">-".
+  replace(R"(−(?<=^[\h−-]{1,99}|[|>]−)(?=−{0,2}(?:\s|$)))", u"-");
+  // YAML's escaped quotes, \" and ''.
+  replace(R"(\\[“”])", uR"(\\")");
+  replace(R"(['‘’]{2}(?<=\w..)(?=\w))", u"''");
+  // Quotes round a whole key or value. Between them, quotes in pairs and apostrophes are part of the text.
+  const std::string start = R"(((?:^|[\[{,:]|[?-]\h)\h*+(?:[&!]\S{1,99}\h++){0,2}))", end = R"((?=\h*(?:$|[:,\]}#])))";
+  replace(start + R"(["“”]((?:\\[\s\S]|“[^"“”]*+”|[^"“”\\])*?)["“”])" + end, u"$1\"$2\"");
+  replace(start + R"(['‘’]((?:''|‘[^'‘’]*+’|(?<=[\w’])’|[^'‘’])*?)['‘’])" + end, u"$1'$2'");
 }
 
 // YAML forbids tabs in indentation. Their meaning is clear unless other lines are indented with spaces.
@@ -85,18 +78,16 @@ std::string without_tabs(std::string text, const std::string& file) {
 }  // namespace
 
 std::string clean_text(std::string_view bytes, const std::string& file) {
-  const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-  const std::u32string letters = is_utf16 ? from_utf16(bytes) : from_utf8(bytes);
+  UErrorCode status = U_ZERO_ERROR;
+  icu::UnicodeString letters = decode(bytes, status);
+  straighten_syntax(letters, status);
+  if (U_FAILURE(status) != 0) throw InputError("{}: cannot read the deck's text: {}.", file, u_errorName(status));
   std::string text;
-  for (std::size_t at = 0; at < letters.size(); ++at) {
-    const bool is_invisible = letters[at] == U'\uFEFF' || letters[at] == U'\u200B';
-    if (is_invisible || (letters[at] == '\r' && letters[at + 1] == '\n')) continue;
-    const char32_t letter = plain(letters[at]);
-    if (!is_text(letter)) {
-      throw InputError("{}:{}: character U+{:04X} is not text. Save the deck as UTF-8.", file,
-                       std::ranges::count(text, '\n') + 1, static_cast<unsigned>(letter));
-    }
-    append_utf8(text, letter);
+  letters.toUTF8String(text);
+  const auto is_control = [](unsigned char byte) { return byte < ' ' && byte != '\t' && byte != '\n'; };
+  if (const auto control = std::ranges::find_if(text, is_control); control != text.end()) {
+    throw InputError("{}:{}: character U+{:04X} is not text. Save the deck as UTF-8.", file,
+                     std::count(text.begin(), control, '\n') + 1, int{*control});
   }
   return without_tabs(std::move(text), file);
 }

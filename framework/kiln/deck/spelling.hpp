@@ -7,8 +7,8 @@
 
 namespace kiln::internal {
 
-/// From UTF-8, UTF-16 with a byte-order mark, or Latin-1, to UTF-8 with plain line ends, spaces, quotes and minus
-/// signs.
+/// From UTF-8, UTF-16 with a byte-order mark, or Latin-1, to UTF-8 that yaml-cpp can parse, with the same line numbers.
+/// Typographic characters inside keys and values are kept.
 std::string clean_text(std::string_view bytes, const std::string& file);
 
 /// Reads the digits of a number such as 2, .5, 1e-3 or 1d-3 from the front of the text, and removes them. The result is

@@ -13,6 +13,8 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
+#include "kiln/core/typography.hpp"
+#include "kiln/deck/spelling.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -32,7 +34,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    // yaml-cpp starts documents without end at a character that it cannot place.
+    // At a character that it cannot place, yaml-cpp starts one empty document after another, for ever.
     if (mark.pos == document_start_) fail(line_of(mark), "this is not valid YAML: a character is out of place.");
     document_start_ = mark.pos;
   }
@@ -53,7 +55,9 @@ class TreeBuilder : public YAML::EventHandler {
                                       "an expression with commas.",
                                       text));
     }
-    add({.kind = Kind::scalar, .text = text, .line = line_of(mark)}, anchor);
+    // A number is stored with an ASCII minus sign. Any other text stays as typed.
+    const std::string plain = plain_spelling(text);
+    add({.kind = Kind::scalar, .text = parse_number(plain) ? plain : text, .line = line_of(mark)}, anchor);
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
@@ -68,18 +72,19 @@ class TreeBuilder : public YAML::EventHandler {
   void OnMapEnd() override { close(); }
 
  private:
+  // A list or map whose end has not been read yet.
   struct Open {
     DeckNode node;
     YAML::anchor_t anchor;
     bool is_flow;
-    std::optional<DeckNode> key;       // That waits for its value.
-    std::map<std::string, int> lines;  // Of the keys so far.
+    std::optional<DeckNode> key;       // Read, but still without its value.
+    std::map<std::string, int> lines;  // The line of each key so far.
     std::vector<DeckNode> merged;      // The maps that "<<" names.
   };
 
   void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
     const DeckNode node{.kind = kind, .line = line_of(mark)};
-    charge(node, std::ssize(open_));
+    count_against_limits(node, std::ssize(open_));
     open_.push_back({node, anchor, style == YAML::EmitterStyle::Flow});
   }
 
@@ -95,19 +100,19 @@ class TreeBuilder : public YAML::EventHandler {
     place(std::move(done.node), done.anchor);
   }
 
-  // Counts a value against the limits, each time that an alias repeats it.
-  void charge(const DeckNode& node, Size depth) {
+  // A value counts again each time that an alias repeats it, since a short deck can expand without bound.
+  void count_against_limits(const DeckNode& node, Size depth) {
     if (depth > max_deck_depth) fail(node.line, fmt::format("values may be nested at most {} deep.", max_deck_depth));
     bytes_ += std::ssize(node.text) + std::ssize(node.key);
     if (++values_ > max_deck_values || bytes_ > 2 * max_deck_bytes) {
       fail(node.line, fmt::format("with its aliases expanded, a deck may have at most {} values and {} of text.",
                                   format_count(max_deck_values), format_bytes(2 * max_deck_bytes)));
     }
-    for (const DeckNode& child : node.children) charge(child, depth + 1);
+    for (const DeckNode& child : node.children) count_against_limits(child, depth + 1);
   }
 
   void add(DeckNode node, YAML::anchor_t anchor) {
-    charge(node, std::ssize(open_));
+    count_against_limits(node, std::ssize(open_));
     place(std::move(node), anchor);
   }
 
@@ -159,7 +164,9 @@ void emit(YAML::Emitter& out, const DeckNode& node, bool on_one_line) {
   if (node.kind == Kind::empty) {
     out << YAML::Null;
   } else if (node.kind == Kind::scalar) {
-    const bool needs_quotes = node.text.find_first_of("(,\n") != std::string::npos;
+    // Unquoted, a curly quote at the start would read back as YAML's own.
+    const bool needs_quotes =
+        node.text.find_first_of("(,\n") != std::string::npos || plain_spelling(node.text).find_first_of("'\"") == 0;
     out << (needs_quotes ? YAML::DoubleQuoted : YAML::Auto) << node.text;
   } else {
     const bool is_map = node.kind == Kind::map;
@@ -175,7 +182,9 @@ void emit(YAML::Emitter& out, const DeckNode& node, bool on_one_line) {
 }  // namespace
 
 const DeckNode* DeckNode::find(std::string_view name) const {
-  const auto found = std::ranges::find(children, name, &DeckNode::key);
+  const auto plain_key = [](const DeckNode& child) { return plain_spelling(child.key); };
+  auto found = std::ranges::find(children, name, &DeckNode::key);
+  if (found == children.end()) found = std::ranges::find(children, plain_spelling(name), plain_key);
   return kind != Kind::map || found == children.end() ? nullptr : &*found;
 }
 
@@ -185,7 +194,7 @@ std::string deck_place(const std::string& file, int line) {
 
 DeckNode parse_yaml(const std::string& text, const std::string& file, bool has_lines) {
   TreeBuilder builder(file, has_lines);
-  // yaml-cpp overlooks a quote that is still open at the end, unless the text ends within a line.
+  // Trailing line ends are cut off, because with them yaml-cpp accepts a quote that is never closed.
   std::istringstream stream(text.substr(0, text.find_last_not_of(" \n") + 1));
   try {
     YAML::Parser parser(stream);

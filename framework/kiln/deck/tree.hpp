@@ -21,7 +21,7 @@ struct DeckNode {
   int line = 0;      ///< 0 if it came from the command line.
   std::vector<DeckNode> children;
 
-  /// Null if there is no such key.
+  /// The entry with this key as typed, or else with the same plain spelling. Null if there is none.
   const DeckNode* find(std::string_view name) const;
 };
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kiln/core/text.hpp"
+#include "kiln/core/typography.hpp"
 #include "kiln/deck/spelling.hpp"
 #include "kiln/deck/tree.hpp"
 
@@ -126,7 +127,11 @@ Size DeckValue::integer(Size least, Size most) const {
 
 std::filesystem::path DeckValue::path() const {
   if (text().empty()) fail("expected the name of a file.");
-  return std::filesystem::path(file_).parent_path() / text();
+  const std::filesystem::path folder = std::filesystem::path(file_).parent_path();
+  const std::filesystem::path typed = folder / text(), plain = folder / internal::plain_spelling(text());
+  // An editor may have curled the quotes of a name that has straight ones on the disk.
+  std::error_code ignored;
+  return !std::filesystem::exists(typed, ignored) && std::filesystem::exists(plain, ignored) ? plain : typed;
 }
 
 std::string DeckValue::yaml() const { return internal::write_yaml(present(), true); }

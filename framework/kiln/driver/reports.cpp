@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kiln/core/text.hpp"
+#include "kiln/core/typography.hpp"
 #include "kiln/deck/formulas.hpp"
 
 namespace kiln {
@@ -25,7 +26,8 @@ Over domain_of(const Job& job, const DeckValue& entry) {
   const DeckValue over = entry["over"].otherwise("all");
   const std::string name = over.text();
   const auto is_region = [&](const Group& group) {
-    return group.dimension == job.dimension() && (group.name == name || std::to_string(group.number) == name);
+    const bool has_name = internal::plain_spelling(group.name) == internal::plain_spelling(name);
+    return group.dimension == job.dimension() && (has_name || std::to_string(group.number) == name);
   };
   if (name == "all" || std::ranges::any_of(job.mesh.groups(), is_region)) return job.in(name);
   if (name == "all faces" && !entry["probe"]) return {"all", "all", job.quadrature};

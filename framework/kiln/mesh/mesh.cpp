@@ -2,19 +2,24 @@
 
 #include <array>
 
+#include "kiln/core/typography.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 
 namespace kiln {
 namespace {
 
 // Names go before numbers, since a group may be called "2"; and a file's own "all" goes before Kiln's.
+// A name as typed goes before one that differs only in typography, such as a curly apostrophe for a straight one.
 const Group* find(const internal::MeshData& data, const std::string& name, int dimension) {
-  const Group* numbered = nullptr;
+  const Group *respelt = nullptr, *numbered = nullptr;
+  const std::string plain = internal::plain_spelling(name);
   for (const Group& group : data.groups) {
     if (group.dimension != dimension) continue;
     if (!name.empty() && group.name == name) return &group;
+    if (!name.empty() && internal::plain_spelling(group.name) == plain) respelt = &group;
     if (std::to_string(group.number) == name) numbered = &group;
   }
+  if (respelt != nullptr) return respelt;
   for (const Group* all : {&data.everything, &data.outer_faces}) {
     if (all->dimension == dimension && all->name == name) return all;
   }
