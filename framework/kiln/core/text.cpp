@@ -1,10 +1,12 @@
 #include "kiln/core/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstdint>
 #include <numeric>
 
 namespace kiln::internal {
@@ -28,12 +30,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) text += separator;
-    text += part;
-  }
-  return text;
+  return fmt::format("{}", fmt::join(parts, separator));
 }
 
 std::string suggest(std::string_view unknown, const std::vector<std::string>& choices) {
@@ -55,9 +52,9 @@ std::string format_bytes(Size bytes) {
 }
 
 std::string format_count(Size count) {
-  std::string digits = std::to_string(count);
-  for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(at, 1, ',');
-  return digits;
+  // fmt groups the digits of unsigned numbers only.
+  const auto bits = static_cast<std::uint64_t>(count);
+  return fmt::format("{}{}", count < 0 ? "-" : "", fmt::group_digits(count < 0 ? -bits : bits));
 }
 
 }  // namespace kiln::internal

@@ -3,6 +3,7 @@ find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 if(NOT HDF5_IS_PARALLEL)
   message(FATAL_ERROR "Kiln needs an HDF5 that was built with MPI, such as Debian's libhdf5-openmpi-dev.")
 endif()
+find_package(nlohmann_json REQUIRED)
 
-kiln_layer(io PUBLIC kiln_space PRIVATE ${HDF5_C_LIBRARIES})
+kiln_layer(io PUBLIC kiln_space PRIVATE ${HDF5_C_LIBRARIES} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_include_directories(kiln_io SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})

@@ -1,11 +1,11 @@
 #include "kiln/io/series.hpp"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <set>
 
-#include "kiln/core/text.hpp"
 #include "kiln/io/files.hpp"
 
 namespace kiln {
@@ -30,13 +30,13 @@ std::filesystem::path ResultSeries::path(Size step) const {
 void ResultSeries::add(Size step, double time) {
   std::vector<double>& rows = table_.values;
   if (rows.empty() || rows.back() != time) rows.insert(rows.end(), {static_cast<double>(step), time});
-  std::vector<std::string> files;
+  nlohmann::ordered_json files = nlohmann::ordered_json::array();
   for (std::size_t i = 0; ranks_.rank() == 0 && i < rows.size(); i += 2) {
     const std::string name = path(static_cast<Size>(rows[i])).filename();
-    files.push_back(fmt::format(R"(  {{"name": "{}", "time": {}}})", name, rows[i + 1]));
+    files.push_back({{"name", name}, {"time", rows[i + 1]}});
   }
-  write_file(ranks_, folder_ / index_name,
-             "{\"file-series-version\": \"1.0\", \"files\": [\n" + internal::join(files, ",\n") + "\n]}\n");
+  const nlohmann::ordered_json index{{"file-series-version", "1.0"}, {"files", files}};
+  write_file(ranks_, folder_ / index_name, index.dump(1) + "\n");
 }
 
 std::vector<std::filesystem::path> ResultSeries::strays() const {
