@@ -11,14 +11,15 @@ namespace kiln::internal {
 /// A file of the CUDA Toolkit, such as "bin/ptxas". It is an InputError if no toolkit has it.
 std::filesystem::path toolkit_file(const std::string& name);
 
-/// CUDA's ptxas, for PTX that NVRTC cannot finish alone.
+/// CUDA's ptxas, for the PTX from Clang, and for NVRTC's when there is linked code.
 class Assembler {
  public:
   explicit Assembler(std::string architecture);
 
   std::string identity() const { return program_.identity(); }
 
-  /// The two texts are assembled as one program, so that calls between them are inlined.
+  /// The two texts are assembled as one module, so that ptxas allocates registers across the calls between them.
+  /// nvJitLink cannot: it compiles each PTX input as relocatable code, whose calls spill many more registers.
   Binary assemble(const std::string& ptx, const std::string& linked_ptx, const std::vector<std::string>& symbols) const;
 
  private:

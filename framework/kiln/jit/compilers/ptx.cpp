@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <regex>
 
 #include "kiln/device/gpu_limits.hpp"
 
@@ -29,7 +30,7 @@ int number_before(std::string_view text, std::string_view unit) {
   return leading_number(text.substr(text.find_last_not_of("0123456789") + 1), 0);
 }
 
-// Of ".u64 .ptr .align 1 name" or ".align 8 .b8 name[24]".
+// The size of a parameter declared as ".u64 .ptr .align 1 name" or ".align 8 .b8 name[24]".
 int parameter_bytes(std::string_view declaration) {
   int bits = 0;
   for (std::string_view rest = after(declaration, "."); bits == 0 && !rest.empty(); rest = after(rest, ".")) {
@@ -38,7 +39,8 @@ int parameter_bytes(std::string_view declaration) {
   return bits / 8 * leading_number(after(declaration, "["), 1);
 }
 
-// Registers go to warps in eights per thread, and a multiprocessor's four parts each hold whole warps.
+// The largest block for a kernel with this many registers a thread. CUDA rounds them up to a multiple of 8, and each of
+// a multiprocessor's 4 sub-partitions holds whole warps.
 int threads_with(int registers) {
   const GpuLimits limits;
   const int per_warp = static_cast<int>(divide_up(std::max(registers, 1), 8)) * 8 * limits.warp_threads;
@@ -46,54 +48,20 @@ int threads_with(int registers) {
                   limits.registers_per_multiprocessor / per_warp / 4 * 4 * limits.warp_threads);
 }
 
-// Of "(.param .b64 result) NAME(...".
-std::string_view function_name(std::string_view declaration) {
-  declaration.remove_prefix(std::min(declaration.size(), declaration.find_first_not_of(' ')));
-  if (declaration.starts_with('(')) declaration = after(declaration, ") ");
-  return declaration.substr(0, declaration.find_first_of("(;\n "));
-}
-
-// Makes the text's functions private to the program.
-std::string without_exports(std::string_view ptx) {
-  constexpr std::string_view exported = ".visible .func";
-  std::string result(before(ptx, exported));
-  for (ptx = after(ptx, exported); !ptx.empty(); ptx = after(ptx, exported))
-    result.append(".func").append(before(ptx, exported));
-  return result;
-}
-
-bool defines(std::string_view ptx, std::string_view name) {
-  for (ptx = after(ptx, "\n.func"); !ptx.empty(); ptx = after(ptx, "\n.func")) {
-    if (function_name(ptx) == name) return true;
-  }
-  return false;
-}
-
-// Gives each of the text's external functions that the other text defines to `rewrite`, without its ".extern".
-template <class Rewrite>
-std::string resolved(std::string_view text, std::string_view other, const Rewrite& rewrite) {
-  constexpr std::string_view external = ".extern .func";
-  std::string result(before(text, external));
-  for (text = after(text, external); !text.empty(); text = after(text, external)) {
-    const std::string_view declaration = before(text, ";");
-    result +=
-        defines(other, function_name(declaration)) ? rewrite(declaration) : fmt::format("{}{};", external, declaration);
-    result += before(after(text, ";"), external);
-  }
-  return result;
-}
-
 }  // namespace
 
 std::string joined_ptx(std::string_view main_ptx, std::string_view library_ptx) {
-  const std::string main = without_exports(main_ptx), library = without_exports(library_ptx);
-  const auto announce = [](std::string_view declaration) { return fmt::format(".func{};", declaration); };
-  const auto drop = [](std::string_view) { return std::string(); };
-  // The library goes first, so that inline PTX can call it without a declaration.
+  // The four system calls of PTX stay external: the driver supplies them.
+  static const std::regex external(R"(\.extern (\.func(?![^;]*\b(?:vprintf|malloc|free|__assertfail)\b)[^;]*;))");
+  static const std::regex exported(R"(\.visible \.func)");
   constexpr std::string_view end_of_head = ".address_size 64";
-  return fmt::format("{}{}{}{}", before(main, end_of_head), end_of_head,
-                     resolved(after(library, end_of_head), main, announce),
-                     resolved(after(main, end_of_head), library, drop));
+  // The library goes first, so that inline PTX can call it without a declaration.
+  const std::string both = fmt::format("{}{}", after(library_ptx, end_of_head), after(main_ptx, end_of_head));
+  const std::string body = std::regex_replace(both, exported, ".func");
+  // In one module, a function's declaration must come before its definition, and without ".extern".
+  const std::string declarations = std::regex_replace(body, external, "\n$1", std::regex_constants::format_no_copy);
+  return fmt::format("{}{}{}{}", before(main_ptx, end_of_head), end_of_head, declarations,
+                     std::regex_replace(body, external, ""));
 }
 
 void describe_kernel(Binary& binary, const std::string& symbol, std::string_view ptx, std::string_view assembler_log) {

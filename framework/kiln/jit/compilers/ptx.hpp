@@ -7,7 +7,7 @@
 
 namespace kiln::internal {
 
-/// One program of two, in which each may call functions that the other defines.
+/// Merges two PTX modules into one, in which each may call functions that the other defines.
 std::string joined_ptx(std::string_view main_ptx, std::string_view library_ptx);
 
 /// Appends a kernel to a GPU binary's lists, with what the PTX and the verbose log of its assembler say of it.
