@@ -12,7 +12,7 @@
 namespace kiln::internal {
 namespace {
 
-// The count of kernels, a line for each, and then the image.
+// A cache entry: the count of kernels, a line for each with its symbol, attributes and parameter sizes, then the image.
 std::string serialise(const Binary& binary) {
   std::string text = std::to_string(binary.symbols.size());
   for (std::size_t k = 0; k < binary.symbols.size(); ++k) {
@@ -38,22 +38,22 @@ Binary deserialise(const std::string& entry) {
   return binary;
 }
 
-struct Wish {
+struct Request {
   Digest key;
   int rank;
 };
 
-// Collective. Gives each key to the rank with the least to do so far among those that wish for it.
-std::map<Digest, int> assign(const Communicator& ranks, const std::vector<Wish>& mine) {
-  std::map<Digest, std::vector<int>> wishers;
-  for (const Wish& wish : ranks.all_gather(mine)) wishers[wish.key].push_back(wish.rank);
-  std::map<Digest, int> makers;
+// Collective. Gives each key to the rank with the least to do so far among those that request it.
+std::map<Digest, int> assign_owners(const Communicator& ranks, const std::vector<Request>& mine) {
+  std::map<Digest, std::vector<int>> requesters;
+  for (const Request& request : ranks.all_gather(mine)) requesters[request.key].push_back(request.rank);
+  std::map<Digest, int> owners;
   std::vector<int> load(ranks.size());
-  for (const auto& [key, candidates] : wishers) {
-    makers[key] = *std::ranges::min_element(candidates, {}, [&](int rank) { return load[rank]; });
-    ++load[makers[key]];
+  for (const auto& [key, candidates] : requesters) {
+    owners[key] = *std::ranges::min_element(candidates, {}, [&](int rank) { return load[rank]; });
+    ++load[owners[key]];
   }
-  return makers;
+  return owners;
 }
 
 std::size_t usable_cores() {
@@ -68,72 +68,72 @@ Builder::Builder(Log log, const JitOptions& options)
       cache_(options.cache_folder),
       dump_folder_(options.dump_folder.empty() ? environment("KILN_DUMP_DIR") : options.dump_folder) {}
 
-void Builder::build(const Communicator& ranks, std::span<const Job> jobs) {
-  std::map<Digest, const Job*> missing;
-  std::vector<Wish> wishes;
-  for (const Job& job : jobs) {
-    if (!binaries_.contains(job.key) && missing.emplace(job.key, &job).second)
-      wishes.push_back({job.key, ranks.rank()});
+void Builder::build(const Communicator& ranks, std::span<const Compilation> compilations) {
+  std::map<Digest, const Compilation*> missing;
+  std::vector<Request> requests;
+  for (const Compilation& compilation : compilations) {
+    if (!binaries_.contains(compilation.key) && missing.emplace(compilation.key, &compilation).second)
+      requests.push_back({compilation.key, ranks.rank()});
   }
-  const std::map<Digest, int> makers = assign(ranks, wishes);
-  if (makers.empty()) return;
+  const std::map<Digest, int> owners = assign_owners(ranks, requests);
+  if (owners.empty()) return;
 
-  std::vector<const Job*> mine;
-  for (const Wish& wish : wishes) {
-    if (makers.at(wish.key) == ranks.rank()) mine.push_back(missing.at(wish.key));
+  std::vector<const Compilation*> mine;
+  for (const Request& request : requests) {
+    if (owners.at(request.key) == ranks.rank()) mine.push_back(missing.at(request.key));
   }
-  std::map<Digest, Product> products;
-  ranks.agree([&] { products = produce_side_by_side(mine); });
+  std::map<Digest, Artifact> artifacts;
+  ranks.agree([&] { artifacts = fetch_in_parallel(mine); });
 
-  for (const auto& [key, maker] : makers) {
-    const std::string entry = share(ranks, std::move(products[key]), maker);
+  for (const auto& [key, owner] : owners) {
+    const std::string entry = broadcast(ranks, std::move(artifacts[key]), owner);
     if (missing.contains(key)) binaries_[key] = deserialise(entry);
   }
 }
 
-std::string Builder::share(const Communicator& ranks, Product product, int maker) {
-  ranks.broadcast(product.entry, maker);
-  if (ranks.any(product.compiled)) {
+std::string Builder::broadcast(const Communicator& ranks, Artifact artifact, int owner) {
+  ranks.broadcast(artifact.entry, owner);
+  if (ranks.any(artifact.compiled)) {
     ++counts_.compiled;
-    ranks.broadcast(product.cache_failure, maker);
-    report_cache_failure(product.cache_failure);
+    ranks.broadcast(artifact.cache_failure, owner);
+    report_cache_failure(artifact.cache_failure);
   } else {
     ++counts_.cached;
   }
-  return std::move(product.entry);
+  return std::move(artifact.entry);
 }
 
-Product Builder::produce(const Job& job) const {
-  if (!dump_folder_.empty()) job.compiler->dump(job.unit, dump_folder_);
-  if (std::optional<std::string> entry = cache_.read(job.key)) return {.entry = std::move(*entry)};
-  Product product{.entry = serialise(job.compiler->compile(job.unit)), .compiled = true};
-  product.cache_failure = cache_.write(job.key, product.entry);
-  return product;
+Artifact Builder::fetch_or_compile(const Compilation& compilation) const {
+  if (!dump_folder_.empty()) compilation.compiler->dump(compilation.unit, dump_folder_);
+  if (std::optional<std::string> entry = cache_.read(compilation.key)) return {.entry = std::move(*entry)};
+  Artifact artifact{.entry = serialise(compilation.compiler->compile(compilation.unit)), .compiled = true};
+  artifact.cache_failure = cache_.write(compilation.key, artifact.entry);
+  return artifact;
 }
 
-std::map<Digest, Product> Builder::produce_side_by_side(const std::vector<const Job*>& jobs) const {
-  std::vector<Product> products(jobs.size());
-  std::vector<std::exception_ptr> failures(jobs.size());
+std::map<Digest, Artifact> Builder::fetch_in_parallel(const std::vector<const Compilation*>& compilations) const {
+  std::vector<Artifact> artifacts(compilations.size());
+  std::vector<std::exception_ptr> failures(compilations.size());
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
-    for (std::size_t j = next++; j < jobs.size(); j = next++) {
+    for (std::size_t j = next++; j < compilations.size(); j = next++) {
       try {
-        products[j] = produce(*jobs[j]);
+        artifacts[j] = fetch_or_compile(*compilations[j]);
       } catch (...) {
         failures[j] = std::current_exception();
-        next = jobs.size();
+        next = compilations.size();
       }
     }
   };
-  std::vector<std::jthread> helpers;
-  while (helpers.size() + 1 < std::min(jobs.size(), usable_cores())) helpers.emplace_back(work);
+  std::vector<std::jthread> threads;
+  while (threads.size() + 1 < std::min(compilations.size(), usable_cores())) threads.emplace_back(work);
   work();
-  helpers.clear();
+  threads.clear();
 
-  std::map<Digest, Product> by_key;
-  for (std::size_t j = 0; j < jobs.size(); ++j) {
+  std::map<Digest, Artifact> by_key;
+  for (std::size_t j = 0; j < compilations.size(); ++j) {
     if (failures[j]) std::rethrow_exception(failures[j]);
-    by_key[jobs[j]->key] = std::move(products[j]);
+    by_key[compilations[j]->key] = std::move(artifacts[j]);
   }
   return by_key;
 }

@@ -12,32 +12,35 @@
 namespace kiln::internal {
 
 /// A source, ready for one compiler.
-struct Job {
-  Job(const Source& source, const Compiler& compiler) : unit(source), compiler(&compiler), key(compiler.key(unit)) {}
+struct Compilation {
+  Compilation(const Source& source, const Compiler& compiler)
+      : unit(source), compiler(&compiler), key(compiler.key(unit)) {}
 
   Unit unit;
   const Compiler* compiler;
   Digest key;
 };
 
-/// What one rank has made or found for the others.
-struct Product {
-  std::string entry;  ///< As the cache holds it.
+/// A binary that one rank has compiled or read from the cache, to be sent to the others.
+struct Artifact {
+  std::string entry;  ///< The bytes of its cache entry.
   bool compiled = false;
   std::string cache_failure;
 };
 
-/// Gets the binaries of jobs from memory, the cache or their compiler, and spreads that work over ranks and threads.
+/// Gets the binaries of compilations from memory, the cache or their compiler, and spreads that work over ranks and
+/// threads.
 class Builder {
  public:
   Builder(Log log, const JitOptions& options);
 
-  /// Collective. Each distinct key is built by one of the ranks that want it. Afterwards all jobs have a binary.
-  void build(const Communicator& ranks, std::span<const Job> jobs);
-  const Binary& binary(const Job& job) const { return binaries_.at(job.key); }
+  /// Collective. Each distinct key is built by one of the ranks that want it. Afterwards all compilations have a
+  /// binary.
+  void build(const Communicator& ranks, std::span<const Compilation> compilations);
+  const Binary& binary(const Compilation& compilation) const { return binaries_.at(compilation.key); }
 
-  /// Collective. Counts the maker's product, and gives its entry to all ranks.
-  std::string share(const Communicator& ranks, Product product, int maker);
+  /// Collective. Gives all ranks the entry that the rank `owner` holds, and counts it as compiled or cached.
+  std::string broadcast(const Communicator& ranks, Artifact artifact, int owner);
 
   const Cache& cache() const { return cache_; }
   Jit::Counts counts() const { return counts_; }
@@ -45,8 +48,8 @@ class Builder {
   void report_cache_failure(const std::string& failure);
 
  private:
-  Product produce(const Job& job) const;
-  std::map<Digest, Product> produce_side_by_side(const std::vector<const Job*>& jobs) const;
+  Artifact fetch_or_compile(const Compilation& compilation) const;
+  std::map<Digest, Artifact> fetch_in_parallel(const std::vector<const Compilation*>& compilations) const;
 
   Log log_;
   Cache cache_;

@@ -16,7 +16,7 @@ fs::path default_folder() {
   return environment("KILN_CACHE_DIR", caches.empty() ? ".kiln-cache" : caches + "/kiln");
 }
 
-// The first part changes with the layout of entries, so that those of other versions count as missing.
+// Raise the number in "layout 1" when the layout of entries changes. Older entries then count as missing.
 std::string checksum(const Digest& key, std::string_view bytes) {
   return Digest::of({"layout 1", key.text(), bytes}).text();
 }
@@ -35,14 +35,14 @@ std::optional<std::string> Cache::read(const Digest& key) const {
 
 std::string Cache::write(const Digest& key, std::string_view bytes) const {
   std::random_device random;
-  const fs::path draft = folder_ / fmt::format("{}.{:08x}{:08x}.part", key.text(), random(), random());
+  const fs::path temporary = folder_ / fmt::format("{}.{:08x}{:08x}.part", key.text(), random(), random());
   try {
-    write_whole_file(draft, checksum(key, bytes).append(bytes));
-    fs::rename(draft, folder_ / key.text());
+    write_whole_file(temporary, checksum(key, bytes).append(bytes));
+    fs::rename(temporary, folder_ / key.text());
     return "";
   } catch (const std::exception& failure) {
     std::error_code ignored;
-    fs::remove(draft, ignored);
+    fs::remove(temporary, ignored);
     return failure.what();
   }
 }

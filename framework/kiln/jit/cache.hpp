@@ -9,7 +9,7 @@
 
 namespace kiln::internal {
 
-/// Entries on disk, one file for each key. Any number of jobs may share the folder without locks: an entry appears
+/// Entries on disk, one file for each key. Any number of processes may share the folder without locks: an entry appears
 /// whole, by a rename, and one that fails its checksum counts as missing.
 class Cache {
  public:

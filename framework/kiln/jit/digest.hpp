@@ -11,7 +11,7 @@ namespace kiln::internal {
 struct Digest {
   std::array<char, 32> digits{};
 
-  /// Where one part ends and the next begins counts too.
+  /// Each part is hashed on its own, so {"ab", "c"} and {"a", "bc"} differ.
   static Digest of(const std::vector<std::string_view>& parts);
 
   std::string text() const { return {digits.begin(), digits.end()}; }

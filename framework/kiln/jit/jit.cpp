@@ -10,9 +10,9 @@
 
 namespace kiln {
 
+using internal::Compilation;
 using internal::Compiler;
 using internal::Digest;
-using internal::Job;
 
 struct Jit::State {
   Communicator ranks;
@@ -33,31 +33,33 @@ struct Jit::State {
     return *known;
   }
 
-  // Collective over the group, as is compile.
-  std::vector<Job> build(const Communicator& group, std::span<const Source> sources, const std::string& architecture) {
-    std::vector<Job> jobs;
+  // Collective over the group. Gets the binaries, but does not load them.
+  std::vector<Compilation> build(const Communicator& group, std::span<const Source> sources,
+                                 const std::string& architecture) {
+    std::vector<Compilation> compilations;
     group.agree([&] {
-      for (const Source& source : sources) jobs.emplace_back(source, compiler(architecture));
+      for (const Source& source : sources) compilations.emplace_back(source, compiler(architecture));
     });
-    builder.build(group, jobs);
-    return jobs;
+    builder.build(group, compilations);
+    return compilations;
   }
 
   std::vector<Module> compile(const Communicator& group, std::span<const Source> sources) {
     const Timers::Region region(timers, "jit");
-    const std::vector<Job> jobs = build(group, sources, device.architecture());
+    const std::vector<Compilation> compilations = build(group, sources, device.architecture());
     std::vector<Module> loaded;
     group.agree([&] {
-      for (const Job& job : jobs) loaded.push_back(load(job));
+      for (const Compilation& compilation : compilations) loaded.push_back(load(compilation));
     });
     return loaded;
   }
 
-  Module load(const Job& job) {
-    Module& module = modules[job.key];
+  Module load(const Compilation& compilation) {
+    Module& module = modules[compilation.key];
     if (module) return module;
-    const Source& source = job.unit.source();
-    Module::Contents contents{.name = source.name, .binary = builder.binary(job), .kernel_names = source.kernels};
+    const Source& source = compilation.unit.source();
+    Module::Contents contents{
+        .name = source.name, .binary = builder.binary(compilation), .kernel_names = source.kernels};
     for (const auto& function :
          device.is_gpu() ? internal::load_on_gpu(contents, device) : internal::load_on_host(contents, device)) {
       function->name = source.kernels[contents.kernels.size()];
@@ -110,8 +112,8 @@ std::vector<Binary> Jit::precompile(const std::vector<Source>& sources, const st
   const Timers::Region region(state_->timers, "jit");
   if (architecture.empty() || architecture != state_->device.architecture()) GpuLimits::of(architecture);
   std::vector<Binary> binaries;
-  for (const Job& job : state_->build(state_->ranks, sources, architecture))
-    binaries.push_back(state_->builder.binary(job));
+  for (const Compilation& compilation : state_->build(state_->ranks, sources, architecture))
+    binaries.push_back(state_->builder.binary(compilation));
   return binaries;
 }
 
@@ -123,12 +125,13 @@ LinkedCode Jit::build_rust(const std::string& crate_folder) {
   using Target = internal::RustCrate::Target;
   const Timers::Region region(state_->timers, "jit");
   const auto build_for = [&](const Communicator& group, Target target) {
-    internal::Product product;
+    internal::Artifact artifact;
     state_->ranks.agree([&] {
-      if (group.rank() == 0) product = internal::RustCrate(crate_folder).build(target, state_->builder.cache());
+      if (group.rank() == 0) artifact = internal::RustCrate(crate_folder).build(target, state_->builder.cache());
     });
-    return state_->builder.share(group, std::move(product), 0);
+    return state_->builder.broadcast(group, std::move(artifact), 0);
   };
+  // Host code is built for the native CPU, so each kind of CPU has its own build. MPI wants a colour of 31 bits.
   const int kind_of_cpu = static_cast<int>(std::hash<std::string>()(internal::cpu_identity()) >> 33);
   const bool needs_ptx = state_->device.is_gpu() || !state_->options.also_compile_for.empty();
   return {build_for(state_->ranks.split(kind_of_cpu), Target::host),
@@ -136,7 +139,7 @@ LinkedCode Jit::build_rust(const std::string& crate_folder) {
 }
 
 std::string Jit::key(const Source& source) const {
-  return Job(source, state_->compiler(state_->device.architecture())).key.text();
+  return Compilation(source, state_->compiler(state_->device.architecture())).key.text();
 }
 
 std::optional<std::string> Jit::recall(const std::string& key) const {

@@ -157,17 +157,17 @@ std::vector<std::string_view> Unit::contents() const {
   return parts;
 }
 
-std::vector<Unit::File> Unit::files(const std::string& ending) const {
+std::vector<Unit::File> Unit::files(const std::string& epilogue) const {
   std::vector<File> files{{main_name, preamble_ + from_line_one(source_.name, source_.text) +
-                                          from_line_one("the list of kernels", ending)}};
+                                          from_line_one("the list of kernels", epilogue)}};
   for (int number = 0; number < std::ssize(headers_); ++number) {
     files.push_back({header_name(number), from_line_one(headers_[number].name, headers_[number].text)});
   }
   return files;
 }
 
-void Unit::write(const fs::path& folder, const std::string& ending) const {
-  for (const File& file : files(ending)) write_whole_file(folder / file.name, file.text);
+void Unit::write(const fs::path& folder, const std::string& epilogue) const {
+  for (const File& file : files(epilogue)) write_whole_file(folder / file.name, file.text);
   if (!source_.linked.object_file.empty()) write_whole_file(folder / object_name, source_.linked.object_file);
 }
 

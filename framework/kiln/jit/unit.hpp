@@ -9,8 +9,8 @@
 
 namespace kiln::internal {
 
-/// A source with every file that it includes. Kiln finds the files itself and numbers them, so that all compilers
-/// see the same ones, and see the very bytes that the cache's key covers.
+/// A translation unit: a source with every file that it includes. Kiln finds the files itself and numbers them, so that
+/// all compilers see the same ones, and see the very bytes that the cache's key covers.
 class Unit {
  public:
   struct File {
@@ -24,14 +24,14 @@ class Unit {
 
   const Source& source() const { return source_; }
 
-  /// All that decides the binary, given the compiler. Where the files lie does not.
+  /// The texts that go into the cache's key. Paths are left out, so that moving a file compiles nothing again.
   std::vector<std::string_view> contents() const;
 
-  /// What to give a compiler: the main file, with the ending appended, and then the headers. Messages about them
+  /// What to give a compiler: the main file, with the epilogue appended, and then the headers. Messages about them
   /// name the real paths and lines.
-  std::vector<File> files(const std::string& ending) const;
+  std::vector<File> files(const std::string& epilogue) const;
   /// Writes those files, and the linked object file if there is one.
-  void write(const std::filesystem::path& folder, const std::string& ending) const;
+  void write(const std::filesystem::path& folder, const std::string& epilogue) const;
 
  private:
   struct Origin {
@@ -47,7 +47,7 @@ class Unit {
 
   Source source_;
   std::string preamble_;
-  std::vector<File> headers_;  ///< Under their real paths.
+  std::vector<File> headers_;  ///< Each named by its real path. Its index is its number in the #include lines.
 };
 
 }  // namespace kiln::internal

@@ -70,7 +70,7 @@ class ClangCompiler : public Compiler {
             "kernels.ptx"};
   }
 
-  std::string ending(const Unit& unit) const override {
+  std::string epilogue(const Unit& unit) const override {
     std::string variables;
     for (int k = 0; const std::string& kernel : unit.source().kernels) {
       variables += fmt::format("extern \"C\" {{ __device__ auto {}{} = &{}; }}\n", entry_variable, k++, kernel);
@@ -80,7 +80,7 @@ class ClangCompiler : public Compiler {
 
   Binary compile(const Unit& unit) const override {
     const TemporaryFolder folder;
-    unit.write(folder.path(), ending(unit));
+    unit.write(folder.path(), epilogue(unit));
     const Program::Result result = clang_.run(options(unit), folder);
     if (!result.succeeded) reject(unit, architecture_ + " with Clang", result.output);
     std::string ptx = folder.read("kernels.ptx");

@@ -9,7 +9,8 @@
 namespace kiln::internal {
 namespace {
 
-// A mistake in a QFunction comes with a trail through the kernel's templates, and sets off more errors in them.
+// Keeps the messages about the user's code. Drops the instantiation backtrace through Kiln's kernel templates, and the
+// errors inside them that follow from the first.
 std::string without_kernel_frames(std::string_view messages) {
   std::string kept;
   bool is_in_kernel = false;
@@ -29,7 +30,7 @@ std::string without_kernel_frames(std::string_view messages) {
 }  // namespace
 
 Digest Compiler::key(const Unit& unit) const {
-  const std::string compiler = identity(unit), flags = join(options(unit), "\n"), last = ending(unit);
+  const std::string compiler = identity(unit), flags = join(options(unit), "\n"), last = epilogue(unit);
   std::vector<std::string_view> parts = unit.contents();
   parts.insert(parts.end(), {compiler, flags, last, linked(unit)});
   return Digest::of(parts);
@@ -39,7 +40,7 @@ void Compiler::dump(const Unit& unit, const std::filesystem::path& folder) const
   std::string name = unit.source().name.substr(0, 60);
   std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   const std::filesystem::path own = folder / fmt::format("{}-{}", name, key(unit).text());
-  unit.write(own, ending(unit));
+  unit.write(own, epilogue(unit));
   write_whole_file(own / "options.txt", join(options(unit), "\n") + "\n");
   write_whole_file(own / "compiler.txt", identity(unit) + "\n");
 }

@@ -15,13 +15,13 @@ class Compiler {
  public:
   virtual ~Compiler() = default;
 
-  /// Tells the tools that the unit needs from other tools, versions and targets.
+  /// The versions of the tools that compile the unit, for the cache's key.
   virtual std::string identity(const Unit& unit) const = 0;
   /// The part of the linked code that is for this target.
   virtual const std::string& linked(const Unit& unit) const { return unit.source().linked.ptx; }
   virtual std::vector<std::string> options(const Unit& unit) const = 0;
-  /// The code that follows the source, to make its kernels reachable.
-  virtual std::string ending(const Unit& unit) const = 0;
+  /// Code appended to the source that names each kernel, so that templates are instantiated and can be looked up.
+  virtual std::string epilogue(const Unit& unit) const = 0;
   virtual Binary compile(const Unit& unit) const = 0;
 
   Digest key(const Unit& unit) const;

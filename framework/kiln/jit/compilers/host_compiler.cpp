@@ -38,7 +38,7 @@ class HostCompiler : public Compiler {
     return options;
   }
 
-  std::string ending(const Unit& unit) const override {
+  std::string epilogue(const Unit& unit) const override {
     std::string table =
         R"(extern "C" __attribute__((visibility("default"))) const kiln::kernel::HostEntry kiln_entries[] = {)";
     for (const std::string& kernel : unit.source().kernels)
@@ -48,7 +48,7 @@ class HostCompiler : public Compiler {
 
   Binary compile(const Unit& unit) const override {
     const TemporaryFolder folder;
-    unit.write(folder.path(), ending(unit));
+    unit.write(folder.path(), epilogue(unit));
     const Program::Result result = program_.run(options(unit), folder);
     if (!result.succeeded) reject(unit, "the CPU", result.output);
     return {.image = folder.read("kernels.so")};

@@ -85,15 +85,15 @@ class NvrtcCompiler : public Compiler {
       // PTX alone: the assembler joins it with the linked code.
       options.push_back("-arch=compute" + architecture_.substr(architecture_.find('_')));
     }
-    // NVRTC's own cache would start the driver, and keep back the assembler's report.
+    // NVRTC's own cache needs the driver, and a hit in it has no ptxas log, from which registers are read.
     if (nvrtc().version >= 12090) options.emplace_back("--no-cache");
     return options;
   }
 
-  std::string ending(const Unit& /*unit*/) const override { return ""; }
+  std::string epilogue(const Unit& /*unit*/) const override { return ""; }
 
   Binary compile(const Unit& unit) const override {
-    NvrtcProgram program(unit.files(ending(unit)));
+    NvrtcProgram program(unit.files(epilogue(unit)));
     if (!program.compile(options(unit), unit.source().kernels)) reject(unit, architecture_, program.log());
     std::vector<std::string> symbols;
     for (const std::string& kernel : unit.source().kernels) symbols.push_back(program.symbol(kernel));

@@ -22,7 +22,7 @@ class CudaFunction : public Function {
   }
 
   void launch(const Shape& shape, const void* const* arguments) override {
-    if (!make_room(shape.threads, shape.shared_bytes)) {
+    if (!prepare_block(shape.threads, shape.shared_bytes)) {
       throw InputError(
           "The kernel {} does not fit the GPU with {} threads and {} bytes of shared memory in a block. "
           "With its {} registers, the limits are {} threads and {} bytes.",
@@ -46,7 +46,7 @@ class CudaFunction : public Function {
   }
 
   int blocks_per_multiprocessor(int threads, Size shared_bytes) override {
-    if (!make_room(threads, shared_bytes)) return 0;
+    if (!prepare_block(threads, shared_bytes)) return 0;
     int blocks = 0;
     check(gpu_->api().cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, handle_, threads, shared_bytes),
           "calculate a kernel's occupancy");
@@ -62,8 +62,8 @@ class CudaFunction : public Function {
 
   Size most_shared_bytes() const { return gpu_->limits.shared_bytes_per_block - attributes.static_shared_bytes; }
 
-  // Whether such a block fits. A kernel has to ask for shared memory beyond 48 KiB.
-  bool make_room(int threads, Size shared_bytes) {
+  // Returns whether such a block fits. If it does, raises the kernel's limit on shared memory, which starts at 48 KiB.
+  bool prepare_block(int threads, Size shared_bytes) {
     if (threads > attributes.max_threads || shared_bytes > most_shared_bytes()) return false;
     if (shared_bytes > allowed_shared_bytes_) {
       check(gpu_->api().cuFuncSetAttribute(handle_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,

@@ -15,8 +15,8 @@
 namespace kiln::internal {
 namespace {
 
-// The loader takes a path that it has seen for the library that it loaded then, and descriptors are used again. So
-// each path is spelt differently: a counter's bits become "/" and "./".
+// Given a path that it has loaded before, dlopen returns the old library, and descriptor numbers are reused. So each
+// load spells /proc/PID/fd/N differently: the bits of a counter become redundant "/" and "./".
 std::string unused_path_of(int descriptor) {
   static std::atomic<unsigned long> loads = 0;
   std::error_code ignored;

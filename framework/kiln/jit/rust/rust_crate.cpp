@@ -31,8 +31,8 @@ fs::path crate_folder(const fs::path& path) {
   return fs::canonical(manifest).parent_path();
 }
 
-// Cargo lists them as a makefile's rule, beside the library. Crates from registries are left out, and Cargo.lock pins
-// them.
+// The source files of the build, from the makefile rule (.d) that Cargo writes beside the library. Crates from
+// registries are not in it, but Cargo.lock pins those.
 std::vector<std::string> local_sources(const fs::path& output_folder) {
   std::vector<std::string> words{""};
   for (const fs::directory_entry& entry : fs::directory_iterator(output_folder)) {
@@ -50,8 +50,8 @@ std::vector<std::string> local_sources(const fs::path& output_folder) {
   return words;
 }
 
-// Covers the sources, and whatever could configure their build in the folders above them.
-Digest content_key(const Digest& recipe, const std::string& source_lines) {
+// Hashes the source files, and Cargo's manifests, locks and settings in the folders above them.
+Digest content_key(const Digest& build_key, const std::string& source_lines) {
   std::set<fs::path> files;
   std::istringstream lines(source_lines);
   for (std::string source; std::getline(lines, source);) {
@@ -61,7 +61,7 @@ Digest content_key(const Digest& recipe, const std::string& source_lines) {
       for (const char* name : {"Cargo.toml", "Cargo.lock", ".cargo/config.toml"}) files.insert(folder / name);
     }
   }
-  std::vector<std::string> parts{recipe.text()};
+  std::vector<std::string> parts{build_key.text()};
   for (const fs::path& file : files) {
     if (const auto text = read_whole_file(file)) parts.insert(parts.end(), {file, *text});
   }
@@ -100,11 +100,13 @@ std::vector<std::string> RustCrate::settings(Target target) const {
           "CARGO_TERM_COLOR=never"};
 }
 
-Product RustCrate::build(Target target, const Cache& cache) const {
-  const Digest recipe = Digest::of({"rust", folder_.string(), version_, join(settings(target)),
-                                    target == Target::host ? cpu_identity() : gpu_triple});
-  if (const std::optional<std::string> sources = cache.read(recipe)) {
-    if (std::optional<std::string> code = cache.read(content_key(recipe, *sources))) return {.entry = std::move(*code)};
+Artifact RustCrate::build(Target target, const Cache& cache) const {
+  // Two cache entries: build_key leads to the list of source files, and the hash of their contents to the code.
+  const Digest build_key = Digest::of({"rust", folder_.string(), version_, join(settings(target)),
+                                       target == Target::host ? cpu_identity() : gpu_triple});
+  if (const std::optional<std::string> sources = cache.read(build_key)) {
+    if (std::optional<std::string> code = cache.read(content_key(build_key, *sources)))
+      return {.entry = std::move(*code)};
   }
 
   const TemporaryFolder scratch;
@@ -117,18 +119,19 @@ Product RustCrate::build(Target target, const Cache& cache) const {
                  scratch, settings(target), folder_);
   if (!result.succeeded) reject(target, result.output);
 
-  Product product{.entry = scratch.read("code"), .compiled = true};
+  Artifact artifact{.entry = scratch.read("code"), .compiled = true};
   const std::vector<std::string> sources = local_sources(scratch / "target" / triple(target) / "release");
   const std::string lines = join(sources, "\n");
-  const Digest key = content_key(recipe, lines);
+  const Digest key = content_key(build_key, lines);
+  // If a file changed during the build, the code may not match the key, so it is not cached.
   const auto was_edited_meanwhile = [&](const std::string& source) {
     std::error_code ignored;
     return !source.starts_with(scratch.path().string()) && fs::last_write_time(source, ignored) > start;
   };
-  if (std::ranges::any_of(sources, was_edited_meanwhile)) return product;
-  product.cache_failure = cache.write(key, product.entry);
-  if (product.cache_failure.empty()) product.cache_failure = cache.write(recipe, lines);
-  return product;
+  if (std::ranges::any_of(sources, was_edited_meanwhile)) return artifact;
+  artifact.cache_failure = cache.write(key, artifact.entry);
+  if (artifact.cache_failure.empty()) artifact.cache_failure = cache.write(build_key, lines);
+  return artifact;
 }
 
 void RustCrate::reject(Target target, const std::string& messages) const {

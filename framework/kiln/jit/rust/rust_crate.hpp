@@ -18,7 +18,7 @@ class RustCrate {
   explicit RustCrate(const std::filesystem::path& path);
 
   /// An object file or PTX. The cache remembers which files the last build read, and their contents make the key.
-  Product build(Target target, const Cache& cache) const;
+  Artifact build(Target target, const Cache& cache) const;
 
  private:
   std::vector<std::string> settings(Target target) const;
