@@ -51,6 +51,15 @@ def test_names_stay_text_in_junit(kiln):
     assert kinds == {"a<&'?.yaml": "failure"} and name in suite[0][0].text
 
 
+def test_junit_is_well_formed_for_any_bytes(kiln):
+    # Control characters, U+FFFF, an encoded surrogate and a cut sequence. A file's name is also in its message.
+    name = "\x01\x1b\uffff é\U0001d705 \udced\udca0\udc80 \udce2\udc88.yaml"
+    kiln("test", kiln.write(name, "app: none").name, "--junit", "junit.xml", status=2)
+    suite, kinds = verdicts(kiln.folder / "junit.xml")
+    shown = "??? é\U0001d705 ??? ?.yaml"
+    assert kinds == {shown: "error"} and shown in suite[0][0].text and shown in suite[0][0].get("message")
+
+
 def test_stored_result_is_written_only_when_asked(kiln):
     deck, stored = kiln.write("cases/heat.yaml", COMPARES), kiln.folder / "cases/stored/heat.vtkhdf"
     assert "--refresh" in kiln("test", deck, status=2).stdout

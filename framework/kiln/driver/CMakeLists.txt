@@ -1,9 +1,12 @@
+find_package(ICU REQUIRED COMPONENTS uc i18n)
+find_package(pugixml REQUIRED)
 # Both are only headers, so those who use the built library do not need them.
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 kiln_layer(driver PUBLIC kiln_solvers kiln_deck kiln_io
-           PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+           PRIVATE ICU::i18n ICU::uc pugixml::pugixml
+                   $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # A study names the build, and writes out the script that draws its plots.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
