@@ -24,7 +24,7 @@ void as_latin1(const void* /*context*/, UConverterToUnicodeArgs* out, const char
 }
 
 // yaml-cpp could decode UTF-16 itself, but it refuses tabs and lone CRs, so the text is needed before it parses.
-icu::UnicodeString decode(std::string_view bytes, UErrorCode& status) {
+icu::UnicodeString decode(const std::string& bytes, UErrorCode& status) {
   const auto size = static_cast<int32_t>(bytes.size());
   const char* marked = ucnv_detectUnicodeSignature(bytes.data(), size, nullptr, &status);
   const icu::LocalUConverterPointer converter(ucnv_open(marked != nullptr ? marked : "UTF-8", &status));
@@ -77,7 +77,7 @@ std::string without_tabs(std::string text, const std::string& file) {
 
 }  // namespace
 
-std::string clean_text(std::string_view bytes, const std::string& file) {
+std::string clean_text(const std::string& bytes, const std::string& file) {
   UErrorCode status = U_ZERO_ERROR;
   icu::UnicodeString letters = decode(bytes, status);
   straighten_syntax(letters, status);

@@ -9,7 +9,7 @@ namespace kiln::internal {
 
 /// From UTF-8, UTF-16 with a byte-order mark, or Latin-1, to UTF-8 that yaml-cpp can parse, with the same line numbers.
 /// Typographic characters inside keys and values are kept.
-std::string clean_text(std::string_view bytes, const std::string& file);
+std::string clean_text(const std::string& bytes, const std::string& file);
 
 /// Reads the digits of a number such as 2, .5, 1e-3 or 1d-3 from the front of the text, and removes them. The result is
 /// infinite if no double can hold it.
