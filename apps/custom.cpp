@@ -51,8 +51,8 @@ QFunction users_qfunction(const Job& job, const DeckValue& block, const DeckValu
   return function;
 }
 
-// A weak form that reads at.u_t turns a rate of NaN into a result of NaN.
-bool reads_rate(Operator form, const Vector& u) {
+// For a weak form that does not state `uses_rate`: if it reads at.u_t, a rate of NaN gives a result of NaN.
+bool rate_reaches_result(Operator form, const Vector& u) {
   Vector rate = like(u), result = like(u);
   const auto is_spoilt_by = [&](double value) {
     fill(rate, value);
@@ -66,12 +66,21 @@ bool reads_rate(Operator form, const Vector& u) {
 
 Operator volume_terms(const Job& job, const Space& space, const Vector& u) {
   const DeckValue block = job.deck["qfunction"], materials = job.deck["materials"];
+  std::optional<bool> uses_rate;
   Operator form =
       sum_over(materials ? materials_of(job) : std::vector{materials["all"]}, [&](const DeckValue& material) {
-        return Operator(space, users_qfunction(job, block, material, {}), job.in(material.key()));
+        const QFunction function = users_qfunction(job, block, material, {});
+        if (function.promises().states_rate) uses_rate = function.promises().uses_rate;
+        return Operator(space, function, job.in(material.key()));
       });
+  if (const DeckValue modes = block["near_null_space"]) {
+    const bool is_rigid = modes.choice({"rigid", "constants"}) == "rigid";
+    if (is_rigid && space.components() != space.dimension())
+      modes.fail("rigid motions need a component for each direction.");
+    form.set_near_null_space(is_rigid ? rigid_rotations : NearNullSpace());
+  }
   if (!job.deck["time"]) return form;
-  if (block.blame([&] { return reads_rate(form, u); })) {
+  if (uses_rate ? *uses_rate : block.blame([&] { return rate_reaches_result(form, u); })) {
     job.log().progress("  equation  F(u, u') = 0, since the weak form reads at.u_t");
     return form;
   }
@@ -98,7 +107,8 @@ void fix_components(const Job& job, Constraints& fixed, const DeckValue& boundar
 }  // namespace
 
 void custom(Job& job) {
-  const DeckValue block = job.deck["qfunction"].only({"file", "crate", "name", "components", "bake"});
+  const DeckValue block =
+      job.deck["qfunction"].only({"file", "crate", "name", "components", "bake", "near_null_space"});
   if (!block) block.fail("this key is missing. Name a header and a struct: {{file: fisher.hpp, name: Fisher}}.");
   const auto components = static_cast<int>(block["components"].otherwise("1").integer(1, Space::max_components));
   const Space space = job.make_space(components);

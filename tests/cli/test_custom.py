@@ -18,6 +18,11 @@ struct Leak {
   auto operator()(const auto& at) const { return Integrand{conductance * at.u}; }
 };
 
+struct Late {
+  static constexpr bool uses_rate = true;
+  auto operator()(const auto& at) const { return Integrand{select(at.t > 0, 2 * at.u_t, 0.0) + at.u}; }
+};
+
 struct Slow {
   auto operator()(const auto& at) const { return Integrand{2 * at.u_t + at.u}; }
 };
@@ -56,6 +61,17 @@ def test_a_time_block_adds_the_rate(kiln):
 def test_a_weak_form_may_have_its_own_rate(kiln):
     run = kiln.run(DECK, set={**TIME, "qfunction.name": "Slow", "materials": "null"})
     assert run.report["end"] == pytest.approx(0.5 * math.exp(-0.5), abs=1e-5)
+
+
+def test_a_stated_rate_counts_though_the_first_state_hides_it(kiln):
+    run = kiln.run(DECK, set={**TIME, "qfunction.name": "Late", "materials": "null"})
+    assert run.report["end"] == pytest.approx(0.5 * math.exp(-0.5), abs=1e-5)
+
+
+def test_a_near_null_space_must_suit_the_field(kiln):
+    assert kiln.run(DECK, set={"qfunction.near_null_space": "constants", "boundaries.xmin.u": 3}).report["end"] == pytest.approx(3)
+    message = kiln.run(DECK, set={"qfunction.near_null_space": "rigid", "qfunction.components": 2}, status=2).stderr
+    assert "near_null_space" in message and "each direction" in message
 
 
 @pytest.mark.parametrize("wrong", ["difusivity * at.grad_u", "diffusivity * at.grad"])

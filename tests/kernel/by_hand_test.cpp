@@ -41,10 +41,10 @@ struct Form : qfunctions::Diffusion {
   explicit Form(const void* memory) { load_fields(*this, memory); }
 };
 
-using Linear = Along<Table<Symmetry::identity, 2, 2, 0>, Table<Symmetry::odd, 2, 2, 0>>;
-using Flat = Along<Table<Symmetry::identity, 1, 1, 0>, Table<Symmetry::identity, 1, 1, 0>>;
+using Linear = Along<BasisMatrix<Symmetry::identity, 2, 2, 0>, BasisMatrix<Symmetry::odd, 2, 2, 0>>;
+using Flat = Along<BasisMatrix<Symmetry::identity, 1, 1, 0>, BasisMatrix<Symmetry::identity, 1, 1, 0>>;
 template <int BindingIndex>
-using Nodal = Field<BindingIndex, double, Access::indexed, 1, false, true, 0, Linear, Linear, Flat>;
+using Nodal = NodalField<BindingIndex, double, Access::indexed, 1, false, true, 0, Linear, Linear, Flat>;
 
 struct Plan {
   using Sources = List<Nodal<0>>;

@@ -1,6 +1,6 @@
 # A folder includes only itself and folders before it. Those that kernels see include only each other.
 cmake_minimum_required(VERSION 3.22)
-set(layers core pointwise kernel comm device jit runtime basis mesh linalg space operator solvers deck io driver qfunctions operators apps)
+set(layers core pointwise kernel comm device jit runtime planner basis mesh linalg space operator solvers deck io driver qfunctions operators apps)
 set(seen_by_kernels pointwise kernel qfunctions)
 
 file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/framework/* ${ROOT}/qfunctions/* ${ROOT}/operators/* ${ROOT}/apps/*)

@@ -2,8 +2,7 @@
 
 #include "kiln/solvers/algebraic/coarse_solver.hpp"
 #include "kiln/solvers/krylov.hpp"
-#include "kiln/solvers/krylov/spectrum.hpp"
-#include "kiln/solvers/linear/null_space.hpp"
+#include "kiln/solvers/krylov/lanczos.hpp"
 #include "tests/solvers/problems.hpp"
 
 namespace kiln::solvers {
@@ -68,7 +67,7 @@ TEST_P(ParallelMultigrid, IsSymmetricAndFollowsTheContext) {
     problem.function.set("conductivity", 1);
     const Multigrid multigrid(jacobian, smoother);
     Vector x = like(problem.u), y = like(x), mx = like(x), my = like(x);
-    copy(internal::noise(problem.constraints), x);
+    copy(internal::random_vector(problem.constraints), x);
     multiply(x, x, y);
     multigrid.apply(x, mx);
     multigrid.apply(y, my);
@@ -102,9 +101,9 @@ TEST_P(ParallelMultigrid, BothCoarseSolversContract) {
     problem->constraints.fix("all", 0);
     const Jacobian a = problem->f.jacobian(problem->u, {.constraints = problem->constraints});
     const internal::CoarseProblem coarse{a.matrix(), problem->constraints.fixed(), problem->space.components(), 2,
-                                         internal::rigid_rotations(problem->space)};
+                                         a.near_null_space()};
     for (const auto make : {internal::replicated_solver, internal::distributed_solver}) {
-      const std::shared_ptr<internal::Cycle> cycle = make(runtime(), coarse);
+      const std::shared_ptr<internal::VCycle> cycle = make(runtime(), coarse);
       FloatVector error = problem->space.vector<float>(), defect = like(error), change = like(error);
       fill(error, 1);
       problem->constraints.fill(error);
@@ -112,7 +111,7 @@ TEST_P(ParallelMultigrid, BothCoarseSolversContract) {
       for (int repeat = 0; repeat < 8; ++repeat) {
         a.apply(error, defect);
         problem->constraints.fill(defect, 7);
-        cycle->cancel(defect, change);
+        cycle->run(defect, change);
         axpby(1, change, 1, error);
       }
       EXPECT_LT(norm(error), std::pow(0.6, 8) * first);

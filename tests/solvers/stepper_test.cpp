@@ -2,6 +2,7 @@
 
 #include "kiln/solvers/explicit_stepper.hpp"
 #include "kiln/solvers/implicit_stepper.hpp"
+#include "kiln/solvers/nonlinear/snapshot.hpp"
 #include "tests/solvers/problems.hpp"
 
 namespace kiln::solvers {
@@ -81,7 +82,7 @@ TEST_P(ParallelImplicit, ReproducibleStepsThatKeepTheirSetUpRebuildOnlyOnDrift) 
     Problem problem(runtime, {.elements = {18, 14}, .kershaw = 0.7}, "Nonlinear", {{"capacity", 1}, {"stiffening", 1}});
     problem.constraints.fix("xmin", 0.5);
     ImplicitStepper stepper(problem.f, problem.constraints, {.preconditioner = Preconditioner::multigrid});
-    stepper.solver().keep_set_up({});
+    stepper.solver().resume({});
     const Size before = testing::times_entered(runtime, "coarse");
     for (int n = 0; n < 3; ++n) stepper.advance(problem.u, 0.1 * n, 0.1);
     return testing::times_entered(runtime, "coarse") - before;

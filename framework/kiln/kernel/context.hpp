@@ -49,6 +49,10 @@ constexpr Promises promises_of() {
   if constexpr (requires { Function::uses_gradients; }) promises.uses_gradients = Function::uses_gradients;
   if constexpr (requires { Function::is_componentwise; }) promises.is_componentwise = Function::is_componentwise;
   if constexpr (requires { Function::varies_in_time; }) promises.varies_in_time = Function::varies_in_time;
+  if constexpr (requires { Function::uses_rate; }) {
+    promises.uses_rate = Function::uses_rate;
+    promises.states_rate = true;
+  }
   return promises;
 }
 

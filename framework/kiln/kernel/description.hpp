@@ -7,7 +7,7 @@ enum class FieldType : int { boolean, integer, single, real };
 
 constexpr int size_of(FieldType type) { return type == FieldType::boolean ? 1 : type == FieldType::real ? 8 : 4; }
 
-/// What a QFunction may promise, as `static constexpr bool` members of these names. Each makes its kernels faster.
+/// What a QFunction may promise, as `static constexpr bool` members of these names.
 struct Promises {
   /// The result is affine in the unknown, so the Jacobian does not depend on it.
   bool is_linear = false;
@@ -17,6 +17,8 @@ struct Promises {
   bool is_componentwise = false;
   /// False: the Jacobian does not depend on at.t.
   bool varies_in_time = true;
+  /// Whether a weak form has its own term in at.u_t. It counts only if the struct states it.
+  bool uses_rate = false, states_rate = false;
 };
 
 inline constexpr int max_fields = 64, max_names_length = 2048, max_context_bytes = 32768;

@@ -1,4 +1,4 @@
-kiln_layer(linalg PUBLIC kiln_runtime)
+kiln_layer(linalg PUBLIC kiln_planner)
 
 # A loop's vectorised body and its remainder must round alike, or results would depend on the partition.
 set(is_own_code $<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:$<TARGET_PROPERTY:KILN_OWN_CODE>>>)

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kiln/core/error.hpp"
+#include "kiln/planner/planner.hpp"
 
 namespace kiln::internal {
 
@@ -52,10 +53,8 @@ struct Loops {
 
   explicit Loops(const Runtime& runtime) : results(runtime.device(), kernel::max_sums, "sums") {
     results.zero();
-    const RuntimeOptions& options = runtime.options();
-    if (!options.also_compile_for.empty()) {
-      runtime.jit().precompile({loop_source(options.reproducible)}, options.also_compile_for);
-    }
+    Planner::of(runtime)->announce(
+        [&](const Target&) { return std::vector{loop_source(runtime.options().reproducible)}; });
     if (runtime.device().is_gpu()) load(runtime);
   }
 

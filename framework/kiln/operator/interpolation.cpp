@@ -6,6 +6,9 @@ namespace kiln {
 
 using internal::FieldPlan;
 using internal::Precision;
+using internal::argument::Nodal;
+using internal::argument::Part;
+using internal::argument::Role;
 
 struct Interpolation::State {
   struct Way {
@@ -24,19 +27,19 @@ struct Interpolation::State {
                               .quadrature = Quadrature::lobatto(to.degree() + 1),
                               .precision = precision,
                               .copies = from.components(),
-                              .function = "PassOn"};
+                              .function = internal::function::Identity{}};
     const auto field = [&](const std::shared_ptr<internal::Port>& port, bool is_at_points) {
       return FieldPlan{.port = port,
                        .access = is_at_points ? kernel::Access::owned : kernel::Access::indexed,
                        .is_copied = true,
                        .tables = plan.tables_of(port->space.shared_nodes()->basis)};
     };
-    const std::string source =
-        plan.add_source(field(ports.source(Field::value(is_transposed ? to : from)), is_transposed));
-    const std::string target =
-        plan.add_target(field(ports.target(Field::value(is_transposed ? from : to)), !is_transposed));
-    plan.inputs = {internal::part_of(Field::Kind::value, source)};
-    plan.results = {internal::part_of(Field::Kind::value, target)};
+    const int source =
+        plan.add(Role::source, field(ports.source(Field::value(is_transposed ? to : from)), is_transposed));
+    const int target =
+        plan.add(Role::target, field(ports.target(Field::value(is_transposed ? from : to)), !is_transposed));
+    plan.inputs = {Nodal{Role::source, source, Part::value}};
+    plan.results = {Nodal{Role::target, target, Part::value}};
     return {ports, internal::ElementKernel(plan)};
   }
 

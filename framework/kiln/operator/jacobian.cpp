@@ -13,6 +13,25 @@ using internal::LinearTerm;
 using internal::Precision;
 using internal::Term;
 
+namespace internal {
+
+/// Counts how often a value was not the one seen last.
+template <class T>
+class ChangeCounter {
+ public:
+  Size after(T value) {
+    if (last_ != value) ++changes_;
+    last_ = std::move(value);
+    return changes_;
+  }
+
+ private:
+  std::optional<T> last_;
+  Size changes_ = 0;
+};
+
+}  // namespace internal
+
 struct Jacobian::State {
   std::shared_ptr<Operator::State> of;
   /// The value of u, on the operator's own space. A linear operator has none.
@@ -32,14 +51,16 @@ struct Jacobian::State {
     std::array<internal::Ports, 2> ports{internal::Ports(Precision::full), internal::Ports(Precision::single)};
   };
   std::unique_ptr<Parts> made;
-  std::vector<internal::ElementKernel*> running;
+  internal::ChangeCounter<std::pair<bool, std::vector<Size>>> version;
+  internal::ChangeCounter<std::vector<internal::LaunchConstants>> launch_version;
 
   Parts& parts() {
     if (made && made->have_history == (of->history != nullptr)) return *made;
     made = std::make_unique<Parts>(of->history != nullptr);
     for (const Term& term : of->terms) {
       if (term.input_space() == nullptr || term.output_space() == nullptr) continue;
-      made->list.push_back({LinearTerm({moved_to_space(term), term.is_linear() ? std::nullopt : u}, options.tangent)});
+      made->list.push_back(
+          {LinearTerm(of, {term.on(space, quadrature), term.is_linear() ? std::nullopt : u}, options.tangent)});
     }
     if (made->list.empty()) throw InputError("A Jacobian needs an operator with an active input and an active output.");
     return *made;
@@ -47,43 +68,10 @@ struct Jacobian::State {
 
   const Space& output_space() { return *parts().list.front().linear.term().output_space(); }
 
-  Term moved_to_space(Term term) const {
-    if (*term.input_space() == space && !quadrature) return term;
-    if (*term.input_space() != *term.output_space()) {
-      throw InputError("Only an operator from a space to itself can move to another degree.");
-    }
-    const int points = term.quadrature.size() + space.degree() - term.input_space()->degree();
-    if (std::ranges::none_of(term.inputs, [](const Field& input) { return input.points.has_value(); })) {
-      const bool is_lobatto = term.quadrature.rule == Quadrature::Rule::lobatto;
-      term.quadrature = quadrature   ? *quadrature
-                        : is_lobatto ? Quadrature::lobatto(std::max(points, 2))
-                                     : Quadrature::gauss(std::max(points, 1));
-    }
-    for (auto* fields : {&term.inputs, &term.outputs}) {
-      for (Field& field : *fields) {
-        if (field.is_active()) field.space = space;
-      }
-    }
-    return term;
-  }
-
-  /// Each count only grows, so their sum changes when any does. A history matters only along with a new u.
-  LinearTerm::Moment moment(const Term& term) const {
-    Size version = term.function.context().version() + of->shift_changes;
-    if (term.function.promises().varies_in_time) version += of->time_changes;
-    if (!term.is_linear()) version += u->vector->version();
-    for (const Field& input : term.inputs) {
-      if (input.vector && input.vector != of->history) version += input.vector->version();
-      if (input.points) version += input.points->storage().version();
-    }
-    return {version, of->clock};
-  }
-
-  const std::vector<internal::ElementKernel*>& kernels(Precision precision) {
-    running.clear();
+  std::vector<internal::ElementKernel*> kernels(Precision precision) {
+    std::vector<internal::ElementKernel*> running;
     for (Part& part : parts().list) {
-      auto* kernel =
-          part.linear.kernel(precision, made->ports[static_cast<int>(precision)], moment(part.linear.term()));
+      auto* kernel = part.linear.kernel(precision, made->ports[static_cast<int>(precision)]);
       if (kernel != nullptr) running.push_back(kernel);
     }
     return running;
@@ -91,9 +79,9 @@ struct Jacobian::State {
 
   template <class T>
   void apply_add(const BasicVector<T>& x, BasicVector<T>& y) {
-    const auto& all = kernels(internal::precision_of<T>);
+    const auto all = kernels(internal::precision_of<T>);
     made->ports[static_cast<int>(internal::precision_of<T>)].connect_agreed(x, y);
-    sweep(all, of->clock);
+    sweep(std::vector<internal::DomainKernel*>(all.begin(), all.end()), of->clock);
     if (options.constraints) options.constraints->fill(y);
   }
 
@@ -103,7 +91,7 @@ struct Jacobian::State {
     Vector result(space.runtime(), space.size() * (whole_blocks ? space.components() : 1), "diagonal");
     result.zero();
     for (Part& part : parts().list) {
-      const internal::StoredTangent tangent = part.linear.tangent(moment(part.linear.term()));
+      const internal::StoredTangent tangent = part.linear.tangent();
       if (!part.diagonal) part.diagonal.emplace(part.linear.term());
       part.diagonal->add(tangent, whole_blocks, result);
     }
@@ -164,15 +152,43 @@ void Jacobian::linearize_at(const Vector& u) {
 }
 
 Size Jacobian::version() const {
-  Size sum = 0;
-  for (const Term& term : state_->of->terms) sum += state_->moment(term).version;
-  return sum;
+  std::vector<Size> of_terms;
+  for (State::Part& part : state_->parts().list) of_terms.push_back(part.linear.version());
+  return state_->version.after({state_->made->have_history, std::move(of_terms)});
+}
+
+Size Jacobian::launch_version() const {
+  std::vector<internal::LaunchConstants> constants;
+  for (internal::ElementKernel* kernel : state_->kernels(Precision::single)) {
+    kernel->prepare(state_->of->clock);
+    constants.push_back(kernel->launch_constants());
+  }
+  return state_->launch_version.after(std::move(constants));
+}
+
+std::vector<std::vector<double>> Jacobian::near_null_space() const {
+  const std::optional<NearNullSpace>& stated = state_->of->near_null_space;
+  if (!stated) {
+    const bool may_be_displacement = space().components() == space().dimension() && space().shared_nodes()->mesh;
+    return may_be_displacement && space().dimension() > 1 ? rigid_rotations(space())
+                                                          : std::vector<std::vector<double>>{};
+  }
+  if (!*stated) return {};
+  std::vector<std::vector<double>> modes = (*stated)(space());
+  const Communicator& ranks = space().runtime().communicator();
+  const Size most = ranks.max<Size>(std::ssize(modes));
+  ranks.agree([&] {
+    if (std::ssize(modes) != most) throw InputError("A near-null space must have as many modes on every rank.");
+    for (const std::vector<double>& mode : modes) {
+      internal::require_same_size("A near-null space", std::ssize(mode), space().size());
+    }
+  });
+  return modes;
 }
 
 bool Jacobian::is_symmetric() const {
-  return std::ranges::all_of(state_->parts().list, [&](State::Part& part) {
-    return part.linear.pattern(state_->moment(part.linear.term())).is_symmetric;
-  });
+  return std::ranges::all_of(state_->parts().list,
+                             [](State::Part& part) { return part.linear.pattern().is_symmetric; });
 }
 
 Vector Jacobian::diagonal() const {
@@ -200,7 +216,7 @@ SparseMatrix Jacobian::matrix() const {
   const auto timed = space().runtime().time("matrix");
   internal::MatrixAssembler assembler(state_->output_space(), space(), constraints());
   for (State::Part& part : state_->parts().list) {
-    assembler.add(part.linear.term(), part.linear.tangent(state_->moment(part.linear.term())));
+    assembler.add(part.linear.term(), part.linear.tangent());
   }
   return assembler.finish();
 }

@@ -51,7 +51,8 @@ class Jacobian : public LinearOperator, public FloatLinearOperator {
   /// Moves to a new u, which is copied. Jacobians made by `on` move with it.
   void linearize_at(const Vector& u);
 
-  /// Changes whenever the Jacobian may have.
+  /// Changes whenever the Jacobian may have. For linear terms that is found from their values, so a new source is no
+  /// change.
   Size version() const;
   /// Found from the tangent's values at all points.
   bool is_symmetric() const;
@@ -68,8 +69,13 @@ class Jacobian : public LinearOperator, public FloatLinearOperator {
   /// The space of x.
   const Space& space() const;
   const std::optional<Constraints>& constraints() const;
+  /// The operator's near-null space at this space's nodes, without the constants: [mode][entry].
+  std::vector<std::vector<double>> near_null_space() const;
   /// One entry per term, for double precision.
   std::vector<KernelReport> kernels() const;
+
+  /// Internal: changes when a recording of a single-precision apply must be made again, though `version` is the same.
+  Size launch_version() const;
 
   struct State;
   explicit Jacobian(std::shared_ptr<State> state) : state_(std::move(state)) {}

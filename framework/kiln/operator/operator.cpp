@@ -19,8 +19,7 @@ Term weak_form(const Space& space, const QFunction& form, const Over& over, cons
   const Field gradient = form.promises().uses_gradients ? Field::gradient(space) : Field{Field::Kind::absent};
   Over where = over;
   where.quadrature = internal::quadrature_for(over, space.degree());
-  return Term::of(form, Term::Adaptor::weak_form, Term::inputs_of_at(space, form, known),
-                  {Field::value(space), gradient}, where);
+  return Term::of_at(form, internal::Adaptor::weak_form, {space, known}, {Field::value(space), gradient}, where);
 }
 
 /// The space that the terms have for one side, if any has an active field there.
@@ -53,7 +52,7 @@ void Operator::State::prepare() {
 }
 
 void Operator::State::run() {
-  std::vector<internal::ElementKernel*> all(kernels.size());
+  std::vector<internal::DomainKernel*> all(kernels.size());
   std::ranges::transform(kernels, all.begin(), [](internal::ElementKernel& kernel) { return &kernel; });
   sweep(all, clock);
 }
@@ -63,17 +62,24 @@ Operator::Operator(const Space& space, const QFunction& form, const Over& over, 
 
 Operator::Operator(const QFunction& function, const std::vector<Field>& inputs, const std::vector<Field>& outputs,
                    const Over& over)
-    : state_(state_of({Term::of(function, Term::Adaptor::none, inputs, outputs, over)})) {}
+    : state_(state_of({Term::general(function, inputs, outputs, over)})) {}
 
 Operator operator+(const Operator& a, const Operator& b) {
   std::vector<Term> terms = a.state_->terms;
   terms.insert(terms.end(), b.state_->terms.begin(), b.state_->terms.end());
-  for (Term& term : terms) {
-    if (term.adaptor == Term::Adaptor::weak_form) term.inputs[Term::history_input] = {Field::Kind::absent};
-  }
+  for (Term& term : terms) term.set_history(nullptr);
   common_space(terms, &Term::input_space);
   common_space(terms, &Term::output_space);
-  return Operator(state_of(std::move(terms)));
+  Operator sum(state_of(std::move(terms)));
+  sum.state_->near_null_space = (a.state_->near_null_space ? a : b).state_->near_null_space;
+  return sum;
+}
+
+Operator& Operator::operator+=(const Operator& other) {
+  Operator sum = *this + other;
+  sum.set_time(state_->clock.time);
+  if (state_->history) sum.set_rate(state_->clock.shift, *state_->history);
+  return *this = sum;
 }
 
 void Operator::apply(const Vector& u, Vector& y) const {
@@ -100,27 +106,26 @@ void Operator::apply() const {
   state_->run();
 }
 
-void Operator::set_time(double time) {
-  if (std::exchange(state_->clock.time, time) != time) ++state_->time_changes;
-}
+void Operator::set_time(double time) { state_->clock.time = time; }
 
 void Operator::set_rate(double shift, const Vector& history) {
   if (!state_->history) {
     history.runtime().communicator().agree(
         [&] { internal::require_same_size("A history", history.size(), space().size()); });
-  }
-  if (std::exchange(state_->clock.shift, shift) != shift || !state_->history) ++state_->shift_changes;
-  if (state_->history) {
+    state_->history = std::make_shared<Vector>(history.share());
+    for (Term& term : state_->terms) term.set_history(state_->history);
+    state_->kernels.clear();
+    state_->ports = internal::Ports();
+  } else if (!history.shares_with(*state_->history)) {
     *state_->history = history.share();
-    return;
+    ++state_->histories;
   }
-  const Field field = Field::value(space(), history);
-  state_->history = field.vector;
-  for (Term& term : state_->terms) {
-    if (term.adaptor == Term::Adaptor::weak_form) term.inputs[Term::history_input] = field;
-  }
-  state_->kernels.clear();
-  state_->ports = internal::Ports();
+  state_->clock.shift = shift;
+}
+
+Operator& Operator::set_near_null_space(NearNullSpace modes) {
+  state_->near_null_space = std::move(modes);
+  return *this;
 }
 
 bool Operator::is_linear() const { return std::ranges::all_of(state_->terms, &Term::is_linear); }

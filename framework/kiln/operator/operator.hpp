@@ -6,6 +6,7 @@
 
 #include "kiln/operator/field.hpp"
 #include "kiln/operator/jacobian.hpp"
+#include "kiln/operator/near_null_space.hpp"
 #include "kiln/operator/qfunction.hpp"
 
 namespace kiln {
@@ -27,7 +28,8 @@ class Operator {
 
   /// A new operator with the terms of both, which share their halo exchanges. It starts steady, at time 0.
   friend Operator operator+(const Operator& a, const Operator& b);
-  Operator& operator+=(const Operator& other) { return *this = *this + other; }
+  /// Makes this handle such a sum, with the time and rate that it had. Other handles keep the old operator.
+  Operator& operator+=(const Operator& other);
 
   /// y = F(u). Other vectors that are results are overwritten too.
   void apply(const Vector& u, Vector& y) const;
@@ -40,6 +42,11 @@ class Operator {
   void set_time(double time);
   /// Makes at.u_t = shift u + history, as an implicit time step needs. Before this is called, at.u_t is zero.
   void set_rate(double shift, const Vector& history);
+
+  /// States the modes that multigrid must keep on its coarse levels, and in which a singular problem may float. `{}`
+  /// says that there are only constants. A sum takes the first statement among its parts. With none, a space that has a
+  /// component for each direction is taken for a displacement. State it before the first solve.
+  Operator& set_near_null_space(NearNullSpace modes);
 
   /// dF/du at u, by dual numbers.
   Jacobian jacobian(const Vector& u, const JacobianOptions& options = {}) const;

@@ -13,6 +13,7 @@
 
 namespace kiln {
 
+using internal::Adaptor;
 using internal::Term;
 
 struct Quantity::Piece {
@@ -41,12 +42,11 @@ struct Quantity::Piece {
 
   /// Runs the kernel that is kept under the key, which `outputs` describes on first use.
   template <class MakeOutputs>
-  const internal::KernelPlan& run(const std::string& key, Term::Adaptor adaptor, const Over& where,
+  const internal::KernelPlan& run(const std::string& key, Adaptor adaptor, const Over& where,
                                   const MakeOutputs& outputs, const Vector& u, Vector& y, double time) {
     if (!samplers.contains(key)) {
       internal::Ports ports;
-      const auto plan =
-          Term::of(function, adaptor, Term::inputs_of_at(space, function, known), outputs(), where).plan(ports);
+      const auto plan = Term::of_at(function, adaptor, {space, known}, outputs(), where).plan(ports);
       samplers.emplace(key, Sampler{ports, internal::ElementKernel(plan)});
     }
     Sampler& sampler = samplers.at(key);
@@ -61,7 +61,7 @@ struct Quantity::Piece {
     Vector unused(space.runtime(), 0);
     const auto outputs = [&] { return std::vector{Field::data(PointData(space, 2, where))}; };
     const auto& plan =
-        run(&where == &over ? "integral" : "extremes", Term::Adaptor::integrand, where, outputs, u, unused, time);
+        run(&where == &over ? "integral" : "extremes", Adaptor::integrand, where, outputs, u, unused, time);
     const int interleave = internal::Target::of(space.runtime().device()).lanes;
     return {{internal::in(plan.data.front().points.storage()), plan.points_per_item(), interleave,
              domain->interior().end(), domain->halo().first, domain->halo().end()},
@@ -108,7 +108,9 @@ double Quantity::integral_of_power(int power, const Vector& u, double time) cons
 
 double Quantity::largest(double sign, const Vector& u, double time) const {
   const Runtime& runtime = space().runtime();
-  Vector parts(runtime, runtime.device().is_gpu() ? 16384 : 1);
+  // Each of a GPU's threads finds the largest of its own share, and the host the largest of those.
+  constexpr Size gpu_threads = 16384;
+  Vector parts(runtime, runtime.device().is_gpu() ? gpu_threads : 1);
   fill(parts, -std::numeric_limits<double>::infinity());
   for (const auto& piece : pieces_) {
     const auto [samples, count] = piece->sample(piece->at_nodes(), u, time);
@@ -157,8 +159,8 @@ Vector Quantity::at_nodes(const Vector& u, int components, double time) const {
   Vector values = target.vector(), counts = scalar.vector();
   for (const auto& piece : pieces_) {
     const auto outputs = [&] { return std::vector{Field::value(target), Field::value(scalar, scalar.vector())}; };
-    const auto& plan = piece->run(fmt::format("nodes {}", components), Term::Adaptor::nodal_mean, piece->at_nodes(),
-                                  outputs, u, values, time);
+    const auto& plan = piece->run(fmt::format("nodes {}", components), Adaptor::nodal_mean, piece->at_nodes(), outputs,
+                                  u, values, time);
     axpby(1, *plan.targets.back().port->vector, 1, counts);
   }
   internal::for_each(u.runtime(), values.size(),

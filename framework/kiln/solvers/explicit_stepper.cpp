@@ -6,7 +6,7 @@
 #include "kiln/core/error.hpp"
 #include "kiln/kernel/loops/stepping.hpp"
 #include "kiln/linalg/loop.hpp"
-#include "kiln/solvers/krylov/spectrum.hpp"
+#include "kiln/solvers/krylov/lanczos.hpp"
 
 namespace kiln::solvers {
 
@@ -39,9 +39,9 @@ double ExplicitStepper::stable_step(const Vector& u, double time) {
   // In this many steps Lanczos' method comes within the margin, even of a mode that lives in one element.
   constexpr int steps = 50;
   constexpr double margin = 1.02;
-  const internal::Spectrum spectrum = internal::estimate_spectrum<double>(
+  const internal::Spectrum spectrum = internal::lanczos<double>(
       f_.jacobian(u, {.constraints = constraints_, .tangent = Tangent::recomputed}),
-      [&](const Vector& r, Vector& z) { multiply(inverse_mass, r, z); }, internal::noise(constraints_), steps);
+      [&](const Vector& r, Vector& z) { multiply(inverse_mass, r, z); }, internal::random_vector(constraints_), steps);
   if (std::isnan(spectrum.highest)) throw SolveError("No stable step was found: a coefficient is NaN or infinite.");
   return 2 / std::sqrt(margin * spectrum.highest);
 }
@@ -61,7 +61,8 @@ void ExplicitStepper::advance(Vector& u, Vector& v, double time, double end) {
   add_force(u, end);
   for_each(runtime, v.size(), kernel::Kick{step, in(mass_), damping_values(), in(force_), inout(v)});
 
-  // Fixed values move at their own central difference. Their force is never used, so it lends its entries.
+  // A fixed unknown's velocity is the central difference of its values one step before and one step after `end`. The
+  // earlier value is put into force_, whose entries at fixed unknowns no step depends on, to save a vector.
   constraints_.impose(force_, time);
   constraints_.impose(v, end + step);
   for_each(runtime, fixed_.size(), kernel::ListedSlopes{2 * step, in(fixed_), in(force_), inout(v)});

@@ -8,7 +8,7 @@
 #include "kiln/kernel/loops/vector.hpp"
 #include "kiln/linalg/loop.hpp"
 #include "kiln/operator/interpolation.hpp"
-#include "kiln/solvers/krylov/spectrum.hpp"
+#include "kiln/solvers/krylov/lanczos.hpp"
 #include "kiln/solvers/multigrid/degree_levels.hpp"
 
 namespace kiln::solvers {
@@ -42,30 +42,32 @@ class Multigrid::Hierarchy {
     top_ = make_level(jacobian, smoother == Smoother::automatic ? is_high : smoother == Smoother::schwarz);
   }
 
-  bool is_due_for_rebuild() { return !version_ || bottom_->has_drifted(); }
+  bool is_due_for_rebuild() { return !versions_ || bottom_->has_drifted(); }
 
+  // Each level follows its own Jacobian, so a change that leaves their values as they are costs no set-up.
   void update(bool from_scratch) {
-    if (!from_scratch && version_ == jacobian_.version()) return;
+    if (!from_scratch && versions_ == versions()) return;
     const auto region = runtime_.time("multigrid set-up");
     const bool rebuilds = from_scratch || is_due_for_rebuild();
-    version_.reset();
-    recording_ = {};
-    cycles_ = 0;
+    versions_.reset();
+    forget_recording();
     if (rebuilds) bottom_->rebuild();
     for (const auto& level : levels_) level->update(rebuilds);
-    version_ = jacobian_.version();
+    versions_ = versions();
   }
 
   const FloatVector& cycle(const Vector& residual) {
     require_same_size("Multigrid", defect_.size(), residual.size());
     update(false);
+    if (recording_ && recorded_launches_ != launch_versions()) forget_recording();
     for_each(runtime_, defect_.size(), kernel::ScaledCopy<double, float>{-1, in(residual), out(defect_)});
     // The first cycle may compile and allocate. Later ones are replayed, since coarse levels cost little but their
     // launches.
     if (cycles_++ == 1 && runtime_.communicator().size() == 1 && top_->only_queues()) {
-      recording_ = runtime_.device().record([this] { top_->cancel(defect_, x_); });
+      recorded_launches_ = launch_versions();
+      recording_ = runtime_.device().record([this] { top_->run(defect_, x_); });
     }
-    recording_ ? recording_.replay() : top_->cancel(defect_, x_);
+    recording_ ? recording_.replay() : top_->run(defect_, x_);
     return x_;
   }
 
@@ -78,14 +80,32 @@ class Multigrid::Hierarchy {
   }
 
  private:
-  std::shared_ptr<Cycle> make_level(const Jacobian& jacobian, bool uses_schwarz) {
+  std::vector<Size> versions() const {
+    std::vector<Size> all{bottom_->jacobian().version()};
+    for (const auto& level : levels_) all.push_back(level->jacobian().version());
+    return all;
+  }
+
+  std::vector<Size> launch_versions() const {
+    std::vector<Size> all;
+    all.reserve(levels_.size());
+    for (const auto& level : levels_) all.push_back(level->jacobian().launch_version());
+    return all;
+  }
+
+  void forget_recording() {
+    recording_ = {};
+    cycles_ = 0;
+  }
+
+  std::shared_ptr<VCycle> make_level(const Jacobian& jacobian, bool uses_schwarz) {
     const Space& space = jacobian.space();
     degrees_.push_back(std::to_string(space.degree()));
     if (space.degree() == 1) return bottom_ = std::make_shared<AssembledLevel>(jacobian);
     const Space coarse = space.with_degree(space.degree() / 2);
     const Interpolation up(coarse, space);
-    Level::Coarser coarser{make_level(jacobian.on(coarse), uses_schwarz), std::make_shared<Transposed>(up),
-                           std::make_shared<Interpolation>(up), coarse.size()};
+    SmoothedLevel::Coarser coarser{make_level(jacobian.on(coarse), uses_schwarz), std::make_shared<Transposed>(up),
+                                   std::make_shared<Interpolation>(up), coarse.size()};
     return levels_.emplace_back(std::make_shared<MatrixFreeLevel>(jacobian, uses_schwarz, std::move(coarser)));
   }
 
@@ -95,10 +115,11 @@ class Multigrid::Hierarchy {
   std::vector<std::string> degrees_;
   std::vector<std::shared_ptr<MatrixFreeLevel>> levels_;  ///< From coarse to fine.
   std::shared_ptr<AssembledLevel> bottom_;
-  std::shared_ptr<Cycle> top_;
-  std::optional<Size> version_;
+  std::shared_ptr<VCycle> top_;
+  std::optional<std::vector<Size>> versions_;  ///< Nothing until a set-up has succeeded.
   Size cycles_ = 0;
   Recording recording_;
+  std::vector<Size> recorded_launches_;
 };
 
 Multigrid::Multigrid(const Jacobian& jacobian, Smoother smoother)
@@ -107,12 +128,6 @@ Multigrid::Multigrid(const Jacobian& jacobian, Smoother smoother)
 Multigrid::~Multigrid() = default;
 
 void Multigrid::apply(const Vector& x, Vector& y) const { copy(hierarchy_->cycle(x), y); }
-
-void Multigrid::apply_add(const Vector& x, Vector& y) const {
-  Vector product = like(x);
-  apply(x, product);
-  axpby(1, product, 1, y);
-}
 
 void Multigrid::update() { hierarchy_->update(false); }
 
@@ -123,7 +138,7 @@ bool Multigrid::is_due_for_rebuild() { return hierarchy_->is_due_for_rebuild(); 
 bool Multigrid::contracts() const {
   const Jacobian& jacobian = hierarchy_->jacobian();
   Vector error = jacobian.space().vector(), defect = like(error), change = like(error);
-  copy(noise(constraints_of(jacobian)), error);
+  copy(random_vector(constraints_of(jacobian)), error);
   double before = 0;
   for (int cycle = 0; cycle < 3; ++cycle) {
     before = norm(error);
@@ -131,7 +146,7 @@ bool Multigrid::contracts() const {
     apply(defect, change);
     axpby(-1, change, 1, error);
   }
-  // A null vector stays as it is.
+  // The margin is for a null vector, which stays as it is.
   return norm(error) <= 1.1 * before;
 }
 

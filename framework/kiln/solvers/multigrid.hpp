@@ -5,26 +5,27 @@
 
 #include "kiln/operator/jacobian.hpp"
 #include "kiln/solvers/options.hpp"
+#include "kiln/solvers/preconditioner.hpp"
 
 namespace kiln::solvers {
 
 /// A preconditioner: one V-cycle of matrix-free p-multigrid, in single precision. The degree is halved down to 1, where
 /// algebraic multigrid takes over. Fixed unknowns get zero. It follows changes to the Jacobian by itself, though what
 /// the host builds is kept until the diagonal has changed much. Everything here is collective.
-class Multigrid : public LinearOperator {
+class Multigrid : public PreconditionerBase {
  public:
   explicit Multigrid(const Jacobian& jacobian, Smoother smoother = Smoother::automatic);
   ~Multigrid() override;
 
   void apply(const Vector& x, Vector& y) const override;
-  void apply_add(const Vector& x, Vector& y) const override;
 
   /// Does now the set-up that the next apply would do.
-  void update();
+  void update() override;
   /// The same, keeping nothing from earlier values of the Jacobian.
-  void rebuild();
-  /// Internal: whether an update would rebuild.
-  bool is_due_for_rebuild();
+  void rebuild() override;
+  bool is_due_for_rebuild() override;
+  std::string name() const override { return "multigrid (" + description() + ")"; }
+
   /// Whether cycles on their own reduce a random error. They may not where advection dominates diffusion.
   bool contracts() const;
   /// "degrees 4, 2, 1; Jacobi smoothing"

@@ -1,8 +1,16 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
 
+namespace kiln {
+class Jacobian;
+}
+
 namespace kiln::solvers {
+
+class PreconditionerBase;
 
 enum class Preconditioner { automatic, none, jacobi, multigrid };
 
@@ -23,6 +31,9 @@ struct Options {
   std::string name = "the solve";
   /// Whether to log progress lines.
   bool progress = true;
+  /// Makes a preconditioner of your own for the solver's Jacobian, which has the constraints. `preconditioner` must
+  /// then be left automatic.
+  std::function<std::unique_ptr<PreconditionerBase>(const Jacobian&)> make_preconditioner = {};
 };
 
 struct Result {

@@ -62,9 +62,9 @@ Result Solver::solve(Vector& u, double time) {
 
 Options& Solver::options() { return state_->equations.options; }
 
-void Solver::keep_set_up(const std::optional<internal::SetUpPoint>& earlier) { state_->equations.keep_set_up(earlier); }
+void Solver::resume(const internal::SolverSnapshot& earlier) { state_->equations.resume(earlier); }
 
-std::optional<internal::SetUpPoint> Solver::set_up_point() const { return state_->equations.set_up_point(); }
+internal::SolverSnapshot Solver::snapshot() const { return state_->equations.snapshot(); }
 
 std::string Solver::method() const { return state_->equations.method(); }
 

@@ -5,8 +5,12 @@
 
 #include "kiln/operator/constraints.hpp"
 #include "kiln/operator/operator.hpp"
-#include "kiln/solvers/nonlinear/set_up_point.hpp"
 #include "kiln/solvers/options.hpp"
+#include "kiln/solvers/preconditioner.hpp"
+
+namespace kiln::internal {
+struct SolverSnapshot;
+}
 
 namespace kiln::solvers {
 
@@ -34,11 +38,12 @@ class Solver {
   /// After a solve, what it used: "CG with multigrid (degrees 4, 2, 1; Jacobi smoothing)".
   std::string method() const;
 
-  /// Internal, for time steps. In reproducible mode each solve sets up afresh, unless this was called before the first.
-  /// The caller then promises to change no context or known field, and to resume with the last `set_up_point`.
-  void keep_set_up(const std::optional<internal::SetUpPoint>& earlier);
-  /// Internal. Nothing if the next solve will set up afresh.
-  std::optional<internal::SetUpPoint> set_up_point() const;
+  /// Internal, for time steps. In reproducible mode each solve sets up afresh, unless this was called before the first:
+  /// with the last snapshot of the run that is resumed, or an empty one. The caller then promises to change no context
+  /// or known field.
+  void resume(const internal::SolverSnapshot& earlier);
+  /// Internal.
+  internal::SolverSnapshot snapshot() const;
 
  private:
   struct State;

@@ -1,6 +1,7 @@
 #include "kiln/space/domain.hpp"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 namespace kiln::internal {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "kiln/core/host.hpp"
 #include "kiln/space/nodes.hpp"
+#include "kiln/space/shared_cache.hpp"
 #include "kiln/space/space.hpp"
 
 namespace kiln::internal {
@@ -46,16 +46,8 @@ class Domain {
   /// the lower end of the last direction.
   std::vector<std::vector<int>> node_orders(int nodes_per_direction) const;
 
-  /// What `make` returns, shared by all who ask for the key while any of them holds it. The last of each kind, which is
-  /// the key's first word, is held here too: set-up often drops one kernel just before it makes another like it.
-  template <class T, class Make>
-  std::shared_ptr<const T> cached(const std::string& key, const Make& make) {
-    auto found = std::static_pointer_cast<const T>(cache_[key].lock());
-    std::shared_ptr<const void>& last = last_of_kind_[key.substr(0, key.find(' '))];
-    last = found;  // Frees the old one before the new one is made.
-    if (!found) cache_[key] = last = found = std::make_shared<const T>(make());
-    return found;
-  }
+  /// The arrays that kernels on this domain share.
+  SharedCache& cache() { return cache_; }
 
   Domain(const Space& space, const std::string& region, const std::string& boundary);
 
@@ -67,8 +59,7 @@ class Domain {
   std::vector<ElementPart> parts_;  ///< Empty if the items are all the elements.
   Segment interior_, halo_;
   GlobalIndex global_items_;
-  std::map<std::string, std::weak_ptr<const void>> cache_;
-  std::map<std::string, std::shared_ptr<const void>> last_of_kind_;
+  SharedCache cache_;
 };
 
 /// The place of an item's first entry, in an interleaved array with `entries` for each item.

@@ -6,10 +6,30 @@
 namespace kiln::internal {
 namespace {
 
+struct IndicesKey {
+  using Value = Array<Index>;
+  std::shared_ptr<const Nodes> nodes;
+  kernel::Access access;
+  int interleave;
+  bool operator==(const IndicesKey&) const = default;
+};
+
+struct GeometryKey {
+  using Value = std::shared_ptr<const void>;
+  Precision precision;
+  int interleave;
+  bool operator==(const GeometryKey&) const = default;
+};
+
+/// The array's values on the device, which keep it alive.
 template <class T>
-FixedArray fixed(Array<T> array, std::shared_ptr<const void> subject = {}) {
-  const auto owner = std::make_shared<Array<T>>(std::move(array));
-  return {{owner, owner->read(Side::device).data()}, std::move(subject)};
+std::shared_ptr<const T> on_device(const std::shared_ptr<const Array<T>>& array) {
+  return {array, array->read(Side::device).data()};
+}
+
+template <class T>
+std::shared_ptr<const void> on_device(Array<T> array) {
+  return on_device(std::make_shared<const Array<T>>(std::move(array)));
 }
 
 /// The entity that each node of an element lies on.
@@ -88,26 +108,22 @@ Array<double> nodal_coordinates(const Domain& domain, int interleave) {
 
 }  // namespace
 
-std::shared_ptr<const FixedArray> node_indices(Domain& domain, const Space& space, kernel::Access access,
-                                               int interleave) {
-  const auto& nodes = space.shared_nodes();
-  const bool is_owned = access == kernel::Access::owned;
-  return domain.cached<FixedArray>(
-      fmt::format("nodes {} {} {}", static_cast<const void*>(nodes.get()), is_owned, interleave),
-      [&] { return fixed((is_owned ? owned_indices : all_indices)(domain, *nodes, interleave), nodes); });
+std::shared_ptr<const Index> node_indices(Domain& domain, const Space& space, kernel::Access access, int interleave) {
+  const auto make = access == kernel::Access::owned ? owned_indices : all_indices;
+  return on_device(domain.cache().get(IndicesKey{space.shared_nodes(), access, interleave},
+                                      [&] { return make(domain, *space.shared_nodes(), interleave); }));
 }
 
-std::shared_ptr<const FixedArray> item_geometry(Domain& domain, Precision precision, int interleave) {
-  if (domain.mesh()->geometry_degree() > 1) {
-    return domain.cached<FixedArray>(fmt::format("coordinates {}", interleave),
-                                     [&] { return fixed(nodal_coordinates(domain, interleave)); });
-  }
-  return domain.cached<FixedArray>(fmt::format("monomials {} {}", bytes_of(precision), interleave), [&] {
+std::shared_ptr<const void> item_geometry(Domain& domain, Precision precision, int interleave) {
+  const bool is_curved = domain.mesh()->geometry_degree() > 1;
+  const auto values = domain.cache().get(GeometryKey{is_curved ? Precision::full : precision, interleave}, [&] {
+    if (is_curved) return on_device(nodal_coordinates(domain, interleave));
     return with_type(precision, [&]<class T>() {
       constexpr std::array by_dimension{monomials<T, 1>, monomials<T, 2>, monomials<T, 3>};
-      return fixed(by_dimension.at(domain.dimension() - 1)(domain, interleave));
+      return on_device(by_dimension.at(domain.dimension() - 1)(domain, interleave));
     });
   });
+  return {values, values->get()};
 }
 
 }  // namespace kiln::internal

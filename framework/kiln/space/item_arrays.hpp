@@ -1,4 +1,5 @@
-// The arrays that element kernels read for each item. All are collective, and shared while anyone holds them.
+// The arrays on the device that element kernels read for each item. All are collective, and shared while anyone holds
+// them.
 #pragma once
 
 #include <memory>
@@ -21,19 +22,11 @@ inline constexpr Precision precision_of = sizeof(T) == sizeof(float) ? Precision
 
 constexpr Size bytes_of(Precision precision) { return precision == Precision::single ? sizeof(float) : sizeof(double); }
 
-/// An array on the device that never changes.
-struct FixedArray {
-  std::shared_ptr<const void> values;
-  /// Keeps alive what the array's key in the cache names.
-  std::shared_ptr<const void> subject;
-};
-
 /// [item][node]. For indexed access, halo items point into the halo layer and the others into the vector.
-std::shared_ptr<const FixedArray> node_indices(Domain& domain, const Space& space, kernel::Access access,
-                                               int interleave);
+std::shared_ptr<const Index> node_indices(Domain& domain, const Space& space, kernel::Access access, int interleave);
 
 /// For geometry of degree 1, the coefficients of each item's map: [item][monomial][coordinate]. Otherwise its nodes:
 /// [item][coordinate][node], which are always in full precision.
-std::shared_ptr<const FixedArray> item_geometry(Domain& domain, Precision precision, int interleave);
+std::shared_ptr<const void> item_geometry(Domain& domain, Precision precision, int interleave);
 
 }  // namespace kiln::internal

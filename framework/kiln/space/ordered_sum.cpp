@@ -7,7 +7,6 @@
 namespace kiln::internal {
 
 struct OrderedSum::Plan {
-  std::shared_ptr<Nodes> subject;  ///< Keeps alive what the plan's key in the cache names.
   TermLists lists;
   Array<Index> sent;  ///< The places of the results that go to other ranks.
   Exchange<std::byte>::Peers send_to, receive_from;
@@ -15,7 +14,15 @@ struct OrderedSum::Plan {
 
 namespace {
 
-struct Term {
+struct PlanKey {
+  using Value = OrderedSum::Plan;
+  Space space;
+  int interleave;
+  bool operator==(const PlanKey&) const = default;
+};
+
+/// What one item adds to one node.
+struct Summand {
   GlobalIndex order;  ///< The same on any partition.
   Index node, place;
 };
@@ -47,17 +54,17 @@ void visit_results(const Domain& domain, const RankedItems& items, const Space& 
     const Size start = item_start(item, count * space.components(), interleave);
     const Index* element_nodes = nodes.of_element(element);
     for (Size n = 0; n < count; ++n) {
-      visit(Term{number * count + n, element_nodes[orders[entity][n]], static_cast<Index>(start + n * interleave)});
+      visit(Summand{number * count + n, element_nodes[orders[entity][n]], static_cast<Index>(start + n * interleave)});
     }
   }
 }
 
 /// Tells the owners of ghosts which terms will come, and returns those that will come here, in their order.
-std::vector<Term> announce(const Space& space, std::vector<Term> for_ghosts, OrderedSum::Plan& plan) {
+std::vector<Summand> announce(const Space& space, std::vector<Summand> for_ghosts, OrderedSum::Plan& plan) {
   const Communicator& ranks = space.runtime().communicator();
   const HaloPlan& halo = space.numbering().halo;
-  std::ranges::stable_sort(for_ghosts, {}, &Term::node);
-  std::vector<std::vector<Term>> outgoing(ranks.size());
+  std::ranges::stable_sort(for_ghosts, {}, &Summand::node);
+  std::vector<std::vector<Summand>> outgoing(ranks.size());
   std::vector<Index> sent;
   auto next = for_ghosts.begin();
   Index first = space.nodes();
@@ -72,16 +79,16 @@ std::vector<Term> announce(const Space& space, std::vector<Term> for_ghosts, Ord
   plan.sent = {space.runtime().device(), sent, "ordered sum"};
 
   const auto incoming = ranks.all_to_all(outgoing);
-  std::vector<Term> received;
+  std::vector<Summand> received;
   first = 0;
   for (const auto& [rank, count] : halo.readers) {
-    for (const Term& term : incoming[rank]) {
+    for (const Summand& term : incoming[rank]) {
       received.push_back({term.order, halo.shared[first + term.node], ~static_cast<Index>(received.size())});
     }
     if (!incoming[rank].empty()) plan.receive_from.push_back({rank, static_cast<Index>(incoming[rank].size())});
     first += count;
   }
-  std::ranges::sort(received, {}, &Term::order);
+  std::ranges::sort(received, {}, &Summand::order);
   return received;
 }
 
@@ -102,26 +109,26 @@ OrderedSum::Plan make_plan(const Domain& domain, const Space& space, int interle
     throw InputError("Reproducible mode takes 2^31 - 1 element values on a rank at most. Use more ranks.");
   }
   const Index owned = space.shared_nodes()->node_limit;
-  OrderedSum::Plan plan{space.shared_nodes()};
+  OrderedSum::Plan plan;
   const RankedItems items = ranked_items(domain);
   // starts[node + 1] is first the node's count, then its next free entry, and so at last the next node's start.
   std::vector<Index> starts(owned + 1);
-  std::vector<Term> for_ghosts;
-  visit_results(domain, items, space, interleave, [&](const Term& term) {
+  std::vector<Summand> for_ghosts;
+  visit_results(domain, items, space, interleave, [&](const Summand& term) {
     if (term.node < owned) {
       ++starts[term.node + 1];
     } else {
       for_ghosts.push_back(term);
     }
   });
-  const std::vector<Term> received = announce(space, std::move(for_ghosts), plan);
-  for (const Term& term : received) ++starts[term.node + 1];
+  const std::vector<Summand> received = announce(space, std::move(for_ghosts), plan);
+  for (const Summand& term : received) ++starts[term.node + 1];
 
   std::vector<Index> places(std::reduce(starts.begin(), starts.end()));
   std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0);
-  const auto file = [&](const Term& term) { places[starts[term.node + 1]++] = term.place; };
+  const auto file = [&](const Summand& term) { places[starts[term.node + 1]++] = term.place; };
   auto next = received.begin();
-  visit_results(domain, items, space, interleave, [&](const Term& term) {
+  visit_results(domain, items, space, interleave, [&](const Summand& term) {
     while (next != received.end() && next->order < term.order) file(*next++);
     if (term.node < owned) file(term);
   });
@@ -139,9 +146,7 @@ OrderedSum::OrderedSum(Domain& domain, const Space& space, Precision precision, 
     : space_(space),
       precision_(precision),
       component_stride_(static_cast<Index>(space.shared_nodes()->per_element() * interleave)),
-      plan_(domain.cached<Plan>(fmt::format("sum {} {} {}", static_cast<const void*>(space.shared_nodes().get()),
-                                            space.components(), interleave),
-                                [&] { return make_plan(domain, space, interleave); })),
+      plan_(domain.cache().get(PlanKey{space, interleave}, [&] { return make_plan(domain, space, interleave); })),
       exchange_(space.runtime(), plan_->send_to, plan_->receive_from,
                 static_cast<int>(space.components() * bytes_of(precision))) {
   const Size bytes =

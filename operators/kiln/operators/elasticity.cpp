@@ -27,7 +27,8 @@ Formulas formulas_of(const Space& space, const Solid& solid) {
 }  // namespace
 
 Operator elasticity(const Space& space, const Solid& solid, const Over& over) {
-  return {space, formulas_of(space, solid).weak_form(space.runtime(), header(solid), type("Elasticity", solid)), over};
+  const QFunction form = formulas_of(space, solid).weak_form(space.runtime(), header(solid), type("Elasticity", solid));
+  return Operator(space, form, over).set_near_null_space(rigid_rotations);
 }
 
 Operator pressure(const Space& space, const Solid& solid, const Expression& amount, const Over& over) {

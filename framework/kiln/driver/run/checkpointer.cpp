@@ -2,12 +2,13 @@
 
 #include "kiln/driver/run/options.hpp"
 #include "kiln/io/files.hpp"
+#include "kiln/solvers/nonlinear/snapshot.hpp"
 
 namespace kiln::internal {
 namespace {
 
 const std::vector<std::string> count_names{"linear_iterations", "newton_iterations", "residual"};
-const std::vector<std::string> clock_names{"time", "shift"};
+const std::string snapshot_table = "preconditioner", snapshot_prefix = "preconditioner_";
 
 bool is_in_folder(const std::filesystem::path& file, const std::filesystem::path& folder) {
   std::error_code missing;
@@ -21,22 +22,30 @@ void list_changes(const Job& job, const std::string& earlier_deck) {
   }
 }
 
-void add_set_up_point(const internal::SetUpPoint& point, RunState& run) {
-  run.tables["preconditioner"] = {clock_names, {point.time, point.shift}};
-  if (point.u) run.extras = {{"preconditioner_u", point.u}, {"preconditioner_history", point.history}};
+void add_snapshot(const SolverSnapshot& snapshot, RunState& run) {
+  for (const auto& [name, number] : snapshot.numbers) {
+    run.tables[snapshot_table].names.push_back(name);
+    run.tables[snapshot_table].values.push_back(number);
+  }
+  for (const auto& [name, vector] : snapshot.vectors) run.extras[snapshot_prefix + name] = vector;
 }
 
-std::optional<internal::SetUpPoint> set_up_point_of(RunState run) {
-  const std::vector<double> clock = run.tables["preconditioner"].with_columns(clock_names).values;
-  if (clock.empty()) return {};
-  return {{clock[0], clock[1], run.extras["preconditioner_u"], run.extras["preconditioner_history"]}};
+SolverSnapshot snapshot_in(RunState run) {
+  SolverSnapshot snapshot;
+  const auto& [names, values] = run.tables[snapshot_table];
+  for (std::size_t k = 0; k < std::min(names.size(), values.size()); ++k)
+    snapshot.numbers.emplace_back(names[k], values[k]);
+  for (const auto& [name, vector] : run.extras) {
+    if (name.starts_with(snapshot_prefix)) snapshot.vectors[name.substr(snapshot_prefix.size())] = vector;
+  }
+  return snapshot;
 }
 
 }  // namespace
 
 Checkpointer::Checkpointer(Job& job, Model& model, solvers::Solver* solver)
     : job_(job), model_(model), solver_(solver) {
-  if (solver != nullptr) solver->keep_set_up({});
+  if (solver != nullptr) solver->resume({});
   if (!job.options().restarts) return;
   const auto& [restart, overwrite, stop] = *job.options().restarts;
   const Communicator& ranks = job.runtime.communicator();
@@ -66,7 +75,7 @@ void Checkpointer::resume(const std::string& file) {
     return;
   }
   list_changes(job_, found->deck);
-  if (solver_ != nullptr) solver_->keep_set_up(set_up_point_of(*found));
+  if (solver_ != nullptr) solver_->resume(snapshot_in(*found));
   earlier_ = found->tables;
   job_.summary.steps = found->step;
   job_.summary.time = found->time;
@@ -93,9 +102,7 @@ std::filesystem::path Checkpointer::write(std::map<std::string, Table> tables) {
                       {static_cast<double>(so_far.solves.linear_iterations),
                        static_cast<double>(so_far.solves.newton_iterations), so_far.solves.residual}};
   RunState run{so_far.steps, so_far.time, job_.deck.resolved(), std::move(tables)};
-  if (const auto point = solver_ != nullptr ? solver_->set_up_point() : std::nullopt) {
-    add_set_up_point(*point, run);
-  }
+  if (solver_ != nullptr) add_snapshot(solver_->snapshot(), run);
   return files().write(run, model_.state);
 }
 

@@ -9,7 +9,7 @@ namespace kiln::kernel {
 
 constexpr int tangent_width(long count) { return KILN_GPU && count % 2 == 0 ? 2 : 1; }
 
-/// The stored tangent at a point. The binding's stride says how many numbers it has, unless Count does.
+/// The stored tangent at a point. It has Count numbers, or with 0 as many as the arguments' TangentLayout says.
 template <int BindingIndex, class Stored, int Count = 0>
 struct TangentAt {
   KILN_INLINE static auto get(const auto& point) {
@@ -21,7 +21,7 @@ struct TangentAt {
       return make_vec<Count>([&](int n) { return pairs[n / 2 * points_per_item].numbers[n % 2]; });
     } else {
       const Binding& binding = point.arguments.bindings[BindingIndex];
-      const long count = Count > 0 ? Count : binding.stride;
+      const long count = Count > 0 ? Count : point.arguments.tangent.numbers;
       return PointNumbers<Stored>(point, binding.values, count, interleave, tangent_width(count));
     }
   }
@@ -29,8 +29,8 @@ struct TangentAt {
 
 /// The same for writing, in a layout that is known only at run time, so that one builder serves every use.
 template <int BindingIndex>
-struct TangentRoomAt {
-  struct Room {
+struct TangentOutputAt {
+  struct Output {
     const TangentLayout& layout;
     PointNumbers<float> singles;
     PointNumbers<double> doubles;
@@ -40,9 +40,9 @@ struct TangentRoomAt {
     }
   };
 
-  KILN_INLINE static Room get(const auto& point) {
+  KILN_INLINE static Output get(const auto& point) {
     const Binding& binding = point.arguments.bindings[BindingIndex];
-    const auto& layout = *reinterpret_cast<const TangentLayout*>(binding.nodes);
+    const TangentLayout& layout = point.arguments.tangent;
     const int width = tangent_width(layout.numbers);
     return {layout,
             {point, binding.values, layout.numbers, layout.interleave, width},
@@ -50,9 +50,46 @@ struct TangentRoomAt {
   }
 };
 
+/// A hash of the tangent at all points, which tells the host whether new inputs have changed it.
+template <int BindingIndex>
+struct FingerprintAt {
+  struct Part {
+    unsigned long* sum;
+    unsigned long place;
+
+    template <int Columns, int Rows>
+    KILN_INLINE void add(const Mat<Real, Columns, Rows>& columns) const {
+      repeat<lanes, false>([&](int lane) {
+        unsigned long hash = stirred(place * lanes + lane);
+        repeat<Columns * Rows, false>(
+            [&](int entry) { hash = stirred(hash ^ bits_of(columns[entry / Rows][entry % Rows].lane(lane))); });
+        add_shared(sum, hash);
+      });
+    }
+  };
+
+  KILN_INLINE static Part get(const auto& point) {
+    const unsigned long place = static_cast<unsigned long>(point.cell.item) * points_per_item + point.number();
+    return {static_cast<unsigned long*>(point.arguments.bindings[BindingIndex].values) + place % fingerprint_parts,
+            place};
+  }
+
+ private:
+  /// Zeros of either sign count as one number: a source's sign can reach them without changing the Jacobian.
+  KILN_INLINE static unsigned long bits_of(double number) {
+    return number == 0 ? 0 : __builtin_bit_cast(unsigned long, number);
+  }
+  /// Each bit of the argument reaches every bit of the result.
+  KILN_INLINE static unsigned long stirred(unsigned long bits) {
+    constexpr unsigned long golden_ratio = 0x9e3779b97f4a7c15UL;
+    bits = (bits ^ bits >> 32) * golden_ratio;
+    return (bits ^ bits >> 29) * golden_ratio + 1;
+  }
+};
+
 /// A small array of ints that all points share.
 template <int BindingIndex>
-struct TableAt {
+struct IntegersAt {
   KILN_INLINE static int* get(const auto& point) {
     return static_cast<int*>(point.arguments.bindings[BindingIndex].values);
   }
@@ -104,14 +141,15 @@ struct ColumnsOf {
 
 /// Stores entry [row][column] at places[row][column] unless that is negative. It also surveys the entries, setting
 /// flags[row][column] for any that is not zero and one more flag after these if the matrix is not symmetric.
-/// Result n starts at row FirstRows[n], or is passive if that is -1.
+/// Result n starts at row FirstRows[n], or is passive if that is -1. The fingerprint may be Absent.
 template <class Function, int Rows, int Columns, int... FirstRows>
 struct TangentBuilder {
   Slopes<Function> function;
 
   KILN_INLINE explicit TangentBuilder(const void* context) : function(context) {}
 
-  KILN_INLINE Outputs<> operator()(const auto& stored, const int* places, int* flags, const auto&... arguments) const {
+  KILN_INLINE Outputs<> operator()(const auto& stored, const int* places, int* flags, const auto& fingerprint,
+                                   const auto&... arguments) const {
     Mat<Real, Columns, Rows> columns;
     Real largest = 0;
     repeat<Columns, false>([&](int c) {
@@ -126,6 +164,7 @@ struct TangentBuilder {
       raise(flags[entry], columns[c][r] != 0);
       if (Rows == Columns && r < c) raise(flags[Rows * Columns], abs(columns[c][r] - columns[r][c]) > 1e-13 * largest);
     });
+    if constexpr (requires { fingerprint.sum; }) fingerprint.add(columns);
     return {};
   }
 

@@ -1,4 +1,4 @@
-// Adaptors that make general QFunctions of functions of `at`. Their arguments are in the order of weak_form_inputs.
+// Adaptors that make general QFunctions of functions of `at`. The host's AtInputs lists their arguments.
 #pragma once
 
 #include "kiln/kernel/at.hpp"

@@ -12,8 +12,8 @@ using Line = Vec<Real, N>;
 /// products: entry [i][j] then holds the half sum of columns j and Columns-1-j, and [i][Columns-1-j] half their
 /// difference.
 template <Symmetry Kind, int Rows, int Columns, int Start, bool IsTransposed = false>
-struct Table {
-  using Transposed = Table<Kind, Columns, Rows, Start, !IsTransposed>;
+struct BasisMatrix {
+  using Transposed = BasisMatrix<Kind, Columns, Rows, Start, !IsTransposed>;
   static constexpr Symmetry symmetry = Kind;
   static constexpr int rows = Rows, columns = Columns;
 

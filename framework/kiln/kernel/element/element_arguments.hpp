@@ -10,7 +10,7 @@ enum class Access {
   indexed,  ///< Through an index per node. Results are added, atomically on a GPU.
   owned,    ///< The same, but only the element that owns a node has its index; the others have -1 and see zero.
   direct,   ///< Each element has its own values: [item][component][node]. Results are stored.
-  unit,     ///< No memory: all are zero but the one whose place in the element is the binding's `stride`.
+  unit,     ///< No memory: all are zero but the one whose place in the element is `unit_entry`.
 };
 
 /// Where the lines of an element are turned from one direction into the next.
@@ -31,9 +31,17 @@ enum class Symmetry {
 /// An array that a kernel reads or writes.
 struct Binding {
   void* values;
-  const int* nodes;
-  long stride;  ///< Between components.
+  const int* nodes;  ///< For indexed and owned access.
+  long component_stride;
 };
+
+/// How a stored tangent lies in memory, for kernels that serve every pattern and precision.
+struct TangentLayout {
+  int numbers, interleave, is_single;
+};
+
+/// A tangent's fingerprint is added up in this many parts, so that a GPU's threads seldom add to the same one.
+inline constexpr int fingerprint_parts = 1024;
 
 inline constexpr int max_bindings = 24;
 
@@ -45,6 +53,8 @@ struct ElementArguments {
   void* global_scratch;
   double time, shift;
   Binding bindings[max_bindings];
+  TangentLayout tangent;
+  int unit_entry;  ///< [component][node]. See Access::unit.
 };
 
 /// Strides in scratch memory, padded against bank conflicts. A slot holds the arrays of one item; an array is
@@ -71,10 +81,6 @@ struct ElementScratch : SharedLayout {
 
   constexpr ElementScratch(ScratchStrides strides, int cells, long staged_numbers)
       : tangent(add<Value, max_alignment>(staged_numbers)), slots(add<Value>(long{cells} * strides.slot)) {}
-};
-
-struct TangentLayout {
-  int numbers, interleave, is_single;
 };
 
 }  // namespace kiln::kernel

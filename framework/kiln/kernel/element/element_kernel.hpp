@@ -1,13 +1,13 @@
 // The fused kernel: gather, basis, QFunction, transposed basis, scatter.
 //
 // The host writes the defines of sizes.hpp and a Plan with these types:
-//   Sources, Targets   Lists of Field
+//   Sources, Targets   Lists of NodalField
 //   Inputs, Results    Lists of the kinds in point.hpp, one for each argument and result of the QFunction
 //   Geometry           a class of geometry.hpp
 //   Function           the QFunction, made from the context's memory, which returns Outputs
 #pragma once
 
-#include "kiln/kernel/element/field.hpp"
+#include "kiln/kernel/element/nodal_field.hpp"
 #include "kiln/kernel/element/point.hpp"
 
 namespace kiln::kernel {

@@ -29,6 +29,8 @@ KILN_INLINE void add_shared(T* to, T value) {
 #if KILN_GPU
   if constexpr (is_same<T, double>) {
     asm volatile("red.global.add.f64 [%0], %1;" : : "l"(to), "d"(value));
+  } else if constexpr (is_same<T, unsigned long>) {
+    asm volatile("red.global.add.u64 [%0], %1;" : : "l"(to), "l"(value));
   } else {
     asm volatile("red.global.add.f32 [%0], %1;" : : "l"(to), "f"(value));
   }

@@ -9,13 +9,13 @@ namespace kiln::kernel {
 template <class Stored, Access How, int Components, bool IsCopied, int NodesX, int NodesY, int NodesZ>
 class NodeLine {
  public:
-  KILN_INLINE NodeLine(const Binding& binding, const Cell& cell, int j, int i)
-      : values_(static_cast<Stored*>(binding.values)), stride_(binding.stride), live_lanes_(cell.live_lanes) {
+  KILN_INLINE NodeLine(const ElementArguments& arguments, const Binding& binding, const Cell& cell, int j, int i)
+      : values_(static_cast<Stored*>(binding.values)), stride_(binding.component_stride), live_lanes_(cell.live_lanes) {
     const int copy = IsCopied ? cell.copy : 0, node = j * NodesX + i;
     if constexpr (How == Access::direct) {
       values_ += cell.start((IsCopied ? copies : Components) * nodes) + (copy * nodes + node) * interleave;
     } else if constexpr (How == Access::unit) {
-      stride_ -= copy * nodes + node;
+      unit_entry_ = arguments.unit_entry - (copy * nodes + node);
     } else {
       values_ += copy * stride_;
       indices_ = binding.nodes + cell.start(nodes) + node * interleave;
@@ -26,7 +26,7 @@ class NodeLine {
     if constexpr (How == Access::direct) {
       return load(values_ + (component * nodes + k * layer) * interleave);
     } else if constexpr (How == Access::unit) {
-      return component * nodes + k * layer == stride_ ? 1 : 0;
+      return component * nodes + k * layer == unit_entry_ ? 1 : 0;
     } else {
       const Stored* from = values_ + component * stride_;
       return Real::by_lane([&](int lane) {
@@ -59,6 +59,7 @@ class NodeLine {
   long stride_;
   int live_lanes_;
   const int* indices_ = nullptr;
+  int unit_entry_ = 0;  ///< Counted from this line's first node.
 };
 
 }  // namespace kiln::kernel

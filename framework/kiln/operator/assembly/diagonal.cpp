@@ -6,6 +6,9 @@
 namespace kiln::internal {
 namespace {
 
+using argument::Part;
+using argument::Role;
+
 enum : int { tangent_binding, places_binding, diagonal_bindings };
 
 std::vector<double> product(const std::vector<double>& a, const std::vector<double>& b) {
@@ -16,14 +19,13 @@ std::vector<double> product(const std::vector<double>& a, const std::vector<doub
 
 /// The three fields of kernel::DiagonalTerms.
 KernelPlan diagonal_plan(const Term& term, const std::shared_ptr<Port>& port) {
-  KernelPlan plan{
-      .name = "The diagonal of " + term.function.name(),
-      .domain = term.domain,
-      .quadrature = term.quadrature,
-      .is_hot = false,
-      .function = "DiagonalTerms",
-      .inputs = {fmt::format("TangentAt<{}, double>", +tangent_binding), fmt::format("TableAt<{}>", +places_binding)},
-      .bindings = diagonal_bindings};
+  KernelPlan plan{.name = "The diagonal of " + term.function.name(),
+                  .domain = term.domain,
+                  .quadrature = term.quadrature,
+                  .is_hot = false,
+                  .function = function::Diagonal{},
+                  .inputs = {argument::Tangent{tangent_binding}, argument::Integers{places_binding}},
+                  .bindings = diagonal_bindings};
   using Factor = std::vector<double> BasisTable::*;
   constexpr Factor b = &BasisTable::values, d = &BasisTable::derivatives;
   const auto add_field = [&](Factor in_values, Factor first, Factor second) {
@@ -32,12 +34,12 @@ KernelPlan diagonal_plan(const Term& term, const std::shared_ptr<Port>& port) {
       table = {table.points, table.functions, product(table.values, table.*in_values),
                product(table.*first, table.*second)};
     }
-    return plan.add_target(field);
+    return plan.add(Role::target, field);
   };
-  const std::string own = add_field(b, d, d), with_value = add_field(b, b, d), mixed = add_field(d, b, b);
-  const auto value = Field::Kind::value, gradient = Field::Kind::gradient;
-  plan.results = {part_of(value, own), part_of(gradient, own), part_of(gradient, with_value), part_of(value, mixed),
-                  part_of(gradient, mixed)};
+  const int own = add_field(b, d, d), with_value = add_field(b, b, d), mixed = add_field(d, b, b);
+  const auto value = [](int field) { return argument::Nodal{Role::target, field, Part::value}; };
+  const auto gradient = [](int field) { return argument::Nodal{Role::target, field, Part::gradient}; };
+  plan.results = {value(own), gradient(own), gradient(with_value), value(mixed), gradient(mixed)};
   return plan;
 }
 
@@ -63,8 +65,8 @@ void DiagonalAssembler::add(const StoredTangent& tangent, bool whole_blocks, Vec
       const auto c = columns_.find(is_separable_ ? 0 : column, entry % parts);
       places[entry] = r && c ? tangent.pattern.places[*r * columns_.size + *c] : -1;
     }
-    kernel_.binding(tangent_binding) = tangent.binding();
-    kernel_.binding(places_binding).values = places_.modify(Side::device).data();
+    tangent.bind_to(kernel_, tangent_binding);
+    kernel_.bind(places_binding, places_.read(Side::device).data());
     port_->values = result.modify(Side::device).data() + (whole_blocks ? column * space_.size() : 0) +
                     row * space_.shared_nodes()->component_stride;
     sweep(kernel_);

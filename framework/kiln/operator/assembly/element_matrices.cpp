@@ -7,6 +7,7 @@
 namespace kiln::internal {
 namespace {
 
+/// A hexahedron's vertices, edges, faces and inside.
 constexpr int most_entities = 27;
 
 /// The stored apply, from one unit vector on every element to each element's own results.
@@ -125,10 +126,10 @@ ElementMatrices element_matrices(const Term& term, const StoredTangent& tangent,
   ElementKernel kernel(unit_plan(term, tangent.pattern));
   const KernelPlan& plan = kernel.plan();
   Array<double> results(domain.runtime().device(), matrices.column_stride(), "element matrices");
-  kernel.binding(*plan.tangent_binding) = tangent.binding();
+  tangent.bind_to(kernel, *plan.tangent_binding);
   for (Size column = 0; column < width; ++column) {
-    kernel.binding(plan.sources.front().binding).stride = column;
-    kernel.binding(plan.targets.front().binding).values = results.write(Side::device).data();
+    kernel.set_unit_entry(static_cast<int>(column));
+    kernel.bind(plan.targets.front().binding, results.write(Side::device).data());
     sweep(kernel);
     matrices.values.insert(matrices.values.end(), results.read().begin(), results.read().end());
   }

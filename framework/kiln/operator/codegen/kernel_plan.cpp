@@ -2,82 +2,66 @@
 
 #include <algorithm>
 
+#include "kiln/operator/launch/sweep.hpp"
+
 namespace kiln::internal {
 
-using Kind = Field::Kind;
+using argument::Part;
+using argument::Role;
 
-std::string part_of(Kind kind, const std::string& field) {
-  return fmt::format("{}<{}>", kind == Kind::gradient ? "GradientOf" : "ValueOf", field);
-}
+namespace {
 
-std::string KernelPlan::argument(const Field& field, Ports& ports) {
-  const auto geometric = [&](const char* type) { return use_geometry(), type; };
-  switch (field.kind) {
-    case Kind::value:
-    case Kind::gradient:
-      return nodal(field, ports.source(field), true);
-    case Kind::data:
-      return data_at(field, false);
-    case Kind::coordinates:
-      return geometric("CoordinatesAt");
-    case Kind::jacobian:
-      return geometric("JacobianAt");
-    case Kind::measure:
-      return geometric("MeasureAt");
-    case Kind::normal:
-      return geometric("NormalAt");
-    case Kind::placement:
-      return geometric("PlacementAt");
-    case Kind::weight:
-      return "WeightAt";
-    case Kind::time:
-      return "TimeAt";
-    case Kind::clock:
-      return "ClockAt";
-    case Kind::absent:
-      break;
+bool is_gradient(const auto& input) {
+  if constexpr (requires { input.part; }) {
+    return input.part == Part::gradient;
+  } else if constexpr (requires { input.state; }) {
+    return std::visit([](const auto& state) { return is_gradient(state); }, input.state);
+  } else {
+    return false;
   }
-  return "Absent";
 }
 
-std::string KernelPlan::result(const Field& field, Ports& ports) {
-  if (field.is_nodal()) return nodal(field, ports.target(field), false);
-  return field.kind == Kind::data ? data_at(field, true) : "Absent";
+}  // namespace
+
+Argument KernelPlan::input(const Field& field, Ports& ports) {
+  if (field.is_nodal()) return nodal(field, ports, Role::source);
+  if (field.kind == Field::Kind::data) return data_at(field, false);
+  if (field.is_geometric()) use_geometry();
+  return argument::BuiltIn{field.kind};
 }
 
-std::string KernelPlan::nodal(const Field& field, const std::shared_ptr<Port>& port, bool is_source) {
-  std::vector<FieldPlan>& fields = is_source ? sources : targets;
-  const auto number = std::ranges::find(fields, port, &FieldPlan::port) - fields.begin();
+Argument KernelPlan::result(const Field& field, Ports& ports) {
+  if (field.is_nodal()) return nodal(field, ports, Role::target);
+  if (field.kind == Field::Kind::data) return data_at(field, true);
+  return argument::BuiltIn{};
+}
+
+argument::Nodal KernelPlan::nodal(const Field& field, Ports& ports, Role role) {
+  const std::shared_ptr<Port> port = role == Role::source ? ports.source(field) : ports.target(field);
+  std::vector<FieldPlan>& fields = role == Role::source ? sources : targets;
+  const auto number = static_cast<int>(std::ranges::find(fields, port, &FieldPlan::port) - fields.begin());
   if (number == std::ssize(fields)) {
     const bool is_copied = copies > 1 && field.is_active();
-    FieldPlan added{.port = port,
-                    .components = is_copied ? 1 : port->space.components(),
-                    .is_copied = is_copied,
-                    .tables = tables_of(port->space.shared_nodes()->basis)};
-    is_source ? add_source(std::move(added)) : add_target(std::move(added));
+    add(role, {.port = port,
+               .components = is_copied ? 1 : port->space.components(),
+               .is_copied = is_copied,
+               .tables = tables_of(port->space.shared_nodes()->basis)});
   }
-  fields[number].has_gradient |= field.kind == Kind::gradient;
-  return part_of(field.kind, fmt::format("{}{}", is_source ? "Source" : "Target", number));
+  fields[number].has_gradient |= part_of(field) == Part::gradient;
+  return {role, number, part_of(field)};
 }
 
-std::string KernelPlan::data_at(const Field& field, bool is_written) {
+argument::Data KernelPlan::data_at(const Field& field, bool is_written) {
   data.push_back({*field.points, is_written, bind()});
-  return fmt::format("DataAt<{}, {}>", data.back().binding, field.points->components());
+  return {data.back().binding, field.points->components()};
 }
 
-std::string KernelPlan::add_source(FieldPlan field) {
+int KernelPlan::add(Role role, FieldPlan field) {
   field.binding = bind();
-  sources.push_back(std::move(field));
-  return fmt::format("Source{}", sources.size() - 1);
-}
-
-std::string KernelPlan::add_target(FieldPlan field) {
-  field.binding = bind();
-  if (field.access == kernel::Access::indexed && domain->runtime().options().reproducible) {
-    field.access = kernel::Access::direct;
-  }
-  targets.push_back(std::move(field));
-  return fmt::format("Target{}", targets.size() - 1);
+  if (role == Role::target && field.access == kernel::Access::indexed) field.access = summing_access(domain->runtime());
+  std::vector<FieldPlan>& fields = role == Role::source ? sources : targets;
+  fields.push_back(std::move(field));
+  return static_cast<int>(fields.size()) - 1;
 }
 
 int KernelPlan::bind() {
@@ -92,10 +76,10 @@ void KernelPlan::use_geometry() {
   if (const int degree = domain->mesh()->geometry_degree(); degree == 1) {
     geometry_binding = bind();
   } else {
-    add_source({.access = kernel::Access::direct,
-                .components = domain->dimension(),
-                .has_gradient = true,
-                .tables = tables_of(Basis::lobatto(degree))});
+    add(Role::source, {.access = kernel::Access::direct,
+                       .components = domain->dimension(),
+                       .has_gradient = true,
+                       .tables = tables_of(Basis::lobatto(degree))});
     geometry_binding = sources.back().binding;
   }
 }
@@ -118,16 +102,14 @@ std::array<BasisTable, 3> KernelPlan::tables_of(const Basis& basis) const {
 }
 
 bool KernelPlan::has_gradients() const {
-  const auto is_gradient = [](const std::string& type) { return type.find("GradientOf") != std::string::npos; };
-  return std::ranges::any_of(inputs, is_gradient) || std::ranges::any_of(results, is_gradient);
+  const auto has_gradient = [](const Argument& argument) {
+    return std::visit([](const auto& alternative) { return is_gradient(alternative); }, argument);
+  };
+  return std::ranges::any_of(inputs, has_gradient) || std::ranges::any_of(results, has_gradient);
 }
 
 Size KernelPlan::points_per_item() const {
   return power(quadrature.size(), domain->dimension() - (domain->has_faces() ? 1 : 0));
-}
-
-double KernelPlan::points_to_compile_for() const {
-  return domain->runtime().options().compile_for_scale * domain->global_items() * points_per_item();
 }
 
 }  // namespace kiln::internal

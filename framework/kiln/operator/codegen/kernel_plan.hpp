@@ -6,12 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "kiln/operator/codegen/plan_types.hpp"
 #include "kiln/operator/launch/port.hpp"
 #include "kiln/operator/qfunction.hpp"
 
 namespace kiln::internal {
 
-/// One kernel::Field of a plan.
+/// One kernel::NodalField of a plan.
 struct FieldPlan {
   /// Null for the coordinates of curved elements, and where the caller binds the values.
   std::shared_ptr<Port> port;
@@ -23,7 +24,7 @@ struct FieldPlan {
 };
 
 /// What an element kernel computes, apart from how its work is spread over threads: the host's side of the Plan of
-/// kernel/element/element_kernel.hpp. Inputs, results and the function are types of namespace kiln::kernel, as text.
+/// kernel/element/element_kernel.hpp.
 struct KernelPlan {
   std::string name;
   std::shared_ptr<Domain> domain;
@@ -36,8 +37,8 @@ struct KernelPlan {
   bool is_light = true;
 
   std::optional<QFunction> qfunction;
-  std::string function;
-  std::vector<std::string> inputs, results;
+  PlanFunction function;
+  std::vector<Argument> inputs, results;
   std::vector<FieldPlan> sources, targets;
 
   struct Data {
@@ -52,13 +53,14 @@ struct KernelPlan {
   int tangent_numbers = 0;
   int bindings = 0;
 
-  /// The type for a field as an argument or a result. It adds what the kernel then needs.
-  std::string argument(const Field& field, Ports& ports);
-  std::string result(const Field& field, Ports& ports);
+  /// A field as an argument or a result. These add the sources, targets and bindings that the kernel then needs.
+  Argument input(const Field& field, Ports& ports);
+  Argument result(const Field& field, Ports& ports);
+  /// The same for a value or gradient.
+  argument::Nodal nodal(const Field& field, Ports& ports, argument::Role role);
 
-  /// Adds a field, and returns its type.
-  std::string add_source(FieldPlan field);
-  std::string add_target(FieldPlan field);
+  /// Adds a source or a target, and returns its number among them.
+  int add(argument::Role role, FieldPlan field);
   /// Reserves an entry of the kernel's bindings.
   int bind();
 
@@ -66,18 +68,18 @@ struct KernelPlan {
   /// The rule along x, y and z.
   std::array<Quadrature, 3> rules() const;
   Size points_per_item() const;
-  /// On all ranks, of the mesh that the kernel is compiled for.
-  double points_to_compile_for() const;
+  /// On all ranks.
+  Size points() const { return domain->global_items() * points_per_item(); }
   bool has_gradients() const;
   bool has_curved_geometry() const { return geometry_binding && domain->mesh()->geometry_degree() > 1; }
 
  private:
-  std::string nodal(const Field& field, const std::shared_ptr<Port>& port, bool is_source);
-  std::string data_at(const Field& field, bool is_written);
+  argument::Data data_at(const Field& field, bool is_written);
   void use_geometry();
 };
 
-/// "ValueOf<field>" or "GradientOf<field>"
-std::string part_of(Field::Kind kind, const std::string& field);
+inline argument::Part part_of(const Field& field) {
+  return field.kind == Field::Kind::gradient ? argument::Part::gradient : argument::Part::value;
+}
 
 }  // namespace kiln::internal

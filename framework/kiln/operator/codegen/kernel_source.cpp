@@ -5,17 +5,20 @@
 #include <map>
 
 #include "kiln/core/text.hpp"
+#include "kiln/operator/codegen/type_names.hpp"
+#include "kiln/planner/planner.hpp"
 
 namespace kiln::internal {
 namespace {
 
-// Below these numbers of points on all ranks, the host's compiler would take longer to optimise than it could save.
-constexpr Size points_worth_optimising_if_hot = 100'000, points_worth_optimising = 20'000'000;
+using argument::Role;
 
 // That is degree 10. Longer contractions stay loops, or they would take many seconds to compile.
 constexpr int most_unrolled_products = 11 * 12;
+// Three components with their gradients. The lines of more would not fit a thread's registers.
+constexpr int most_unrolled_arrays = 9;
 
-const char* type_name(Precision precision) { return precision == Precision::single ? "float" : "double"; }
+const char* scalar_name(Precision precision) { return precision == Precision::single ? "float" : "double"; }
 
 std::string literals(const std::vector<double>& values, Precision precision) {
   std::vector<std::string> texts(values.size());
@@ -36,7 +39,7 @@ class Tables {
     const std::string symmetry = symmetry_of(matrix, rows, columns);
     if (symmetry != "identity") coefficients_.insert(coefficients_.end(), matrix.begin(), matrix.end());
     if (symmetry == "even" || symmetry == "odd") split_rows(std::span(coefficients_).subspan(start), columns);
-    return type = fmt::format("Table<Symmetry::{}, {}, {}, {}>", symmetry, rows, columns, start);
+    return type = fmt::format("BasisMatrix<Symmetry::{}, {}, {}, {}>", symmetry, rows, columns, start);
   }
 
   const std::vector<double>& coefficients() const { return coefficients_; }
@@ -68,17 +71,16 @@ class Tables {
   std::map<std::pair<int, std::vector<double>>, std::string> types_;
 };
 
-/// Declares RoleN for each field, and their List.
-std::string declare_fields(const std::string& role, const std::vector<FieldPlan>& fields, const KernelPlan& plan,
-                           Tables& tables) {
+/// Declares the type of each source or target, and their List.
+std::string declare_fields(Role role, const KernelPlan& plan, Tables& tables) {
   constexpr std::array access_names{"indexed", "owned", "direct", "unit"};
   std::string text;
   std::vector<std::string> names;
   int first_array = 0;
-  for (const FieldPlan& field : fields) {
-    names.push_back(fmt::format("{}{}", role, names.size()));
-    text += fmt::format("  using {} = Field<{}, {}, Access::{}, {}, {}, {}, {}", names.back(), field.binding,
-                        type_name(field.port ? field.port->precision : Precision::full),
+  for (const FieldPlan& field : role == Role::source ? plan.sources : plan.targets) {
+    names.push_back(type_name(role, names.size()));
+    text += fmt::format("  using {} = NodalField<{}, {}, Access::{}, {}, {}, {}, {}", names.back(), field.binding,
+                        scalar_name(field.port ? field.port->precision : Precision::full),
                         access_names.at(static_cast<int>(field.access)), field.components, field.is_copied,
                         field.has_gradient, first_array);
     for (const BasisTable& table : field.tables) {
@@ -89,7 +91,7 @@ std::string declare_fields(const std::string& role, const std::vector<FieldPlan>
     text += ">;\n";
     first_array += arrays_of(field, plan.domain->dimension());
   }
-  return text + fmt::format("  using {}s = List<{}>;\n", role, join(names));
+  return text + fmt::format("  using {} = List<{}>;\n", role == Role::source ? "Sources" : "Targets", join(names));
 }
 
 std::string geometry_type(const KernelPlan& plan) {
@@ -97,7 +99,7 @@ std::string geometry_type(const KernelPlan& plan) {
   if (!plan.has_curved_geometry())
     return fmt::format("MultilinearGeometry<{}, {}>", *plan.geometry_binding, plan.has_gradients());
   const auto coordinates = std::ranges::find(plan.sources, *plan.geometry_binding, &FieldPlan::binding);
-  return fmt::format("NodalGeometry<Source{}>", coordinates - plan.sources.begin());
+  return fmt::format("NodalGeometry<{}>", type_name(Role::source, coordinates - plan.sources.begin()));
 }
 
 void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& source) {
@@ -107,7 +109,7 @@ void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& sour
   const bool is_optimised = schedule.target.is_gpu || source.optimisation == Optimisation::full;
   const bool unrolls = is_optimised && footprint.nodes[0] * footprint.points[0] <= most_unrolled_products;
   const auto define = [&](const char* name, const auto& value) { source.defines[name] = fmt::format("{}", value); };
-  define("KILN_SCALAR", type_name(plan.precision));
+  define("KILN_SCALAR", scalar_name(plan.precision));
   define("KILN_LANES", schedule.target.lanes);
   define("KILN_DIMENSION", plan.domain->dimension());
   define("KILN_ON_FACES", plan.domain->has_faces());
@@ -119,8 +121,8 @@ void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& sour
   define("KILN_SCRATCH", scratch_names.at(static_cast<int>(schedule.scratch)));
   define("KILN_SCRATCH_STRIDES", fmt::format("{},{},{},{}", strides.row, strides.plane, strides.array, strides.slot));
   define("KILN_UNROLL_CONTRACTIONS", unrolls);
-  define("KILN_UNROLL_COMPONENTS", unrolls && footprint.arrays <= 9 && plan.is_hot);
-  define("KILN_UNROLL_POINTS", unrolls && footprint.arrays <= 9 && plan.is_hot && plan.is_light);
+  define("KILN_UNROLL_COMPONENTS", unrolls && footprint.arrays <= most_unrolled_arrays && plan.is_hot);
+  define("KILN_UNROLL_POINTS", unrolls && footprint.arrays <= most_unrolled_arrays && plan.is_hot && plan.is_light);
   define("KILN_MAX_THREADS", schedule.max_threads());
   define("KILN_MIN_BLOCKS", schedule.min_blocks());
   define("KILN_STAGED_NUMBERS", schedule.staged_numbers);
@@ -144,16 +146,17 @@ void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& sour
 
 Source kernel_source(const KernelPlan& plan, const Schedule& schedule) {
   // A kernel without physics is named for what it does, so that all physics share it in the cache.
-  Source source =
-      plan.qfunction ? plan.qfunction->source() : Source{.name = plan.function.substr(0, plan.function.find('<'))};
-  const bool is_large =
-      plan.points_to_compile_for() >= (plan.is_hot ? points_worth_optimising_if_hot : points_worth_optimising);
-  source.optimisation = is_large || schedule.target.is_gpu ? Optimisation::full : Optimisation::quick;
+  const std::string function = type_name(plan.function);
+  Source source = plan.qfunction ? plan.qfunction->source() : Source{.name = function.substr(0, function.find('<'))};
+  if (!schedule.target.is_gpu) {
+    source.optimisation =
+        Planner::of(plan.domain->runtime())->optimisation(static_cast<double>(plan.points()), plan.is_hot);
+  }
   define_sizes(plan, schedule, source);
 
   Tables tables;
-  const std::string sources = declare_fields("Source", plan.sources, plan, tables);
-  const std::string targets = declare_fields("Target", plan.targets, plan, tables);
+  const std::string sources = declare_fields(Role::source, plan, tables);
+  const std::string targets = declare_fields(Role::target, plan, tables);
   source.defines["KILN_COEFFICIENT_COUNT"] = std::to_string(tables.coefficients().size());
   source.defines["KILN_COEFFICIENTS"] = literals(tables.coefficients(), plan.precision);
   // Kiln's headers come first, out of reach of the user's macros.
@@ -164,15 +167,15 @@ Source kernel_source(const KernelPlan& plan, const Schedule& schedule) {
 {}
 namespace kiln::kernel {{
 struct Plan {{
-{}{}  using Inputs = List<{}>;
-  using Results = List<{}>;
+{}{}  using Inputs = {};
+  using Results = {};
   using Geometry = {};
   using Function = {};
 }};
 }}
 )",
-                            source.text, sources, targets, join(plan.inputs), join(plan.results), geometry_type(plan),
-                            plan.function);
+                            source.text, sources, targets, type_name(plan.inputs), type_name(plan.results),
+                            geometry_type(plan), function);
   source.kernels = {"kiln::kernel::element_kernel<kiln::kernel::Plan>"};
   return source;
 }

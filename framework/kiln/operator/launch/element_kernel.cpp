@@ -2,29 +2,27 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/operator/codegen/kernel_source.hpp"
+#include "kiln/planner/planner.hpp"
 
 namespace kiln::internal {
 
-using kernel::Access;
 using kernel::Scratch;
 
 ElementKernel::ElementKernel(const KernelPlan& plan)
     : ElementKernel(plan, likeliest_schedule(plan, Target::of(plan.domain->runtime().device()))) {
-  const Runtime& runtime = plan.domain->runtime();
-  if (const std::string& architecture = runtime.options().also_compile_for; !architecture.empty()) {
-    runtime.jit().precompile({kernel_source(plan, likeliest_schedule(plan, Target::of(architecture)))}, architecture);
-  }
+  Planner::of(plan.domain->runtime())->announce([&](const Target& target) {
+    return std::vector{kernel_source(plan, likeliest_schedule(plan, target))};
+  });
 }
 
 ElementKernel::ElementKernel(KernelPlan plan, const Schedule& schedule) : plan_(std::move(plan)), schedule_(schedule) {
   compile();
   const auto timed = plan_.domain->runtime().time("element arrays");
-  for (const FieldPlan& field : plan_.sources) tie(field, Halo::Direction::inward);
-  for (const FieldPlan& field : plan_.targets) tie(field, Halo::Direction::outward);
+  add_restrictions(plan_.sources, Halo::Direction::inward);
+  add_restrictions(plan_.targets, Halo::Direction::outward);
   if (plan_.geometry_binding) {
-    const auto geometry = item_geometry(*plan_.domain, plan_.precision, schedule_.interleave());
-    binding(*plan_.geometry_binding).values = const_cast<void*>(geometry->values.get());
-    arrays_.push_back(geometry);
+    geometry_ = item_geometry(*plan_.domain, plan_.precision, schedule_.interleave());
+    bind(*plan_.geometry_binding, geometry_.get());
   }
 }
 
@@ -38,6 +36,7 @@ void ElementKernel::compile() {
   const Runtime& runtime = plan_.domain->runtime();
   const Source source = kernel_source(plan_, schedule_);
   kernel_ = runtime.jit().compile(source).kernel(source.kernels.front());
+  ++compilations_;
   runtime.communicator().agree([&] {
     blocks = propose_blocks(plan_, schedule_, kernel_);
     if (schedule_.scratch == Scratch::global) make_global_scratch();
@@ -57,22 +56,14 @@ void ElementKernel::make_global_scratch() {
   const auto scratch =
       runtime.device().allocate(bytes * limits.multiprocessors * blocks.front().blocks_per_multiprocessor, "scratch");
   arguments_.global_scratch = scratch.get();
-  arrays_.push_back(scratch);
+  global_scratch_ = scratch;
 }
 
-void ElementKernel::tie(const FieldPlan& field, Halo::Direction direction) {
-  if (!field.port) return;
-  Port& port = *field.port;
-  if (field.access == Access::direct) {
-    sums_.push_back({&port, OrderedSum(*plan_.domain, port.space, port.precision, schedule_.interleave())});
-    binding(field.binding).values = sums_.back().sum.results();
-    return;
-  }
-  const auto indices = node_indices(*plan_.domain, port.space, field.access, schedule_.interleave());
-  binding(field.binding).nodes = static_cast<const Index*>(indices->values.get());
-  arrays_.push_back(indices);
-  if (field.access == Access::indexed && !port.halo && port.space.shared_nodes()->has_neighbours()) {
-    port.halo.emplace(port.space, port.precision, direction);
+void ElementKernel::add_restrictions(const std::vector<FieldPlan>& fields, Halo::Direction direction) {
+  for (const FieldPlan& field : fields) {
+    if (!field.port) continue;
+    restrictions_.emplace_back(*plan_.domain, field.port, field.access, direction, schedule_.interleave());
+    restriction_bindings_.push_back(field.binding);
   }
 }
 
@@ -92,22 +83,26 @@ void ElementKernel::prepare(const Clock& clock) {
   }
   for (const auto& [points, is_written, number] : plan_.data) {
     Vector& values = points.storage();
-    binding(number).values =
-        is_written ? values.write(Side::device).data() : const_cast<double*>(values.read(Side::device).data());
+    bind(number, is_written ? values.write(Side::device).data() : values.read(Side::device).data());
   }
 }
 
+LaunchConstants ElementKernel::launch_constants() const {
+  const bool uses_time = plan_.qfunction && plan_.qfunction->promises().varies_in_time;
+  LaunchConstants constants{compilations_,
+                            uses_time ? arguments_.time : 0,
+                            plan_.qfunction ? arguments_.shift : 0,
+                            {arguments_.context, global_scratch_.get()}};
+  for (const FieldPlan& field : plan_.sources) {
+    if (field.port && field.port->vector) constants.memory.push_back(field.port->values);
+  }
+  for (const KernelPlan::Data& data : plan_.data) constants.memory.push_back(arguments_.bindings[data.binding].values);
+  return constants;
+}
+
 void ElementKernel::launch(Domain::Segment items) {
-  if (items.count == 0) return;
-  const bool needs_halo = items.first >= plan_.domain->halo().first;
-  for (const auto* fields : {&plan_.sources, &plan_.targets}) {
-    for (const FieldPlan& field : *fields) {
-      if (!field.port || field.access == Access::direct) continue;
-      kernel::Binding& bound = binding(field.binding);
-      const bool in_layer = needs_halo && field.access == Access::indexed;
-      bound.values = in_layer ? field.port->halo->layer().values : field.port->values;
-      bound.stride = in_layer ? field.port->halo->layer().stride : field.port->space.shared_nodes()->component_stride;
-    }
+  for (std::size_t i = 0; i < restrictions_.size(); ++i) {
+    arguments_.bindings[restriction_bindings_[i]] = restrictions_[i].binding(items);
   }
   const BlockShape& block = blocks.front();
   const int resident_blocks = block.blocks_per_multiprocessor * schedule_.target.limits.multiprocessors;

@@ -1,25 +1,32 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "kiln/operator/launch/schedule.hpp"
-#include "kiln/space/ordered_sum.hpp"
+#include "kiln/operator/launch/sweep.hpp"
 
 namespace kiln::internal {
 
-/// The time, and the factor of u in its rate.
-struct Clock {
-  double time = 0, shift = 0;
+/// What a recorded launch keeps, apart from the active vectors. While this stays the same, so does a recording's
+/// result.
+struct LaunchConstants {
+  Size compilations;
+  double time, shift;
+  std::vector<const void*> memory;
+
+  bool operator==(const LaunchConstants&) const = default;
 };
 
 /// A plan, compiled and tied to its arrays.
-class ElementKernel {
+class ElementKernel : public DomainKernel {
  public:
   /// Collective.
   ElementKernel(KernelPlan plan, const Schedule& schedule);
-  /// With the likeliest schedule. It is also compiled for the runtime's `also_compile_for`. Collective.
+  /// With the likeliest schedule. Collective.
   explicit ElementKernel(const KernelPlan& plan);
 
   const KernelPlan& plan() const { return plan_; }
@@ -29,40 +36,34 @@ class ElementKernel {
   /// The shapes that it can be launched with. The first is used.
   std::vector<BlockShape> blocks;
 
-  /// For the bindings that the plan leaves to the caller.
-  kernel::Binding& binding(int number) { return arguments_.bindings[number]; }
+  // For what the plan leaves to the caller.
+  void bind(int binding, const void* values) { arguments_.bindings[binding].values = const_cast<void*>(values); }
+  void set_tangent_layout(const kernel::TangentLayout& layout) { arguments_.tangent = layout; }
+  void set_unit_entry(int entry) { arguments_.unit_entry = entry; }
 
-  /// Takes up changes to the context and to passive arrays. A change to a baked field compiles, which is collective.
-  void prepare(const Clock& clock);
-  /// Queues the kernel on items that all need the halo, or all do not.
-  void launch(Domain::Segment items);
+  const Domain& domain() const override { return *plan_.domain; }
+  std::span<ElementRestriction> restrictions() override { return restrictions_; }
+  /// Takes up changes to the context and to passive arrays. A change to a baked field compiles.
+  void prepare(const Clock& clock) override;
+  void launch(Domain::Segment items) override;
 
-  /// In reproducible mode, the sum of each target's results.
-  struct PendingSum {
-    Port* port;
-    OrderedSum sum;
-  };
-  std::vector<PendingSum>& sums() { return sums_; }
+  /// As of the last `prepare`.
+  LaunchConstants launch_constants() const;
 
  private:
   void compile();
-  void tie(const FieldPlan& field, Halo::Direction direction);
+  void add_restrictions(const std::vector<FieldPlan>& fields, Halo::Direction direction);
   void make_global_scratch();
 
   KernelPlan plan_;
   Schedule schedule_;
   Kernel kernel_;
   std::map<std::string, std::string> defines_;
-  Size context_version_ = 0;
+  Size context_version_ = 0, compilations_ = 0;
   kernel::ElementArguments arguments_{};
-  std::vector<std::shared_ptr<const void>> arrays_;
-  std::vector<PendingSum> sums_;
+  std::vector<ElementRestriction> restrictions_;
+  std::vector<int> restriction_bindings_;  ///< [restriction]
+  std::shared_ptr<const void> geometry_, global_scratch_;
 };
-
-/// Runs the kernels over their domains, adding to their targets. Interior items run while the halo travels, half on its
-/// way in and half on its way out. Collective.
-void sweep(std::span<ElementKernel* const> kernels, const Clock& clock = {});
-
-inline void sweep(ElementKernel& kernel, const Clock& clock = {}) { sweep(std::array{&kernel}, clock); }
 
 }  // namespace kiln::internal

@@ -29,14 +29,20 @@ int threads_per_cell(const KernelPlan& plan, const Schedule& schedule) {
   return schedule.scratch == Scratch::local ? 1 : Footprint(plan).lines();
 }
 
+/// A guess at the registers that a thread would take if it could. It only decides which caps are tried.
 int estimated_registers(const KernelPlan& plan, const Schedule& schedule) {
   if (schedule.scratch == Scratch::local) return schedule.target.limits.registers_per_thread;
+  constexpr int for_addresses = 22, for_heavy_physics = 96, register_bytes = 4;
+  // These count numbers: of a straight element's map, and of a tangent whose loads have been started.
+  constexpr int map_with_adjugate = 16, map_alone = 5, most_under_way = 24;
   const Footprint footprint(plan);
   const int line = footprint.points[0];
-  const int geometry = plan.geometry_binding && !plan.has_curved_geometry() ? (plan.has_gradients() ? 16 : 5) : 0;
-  const int under_way = schedule.staged_numbers > 0 ? 0 : std::min(2 * plan.tangent_numbers, 24);
+  const int geometry = !plan.geometry_binding || plan.has_curved_geometry() ? 0
+                       : plan.has_gradients()                               ? map_with_adjugate
+                                                                            : map_alone;
+  const int under_way = schedule.staged_numbers > 0 ? 0 : std::min(2 * plan.tangent_numbers, most_under_way);
   const int numbers = footprint.arrays * line + line + geometry + under_way;
-  return 22 + numbers * footprint.number_bytes / 4 + (plan.is_light ? 0 : 96);
+  return for_addresses + numbers * footprint.number_bytes / register_bytes + (plan.is_light ? 0 : for_heavy_physics);
 }
 
 /// The schedule with each of the register caps nearest to its needs. It is no use to leave registers for more threads
@@ -45,7 +51,9 @@ std::vector<Schedule> with_register_caps(const KernelPlan& plan, Schedule schedu
   const GpuLimits& limits = schedule.target.limits;
   const int cells = least_cells(plan, schedule), least_threads = cells * threads_per_cell(plan, schedule);
   const Size blocks = limits.shared_bytes_per_multiprocessor / std::max<Size>(shared_bytes(plan, schedule, cells), 1);
-  const Size most_threads = std::min<Size>(limits.threads_per_multiprocessor, blocks * least_threads + 128);
+  // A cap just above what shared memory allows is still worth trying, since the caps are steps apart.
+  constexpr int slack = 128;
+  const Size most_threads = std::min<Size>(limits.threads_per_multiprocessor, blocks * least_threads + slack);
   std::vector<Schedule> caps;
   for (const int threads : resident_thread_steps) {
     schedule.resident_threads = threads;
@@ -73,11 +81,6 @@ Schedule plain_schedule(const KernelPlan& plan, const Target& target) {
 
 }  // namespace
 
-Target Target::of(const Device& device) {
-  return {device.is_gpu(), device.is_gpu() ? 1 : Device::simd_bytes() / static_cast<int>(sizeof(double)),
-          device.limits()};
-}
-
 Schedule likeliest_schedule(const KernelPlan& plan, const Target& target) {
   const Schedule plain = plain_schedule(plan, target);
   return target.is_gpu ? with_register_caps(plan, plain, 1).front() : plain;
@@ -95,7 +98,9 @@ std::vector<Schedule> propose_schedules(const KernelPlan& plan, const Target& ta
 
   const Footprint footprint(plan);
   // Only at degree 1 does an element fit a thread's registers.
-  if (plan.is_light && footprint.nodes[0] <= 2 && footprint.scratch_numbers() * footprint.number_bytes <= 72 * 8) {
+  constexpr int most_bytes_in_registers = 72 * sizeof(double);
+  if (plan.is_light && footprint.nodes[0] <= 2 &&
+      footprint.scratch_numbers() * footprint.number_bytes <= most_bytes_in_registers) {
     add({target, Scratch::local, {footprint.unpadded()}});
   } else if (plan.tangent_numbers > 0 && plan.tangent_numbers % 2 == 0) {
     add({target, Scratch::shared, plain.layout, static_cast<int>(plan.tangent_numbers * plan.points_per_item())});
@@ -125,9 +130,10 @@ std::vector<BlockShape> propose_blocks(const KernelPlan& plan, const Schedule& s
     throw Error("{} does not fit this GPU: a block needs {} threads of {} registers. Use fewer quadrature points.",
                 plan.name, per_cell, kernel.attributes().registers);
   }
-  // At equal occupancy, smaller blocks lose less time at barriers.
-  std::ranges::stable_sort(blocks, {},
-                           [](const BlockShape& block) { return block.occupancy * (block.threads - 2048); });
+  // The highest occupancy comes first, less a little for each thread: smaller blocks lose less time at barriers.
+  constexpr int threads_that_cancel_all = 2048;
+  std::ranges::stable_sort(
+      blocks, {}, [](const BlockShape& block) { return -block.occupancy * (threads_that_cancel_all - block.threads); });
   return blocks;
 }
 

@@ -4,18 +4,9 @@
 #include <vector>
 
 #include "kiln/operator/launch/scratch_layout.hpp"
+#include "kiln/planner/target.hpp"
 
 namespace kiln::internal {
-
-/// The device that a kernel is compiled for, which need not be present.
-struct Target {
-  bool is_gpu;
-  int lanes;
-  GpuLimits limits;
-
-  static Target of(const Device& device);
-  static Target of(const std::string& architecture) { return {true, 1, GpuLimits::of(architecture)}; }
-};
 
 /// What is compiled in. The number of items in a block is not: that is chosen for the compiled kernel.
 struct Schedule {

@@ -49,13 +49,16 @@ class Pass {
 
 ScratchLayout search(const Footprint& footprint, bool may_swap_x_lines) {
   const int px = footprint.nodes[0], py = footprint.nodes[1], qy = footprint.points[1], qz = footprint.points[2];
-  const int cells = std::max(1, 128 / footprint.lines()), banks = 128 / footprint.number_bytes;
+  // Shared memory serves one row of its banks in a turn.
+  constexpr int typical_threads = 128, bank_row_bytes = 128;
+  const int cells = std::max(1, typical_threads / footprint.lines()), banks = bank_row_bytes / footprint.number_bytes;
   // Lines along z keep their order, in which nodes are gathered side by side.
   const Pass along_z(py, px, cells, false, banks), along_y(qz, px, cells, true, banks);
   const Pass along_x(qz, qy, cells, may_swap_x_lines, banks);
 
   ScratchLayout best{};
   double least = std::numeric_limits<double>::infinity();
+  // Every padding of a row by 0 to 2 numbers, with every padding of a plane and of a slot by 0 to 15.
   for (int padding = 0; padding < 3 * 16 * 16; ++padding) {
     const kernel::ScratchStrides strides = footprint.padded(padding / 256, padding / 16 % 16, padding % 16);
     const Pass::Best z = along_z.best(strides.slot, strides.row, 1), y = along_y.best(strides.slot, strides.plane, 1);

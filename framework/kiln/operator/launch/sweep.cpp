@@ -1,17 +1,22 @@
-#include <algorithm>
+#include "kiln/operator/launch/sweep.hpp"
 
-#include "kiln/operator/launch/element_kernel.hpp"
+#include <algorithm>
+#include <utility>
 
 namespace kiln::internal {
+
+using kernel::Access;
+
 namespace {
 
-std::vector<Port*> ports_with_halos(std::span<ElementKernel* const> kernels,
-                                    std::vector<FieldPlan> KernelPlan::* role) {
+/// Each only once, since kernels that share a port share its exchange.
+std::vector<Port*> ports_with_halos(std::span<DomainKernel* const> kernels, Halo::Direction direction) {
   std::vector<Port*> ports;
-  for (const ElementKernel* kernel : kernels) {
-    for (const FieldPlan& field : kernel->plan().*role) {
-      Port* port = field.port.get();
-      if (port != nullptr && port->halo && std::ranges::count(ports, port) == 0) ports.push_back(port);
+  for (DomainKernel* kernel : kernels) {
+    for (const ElementRestriction& restriction : kernel->restrictions()) {
+      Port* port = &restriction.port();
+      if (restriction.direction() != direction || !port->halo) continue;
+      if (std::ranges::count(ports, port) == 0) ports.push_back(port);
     }
   }
   return ports;
@@ -19,16 +24,49 @@ std::vector<Port*> ports_with_halos(std::span<ElementKernel* const> kernels,
 
 }  // namespace
 
-void sweep(std::span<ElementKernel* const> kernels, const Clock& clock) {
-  for (ElementKernel* kernel : kernels) kernel->prepare(clock);
-  const std::vector<Port*> sources = ports_with_halos(kernels, &KernelPlan::sources);
-  const std::vector<Port*> targets = ports_with_halos(kernels, &KernelPlan::targets);
+Access summing_access(const Runtime& runtime) {
+  return runtime.options().reproducible ? Access::direct : Access::indexed;
+}
+
+ElementRestriction::ElementRestriction(Domain& domain, std::shared_ptr<Port> port, Access access,
+                                       Halo::Direction direction, int interleave)
+    : port_(std::move(port)), access_(access), direction_(direction), first_halo_item_(domain.halo().first) {
+  if (access == Access::direct) {
+    ordered_sum_.emplace(domain, port_->space, port_->precision, interleave);
+    return;
+  }
+  indices_ = node_indices(domain, port_->space, access, interleave);
+  if (access == Access::indexed && !port_->halo && port_->space.shared_nodes()->has_neighbours()) {
+    port_->halo.emplace(port_->space, port_->precision, direction);
+  }
+}
+
+kernel::Binding ElementRestriction::binding(Domain::Segment items) const {
+  if (ordered_sum_) return {ordered_sum_->results()};
+  if (access_ == Access::indexed && items.first >= first_halo_item_) {
+    const kernel::Binding layer = port_->halo->layer();
+    return {layer.values, indices_.get(), layer.component_stride};
+  }
+  return {port_->values, indices_.get(), port_->space.shared_nodes()->component_stride};
+}
+
+void sweep(std::span<DomainKernel* const> kernels, const Clock& clock) {
+  for (DomainKernel* kernel : kernels) kernel->prepare(clock);
+  const std::vector<Port*> sources = ports_with_halos(kernels, Halo::Direction::inward);
+  const std::vector<Port*> targets = ports_with_halos(kernels, Halo::Direction::outward);
   const auto launch = [&](const auto& items_of) {
-    for (ElementKernel* kernel : kernels) kernel->launch(items_of(*kernel->plan().domain));
+    for (DomainKernel* kernel : kernels) {
+      if (const Domain::Segment items = items_of(kernel->domain()); items.count > 0) kernel->launch(items);
+    }
   };
-  const auto for_sums = [&](const auto& body) {
-    for (ElementKernel* kernel : kernels) std::ranges::for_each(kernel->sums(), body);
+  const auto for_ordered_sums = [&](const auto& body) {
+    for (DomainKernel* kernel : kernels) {
+      for (ElementRestriction& restriction : kernel->restrictions()) {
+        if (restriction.ordered_sum()) body(*restriction.ordered_sum(), restriction.port());
+      }
+    }
   };
+  // Half of the interior, in whole batches.
   const auto early = [&](const Domain& domain) {
     return sources.empty() ? 0 : domain.interior().count / (2 * Domain::batch) * Domain::batch;
   };
@@ -41,10 +79,10 @@ void sweep(std::span<ElementKernel* const> kernels, const Clock& clock) {
   launch([](const Domain& domain) { return domain.halo(); });
 
   for (Port* port : targets) port->halo->start_adding(port->values);
-  for_sums([](ElementKernel::PendingSum& pending) { pending.sum.start(); });
+  for_ordered_sums([](OrderedSum& sum, const Port&) { sum.start(); });
   launch([&](const Domain& domain) { return Domain::Segment{early(domain), domain.interior().count - early(domain)}; });
   for (Port* port : targets) port->halo->finish_adding(port->values);
-  for_sums([](ElementKernel::PendingSum& pending) { pending.sum.finish(pending.port->values); });
+  for_ordered_sums([](OrderedSum& sum, const Port& port) { sum.finish(port.values); });
 }
 
 }  // namespace kiln::internal

@@ -74,7 +74,8 @@ PointValues Probe::read(const Vector& u) {
   if (halo_) {
     halo_->start_reading(in(u));
     halo_->finish_reading(in(u));
-    in_layer = fetch({halo_->layer().values, in(layer_nodes_), 1, halo_->layer().stride}, layer_nodes_.size());
+    in_layer =
+        fetch({halo_->layer().values, in(layer_nodes_), 1, halo_->layer().component_stride}, layer_nodes_.size());
   }
 
   const Mesh& mesh = space_.mesh();

@@ -1,6 +1,6 @@
 #include "kiln/operator/terms/linear_plans.hpp"
 
-#include "kiln/core/text.hpp"
+#include <algorithm>
 
 namespace kiln::internal {
 namespace {
@@ -27,17 +27,23 @@ std::vector<Number> numbers_in_use(const TangentSide& side, int repeats, const H
 
 KernelPlan recomputing_plan(const Linearization& at, Ports& ports, Precision precision, int copies) {
   const Term& term = at.term;
-  KernelPlan plan = term.blank_plan(copies > 1);
+  const bool on_scalars = copies > 1;
+  KernelPlan plan = term.blank_plan(function::Derivative{term.physics(on_scalars)});
   plan.precision = precision;
   plan.copies = copies;
-  plan.function = fmt::format("Slopes<{}>", plan.function);
-  plan.inputs = at.arguments(plan, ports, copies > 1);
-  for (std::size_t i = 0; i < term.inputs.size(); ++i) {
-    if (!term.inputs[i].is_active()) continue;
-    plan.inputs[i] = fmt::format("Varied<{}, {}>", plan.inputs[i], plan.argument(term.inputs[i], ports));
+  // All that the QFunction reads comes before the vector that it is differentiated along.
+  for (const Field& input : term.inputs) {
+    plan.inputs.push_back(input.is_active() ? argument::Varied{at.state_of(input, plan, ports, on_scalars)}
+                                            : at.passive(input, plan, ports, on_scalars));
   }
-  for (const Field& output : term.outputs)
-    plan.results.push_back(output.is_active() ? plan.result(output, ports) : "Absent");
+  for (std::size_t i = 0; i < term.inputs.size(); ++i) {
+    if (auto* varied = std::get_if<argument::Varied>(&plan.inputs[i])) {
+      varied->direction = plan.nodal(term.inputs[i], ports, argument::Role::source);
+    }
+  }
+  for (const Field& output : term.outputs) {
+    plan.results.push_back(output.is_active() ? plan.result(output, ports) : argument::BuiltIn{});
+  }
   return plan;
 }
 
@@ -49,7 +55,7 @@ KernelPlan stored_plan(const Term& term, const TangentPattern& pattern, Ports& p
                   .copies = copies,
                   .tangent_numbers = pattern.numbers};
   plan.tangent_binding = plan.bind();
-  plan.inputs = {fmt::format("TangentAt<{}, Scalar, {}>", *plan.tangent_binding, pattern.numbers)};
+  plan.inputs = {argument::Tangent{*plan.tangent_binding, pattern.numbers}};
 
   const TangentSide rows(term, term.outputs), columns(term, term.inputs);
   const auto place = [&](int r, int c) { return pattern.places[r * columns.size + c]; };
@@ -65,15 +71,15 @@ KernelPlan stored_plan(const Term& term, const TangentPattern& pattern, Ports& p
       [&](int c) {
         return std::ranges::any_of(rows.blocks, [&](const auto& block) { return place(block.first, c) >= 0; });
       },
-      [&](const Field& field) { plan.inputs.push_back(plan.argument(field, ports)); });
+      [&](const Field& field) { plan.inputs.push_back(plan.input(field, ports)); });
 
-  std::vector<std::string> places;
+  std::vector<int> places;
   for (const Number& row : used_rows) {
     for (const Number& column : used_columns) {
-      places.push_back(std::to_string(row.repeat == column.repeat ? place(row.line, column.line) : -1));
+      places.push_back(row.repeat == column.repeat ? place(row.line, column.line) : -1);
     }
   }
-  plan.function = fmt::format("TangentProduct<Results, {}>", join(places, ","));
+  plan.function = function::TangentProduct{places};
   return plan;
 }
 

@@ -2,109 +2,144 @@
 
 #include <algorithm>
 
-#include "kiln/operator/launch/tuning.hpp"
+#include "kiln/operator/launch/candidates.hpp"
 #include "kiln/operator/terms/linear_plans.hpp"
+#include "kiln/operator/terms/operator_state.hpp"
 
 namespace kiln::internal {
-namespace {
 
-// A tangent with more numbers than this, as in elasticity, takes longer to read than to work out on straight elements.
-constexpr int most_numbers_worth_storing = 20;
-
-// What a forecast assumes of a GPU's timing on straight elements. For a nonlinear term, which must read u to be
-// recomputed, that can end either way, so it assumes the way that takes more memory.
-bool gpu_may_store(const Term& term, bool is_small) {
-  const bool has_3d_gradients = term.function.promises().uses_gradients && term.domain->dimension() == 3;
-  return !term.is_linear() || (is_small && !has_3d_gradients);
+LinearTerm::Inputs LinearTerm::inputs() const {
+  Inputs now{.shift = of_->clock.shift, .versions = {term().function.context().version()}};
+  if (term().function.promises().varies_in_time) now.time = of_->clock.time;
+  if (!term().is_linear()) now.versions.insert(now.versions.end(), {at_.state->vector->version(), of_->histories});
+  for (const Field& input : term().inputs) {
+    if (input.vector && !(term().is_linear() && term().is_history(input)))
+      now.versions.push_back(input.vector->version());
+    if (input.points) now.versions.push_back(input.points->storage().version());
+  }
+  return now;
 }
-
-}  // namespace
 
 TangentBuilder& LinearTerm::builder() { return builder_ ? *builder_ : builder_.emplace(at_); }
 
-const TangentPattern& LinearTerm::pattern(const Moment& now) {
-  if (pattern_version_ != now.version) pattern_ = builder().survey(now.clock);
-  pattern_version_ = now.version;
-  return pattern_;
+void LinearTerm::note(TangentSurvey survey) {
+  surveyed_for_ = inputs();
+  if (versioned_for_ != surveyed_for_) {
+    const Communicator& ranks = term().function.runtime().communicator();
+    if (!survey.fingerprint || ranks.any(survey.fingerprint != survey_.fingerprint)) ++version_;
+    versioned_for_ = surveyed_for_;
+  }
+  survey_ = std::move(survey);
 }
 
-bool LinearTerm::fill(const StoredTangent& tangent, const Moment& now) {
-  pattern_ = builder().fill(tangent, now.clock);
-  pattern_version_ = now.version;
-  return pattern_ == tangent.pattern;
+Size LinearTerm::version() {
+  if (term().is_linear()) {
+    pattern();
+  } else if (Inputs now = inputs(); versioned_for_ != now) {
+    versioned_for_ = std::move(now);
+    ++version_;
+  }
+  return version_;
 }
 
-StoredTangent LinearTerm::store(Precision precision, int interleave, const Moment& now) {
+const TangentPattern& LinearTerm::pattern() {
+  if (!is_surveyed()) note(builder().survey(of_->clock));
+  return survey_.pattern;
+}
+
+bool LinearTerm::fill(const StoredTangent& tangent) {
+  note(builder().fill(tangent, of_->clock));
+  return survey_.pattern == tangent.pattern;
+}
+
+StoredTangent LinearTerm::store(Precision precision, int interleave) {
   // The last pattern seldom fails, so trying it saves a survey.
-  StoredTangent tangent = builder().allocate(pattern_version_ ? pattern_ : pattern(now), precision, interleave);
-  if (fill(tangent, now)) return tangent;
+  StoredTangent tangent = builder().allocate(surveyed_for_ ? survey_.pattern : pattern(), precision, interleave);
+  if (fill(tangent)) return tangent;
   tangent.values.reset();
-  tangent = builder().allocate(pattern_, precision, interleave);
-  fill(tangent, now);
+  tangent = builder().allocate(survey_.pattern, precision, interleave);
+  fill(tangent);
   return tangent;
 }
 
-StoredTangent LinearTerm::tangent(const Moment& now) {
+StoredTangent LinearTerm::tangent() {
   const int interleave = Target::of(term().function.runtime().device()).lanes;
-  Applier& full = appliers_[static_cast<int>(Precision::full)];
-  if (full.tangent && full.tangent->interleave == interleave && refresh(full, now)) return *full.tangent;
-  return store(Precision::full, interleave, now);
+  Product& full = products_[static_cast<int>(Precision::full)];
+  if (full.tangent && full.tangent->interleave == interleave && refresh(full)) return *full.tangent;
+  return store(Precision::full, interleave);
 }
 
-bool LinearTerm::refresh(Applier& applier, const Moment& now) {
-  if (applier.version == now.version) return true;
-  if (!applier.kernel || (applier.tangent && !fill(*applier.tangent, now))) {
-    applier = {};
+bool LinearTerm::refresh(Product& product) {
+  // A kernel that recomputes the tangent reads the inputs itself.
+  if (product.kernel && !product.tangent) return true;
+  if (product.version == version_ && is_surveyed()) return true;
+  if (!product.kernel || !fill(*product.tangent)) {
+    product = {};
     return false;
   }
-  applier.version = now.version;
+  product.version = version_;
   return true;
 }
 
-ElementKernel* LinearTerm::kernel(Precision precision, Ports& ports, const Moment& now) {
-  Applier& applier = appliers_[static_cast<int>(precision)];
-  if (!refresh(applier, now)) {
-    choose(applier, precision, ports, now);
-    applier.version = now.version;
+ElementKernel* LinearTerm::kernel(Precision precision, Ports& ports) {
+  Product& product = products_[static_cast<int>(precision)];
+  if (!refresh(product)) {
+    choose(product, precision, ports);
+    product.version = version_;
   }
-  return applier.kernel ? &*applier.kernel : nullptr;
+  return product.kernel ? &*product.kernel : nullptr;
 }
 
-void LinearTerm::choose(Applier& applier, Precision precision, Ports& ports, const Moment& now) {
+// The likeliest first, and none if the tangent is zero everywhere.
+std::vector<KernelPlan> LinearTerm::plans(const Planner& planner, Precision precision, Ports& ports) {
+  const kernel::Promises& promises = term().function.promises();
   std::vector<int> copy_counts{1};
   if (const int components = term().input_space()->components(); term().is_separable() && components > 1) {
     copy_counts = {components, 1};
     // Without gradients all components fit a thread's registers.
-    if (!term().function.promises().uses_gradients) std::ranges::reverse(copy_counts);
+    if (!promises.uses_gradients) std::ranges::reverse(copy_counts);
   }
-  std::vector<KernelPlan> stored, plans;
+  if (way_ != Tangent::recomputed && pattern().numbers == 0) return {};
+  std::vector<KernelPlan> stored, recomputing;
   for (const int copies : copy_counts) {
-    if (way_ != Tangent::stored) plans.push_back(recomputing_plan(at_, ports, precision, copies));
-    if (way_ == Tangent::recomputed) continue;
-    if (pattern(now).numbers == 0) return;
-    stored.push_back(stored_plan(term(), pattern_, ports, precision, copies));
+    if (way_ != Tangent::stored) recomputing.push_back(recomputing_plan(at_, ports, precision, copies));
+    if (way_ != Tangent::recomputed) stored.push_back(stored_plan(term(), pattern(), ports, precision, copies));
   }
-  // Curved geometry costs more to work out than a small tangent does to read.
-  const bool is_curved = !plans.empty() && plans.front().has_curved_geometry();
-  const bool is_small = pattern_.numbers <= most_numbers_worth_storing;
-  if (is_curved && is_small && !stored.empty()) plans.clear();
-  const RuntimeOptions& options = term().function.runtime().options();
-  // Reproducible mode may not time them, and on straight elements recomputing nearly always wins.
-  if (options.reproducible && !is_curved && !plans.empty()) stored.clear();
-  const bool stands_in_for_gpu = !options.also_compile_for.empty();
-  const bool is_stored_first = is_curved || (stands_in_for_gpu ? gpu_may_store(term(), is_small) : is_small);
-  plans.insert(is_stored_first ? plans.begin() : plans.end(), stored.begin(), stored.end());
+  if (way_ != Tangent::automatic) return way_ == Tangent::stored ? stored : recomputing;
 
-  make_fastest(plans, ports, now.clock, [&](const Candidate& candidate) -> ElementKernel& {
-    const std::optional<int>& binding = candidate.plan.tangent_binding;
-    const int interleave = candidate.schedule.interleave();
-    if (applier.tangent && (!binding || applier.tangent->interleave != interleave)) applier.tangent.reset();
+  const TangentOrder order =
+      planner.order({.numbers = pattern().numbers,
+                     .is_curved = recomputing.front().has_curved_geometry(),
+                     .is_linear = term().is_linear(),
+                     .has_3d_gradients = promises.uses_gradients && term().domain->dimension() == 3});
+  if (order == TangentOrder::stored_only) return stored;
+  if (order == TangentOrder::recomputed_only) return recomputing;
+  recomputing.insert(order == TangentOrder::stored_first ? recomputing.begin() : recomputing.end(), stored.begin(),
+                     stored.end());
+  return recomputing;
+}
+
+void LinearTerm::choose(Product& product, Precision precision, Ports& ports) {
+  const auto planner = Planner::of(term().function.runtime());
+  std::vector<KernelPlan> possible = plans(*planner, precision, ports);
+  if (possible.empty()) return;
+  const auto make = [&](const KernelPlan& plan, const Schedule& schedule) -> ElementKernel& {
+    const std::optional<int>& binding = plan.tangent_binding;
+    if (product.tangent && (!binding || product.tangent->interleave != schedule.interleave())) product.tangent.reset();
     // The new kernel is made before the old one goes, so that they share their arrays.
-    ElementKernel kernel(candidate.plan, candidate.schedule);
-    if (binding && !applier.tangent) applier.tangent = store(precision, interleave, now);
-    if (binding) kernel.binding(*binding) = applier.tangent->binding();
-    return applier.kernel.emplace(std::move(kernel));
-  });
+    ElementKernel kernel(plan, schedule);
+    if (binding && !product.tangent) product.tangent = store(precision, schedule.interleave());
+    if (binding) product.tangent->bind_to(kernel, *binding);
+    return product.kernel.emplace(std::move(kernel));
+  };
+  ElementCandidates candidates(*planner, std::move(possible), ports, of_->clock, make);
+  try {
+    planner->choose(candidates);
+  } catch (...) {
+    // A kernel may be left without its tangent.
+    product = {};
+    throw;
+  }
 }
 
 }  // namespace kiln::internal

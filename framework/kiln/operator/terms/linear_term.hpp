@@ -2,52 +2,73 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
-#include "kiln/operator/jacobian.hpp"
+#include "kiln/operator/operator.hpp"
 #include "kiln/operator/terms/tangent.hpp"
+#include "kiln/planner/planner.hpp"
 
 namespace kiln::internal {
 
-/// The derivative of one term. It compiles and stores only what it is asked for. Everything here is collective.
+/// The derivative of one term. It compiles and stores only what it is asked for, and does so again only when something
+/// that it depends on has changed. Everything here is collective.
 class LinearTerm {
  public:
-  /// Says when stored values are stale, and at which time to make new ones.
-  struct Moment {
-    Size version;
-    Clock clock;
-  };
-
-  LinearTerm(Linearization at, Tangent way) : at_(std::move(at)), way_(way) {}
+  /// The term is one of the operator's, perhaps at another degree.
+  LinearTerm(std::shared_ptr<const Operator::State> of, Linearization at, Tangent way)
+      : of_(std::move(of)), at_(std::move(at)), way_(way) {}
 
   const Term& term() const { return at_.term; }
 
+  /// Changes when the tangent's values do. A new source, or a new time that only the source reads, leaves a linear
+  /// term's as it is.
+  Size version();
+
   /// The kernel that applies it, or null if it is zero everywhere.
-  ElementKernel* kernel(Precision precision, Ports& ports, const Moment& now);
-  const TangentPattern& pattern(const Moment& now);
+  ElementKernel* kernel(Precision precision, Ports& ports);
+  const TangentPattern& pattern();
   /// The tangent in full precision, as a kernel with the likeliest schedule reads it.
-  StoredTangent tangent(const Moment& now);
+  StoredTangent tangent();
 
  private:
-  struct Applier {
+  /// All that the tangent is computed from.
+  struct Inputs {
+    std::optional<double> time;
+    double shift;
+    /// Of the context, and of each vector and point data that the tangent can depend on.
+    std::vector<Size> versions;
+
+    bool operator==(const Inputs&) const = default;
+  };
+
+  /// The kernel for one precision, with its tangent if it reads a stored one.
+  struct Product {
     std::optional<Size> version;
     std::optional<ElementKernel> kernel;
     std::optional<StoredTangent> tangent;
   };
 
+  Inputs inputs() const;
   TangentBuilder& builder();
+  bool is_surveyed() const { return surveyed_for_ == inputs(); }
+  void note(TangentSurvey survey);
   /// Whether the values fitted the tangent's pattern.
-  bool fill(const StoredTangent& tangent, const Moment& now);
-  StoredTangent store(Precision precision, int interleave, const Moment& now);
-  /// Brings the applier up to date, or empties it if it no longer serves and returns false.
-  bool refresh(Applier& applier, const Moment& now);
-  void choose(Applier& applier, Precision precision, Ports& ports, const Moment& now);
+  bool fill(const StoredTangent& tangent);
+  StoredTangent store(Precision precision, int interleave);
+  /// Brings the product up to date, or empties it if it no longer serves and returns false.
+  bool refresh(Product& product);
+  std::vector<KernelPlan> plans(const Planner& planner, Precision precision, Ports& ports);
+  void choose(Product& product, Precision precision, Ports& ports);
 
+  std::shared_ptr<const Operator::State> of_;
   Linearization at_;
   Tangent way_;
   std::optional<TangentBuilder> builder_;
-  TangentPattern pattern_;
-  std::optional<Size> pattern_version_;
-  std::array<Applier, 2> appliers_;  ///< By precision.
+  TangentSurvey survey_;
+  /// What the last survey saw, and what version_ stands for. Only a nonlinear term's version needs no survey.
+  std::optional<Inputs> surveyed_for_, versioned_for_;
+  Size version_ = 0;
+  std::array<Product, 2> products_;  ///< By precision.
 };
 
 }  // namespace kiln::internal

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "kiln/operator/operator.hpp"
@@ -10,11 +11,14 @@ namespace kiln {
 
 struct Operator::State {
   std::vector<internal::Term> terms;
+  /// Nothing if the operator has stated none.
+  std::optional<NearNullSpace> near_null_space;
 
   internal::Clock clock;
-  Size time_changes = 0, shift_changes = 0;
   /// Null until the operator has a rate. It is then an input of every weak form.
   std::shared_ptr<Vector> history;
+  /// How many different vectors have been the history.
+  Size histories = 0;
 
   internal::Ports ports;
   std::vector<internal::ElementKernel> kernels;

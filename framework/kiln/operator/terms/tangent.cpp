@@ -1,14 +1,21 @@
 #include "kiln/operator/terms/tangent.hpp"
 
 #include <algorithm>
-
-#include "kiln/core/text.hpp"
+#include <numeric>
 
 namespace kiln::internal {
 namespace {
 
-// The builder's first bindings.
-enum : int { room_binding, places_binding, flags_binding, builder_bindings };
+/// The builders of a runtime take turns with it.
+struct FingerprintParts {
+  explicit FingerprintParts(const Runtime& runtime)
+      : sums(runtime.device(), kernel::fingerprint_parts, "fingerprint") {}
+  Array<std::uint64_t> sums;
+};
+
+argument::Zeros zeros_like(const Field& field, bool on_scalars) {
+  return {on_scalars ? 1 : field.space->components(), part_of(field)};
+}
 
 bool is_alike(const TangentSide& rows, const TangentSide& columns) {
   return std::ranges::equal(rows.blocks, columns.blocks, [](const auto& row, const auto& column) {
@@ -42,51 +49,52 @@ std::optional<int> TangentSide::find(int component, int part) const {
   return {};
 }
 
-std::vector<std::string> Linearization::arguments(KernelPlan& plan, Ports& ports, bool on_scalars) const {
-  std::vector<std::string> types;
-  for (const Field& input : term.inputs) {
-    const bool is_history =
-        term.adaptor == Term::Adaptor::weak_form && types.size() == Term::history_input && input.space;
-    if (term.is_linear() && (input.is_active() || is_history)) {
-      const std::string blank = fmt::format("Blank<{}>", on_scalars ? 1 : input.space->components());
-      types.push_back(fmt::format("ZerosLike<{}>", part_of(input.kind, blank)));
-    } else {
-      types.push_back(plan.argument(input.is_active() ? Field{input.kind, state->space, state->vector} : input, ports));
-    }
-  }
-  return types;
+argument::State Linearization::state_of(const Field& active, KernelPlan& plan, Ports& ports, bool on_scalars) const {
+  if (term.is_linear()) return zeros_like(active, on_scalars);
+  return plan.nodal({active.kind, state->space, state->vector}, ports, argument::Role::source);
+}
+
+Argument Linearization::passive(const Field& input, KernelPlan& plan, Ports& ports, bool on_scalars) const {
+  // The history of a linear term only adds a constant.
+  if (term.is_linear() && term.is_history(input)) return zeros_like(input, on_scalars);
+  return plan.input(input, ports);
 }
 
 TangentBuilder::TangentBuilder(const Linearization& at)
     : rows_(at.term, at.term.outputs), columns_(at.term, at.term.inputs), kernel_(plan(at)) {
   const Device& device = at.term.function.runtime().device();
   const Size entries = Size{rows_.size} * columns_.size;
-  layout_ = {device, sizeof(kernel::TangentLayout) / sizeof(int), "tangent layout"};
   places_ = {device, entries, "tangent pattern"};
   flags_ = {device, entries + 1, "tangent survey"};
 }
 
 KernelPlan TangentBuilder::plan(const Linearization& at) {
   const Term& term = at.term;
-  KernelPlan plan = term.blank_plan(term.is_separable());
+  const bool on_scalars = term.is_separable();
+  std::vector<int> first_rows;
+  auto row = rows_.blocks.begin(), column = columns_.blocks.begin();
+  for (const Field& output : term.outputs) first_rows.push_back(output.is_active() ? row++->first : -1);
+  KernelPlan plan =
+      term.blank_plan(function::TangentBuilder{term.physics(on_scalars), rows_.size, columns_.size, first_rows});
   plan.name = "The tangent of " + plan.name;
   plan.is_light = false;
   plan.is_hot = !term.is_linear();
-  plan.bindings = builder_bindings;
-  plan.inputs = {fmt::format("TangentRoomAt<{}>", +room_binding), fmt::format("TableAt<{}>", +places_binding),
-                 fmt::format("TableAt<{}>", +flags_binding)};
 
-  const std::vector<std::string> types = at.arguments(plan, ports_, term.is_separable());
-  auto column = columns_.blocks.begin(), row = rows_.blocks.begin();
-  for (std::size_t i = 0; i < types.size(); ++i) {
-    plan.inputs.push_back(term.inputs[i].is_active() ? fmt::format("ColumnsOf<{}, {}>", types[i], column++->first)
-                                                     : types[i]);
+  output_binding_ = plan.bind();
+  places_binding_ = plan.bind();
+  flags_binding_ = plan.bind();
+  plan.inputs = {argument::TangentOutput{output_binding_}, argument::Integers{places_binding_},
+                 argument::Integers{flags_binding_}, argument::BuiltIn{}};
+  const std::size_t fingerprint = plan.inputs.size() - 1;
+  for (const Field& input : term.inputs) {
+    plan.inputs.push_back(input.is_active()
+                              ? argument::Seeded{at.state_of(input, plan, ports_, on_scalars), column++->first}
+                              : at.passive(input, plan, ports_, on_scalars));
   }
-  std::vector<std::string> first_rows(term.outputs.size());
-  std::ranges::transform(term.outputs, first_rows.begin(),
-                         [&](const Field& output) { return std::to_string(output.is_active() ? row++->first : -1); });
-  plan.function =
-      fmt::format("TangentBuilder<{}, {}, {}, {}>", plan.function, rows_.size, columns_.size, join(first_rows));
+  // A nonlinear term's tangent changes with nearly every new input, so there it would not pay to look.
+  if (term.is_linear() && plan.bindings < kernel::max_bindings) {
+    plan.inputs[fingerprint] = argument::Fingerprint{fingerprint_binding_.emplace(plan.bind())};
+  }
   return plan;
 }
 
@@ -99,24 +107,30 @@ StoredTangent TangentBuilder::allocate(const TangentPattern& pattern, Precision 
   return tangent;
 }
 
-TangentPattern TangentBuilder::survey(const Clock& clock) {
+TangentSurvey TangentBuilder::survey(const Clock& clock) {
   return fill({Precision::full, kernel_.schedule().interleave(), {std::vector<int>(places_.size(), -1)}}, clock);
 }
 
-TangentPattern TangentBuilder::fill(const StoredTangent& tangent, const Clock& clock) {
+TangentSurvey TangentBuilder::fill(const StoredTangent& tangent, const Clock& clock) {
   const Runtime& runtime = kernel_.plan().domain->runtime();
   const auto timed = runtime.time("tangent");
-  layout_.assign(
-      std::array{tangent.pattern.numbers, tangent.interleave, tangent.precision == Precision::single ? 1 : 0});
   places_.assign(tangent.pattern.places);
   flags_.zero();
-  kernel_.binding(room_binding) = {tangent.values.get(), layout_.read(Side::device).data()};
-  kernel_.binding(places_binding).values = places_.modify(Side::device).data();
-  kernel_.binding(flags_binding).values = flags_.modify(Side::device).data();
+  tangent.bind_to(kernel_, output_binding_);
+  kernel_.bind(places_binding_, places_.read(Side::device).data());
+  kernel_.bind(flags_binding_, flags_.modify(Side::device).data());
+  Array<std::uint64_t>& parts = runtime.attached<FingerprintParts>().sums;
+  if (fingerprint_binding_) {
+    parts.zero();
+    kernel_.bind(*fingerprint_binding_, parts.modify(Side::device).data());
+  }
   sweep(kernel_, clock);
+
   const std::span<int> flags = flags_.modify();
   runtime.communicator().reduce(flags, MPI_MAX);
-  return pattern_of(flags);
+  TangentSurvey survey{pattern_of(flags)};
+  if (fingerprint_binding_) survey.fingerprint = std::reduce(parts.read().begin(), parts.read().end());
+  return survey;
 }
 
 TangentPattern TangentBuilder::pattern_of(std::span<const int> flags) const {

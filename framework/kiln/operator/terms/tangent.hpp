@@ -1,6 +1,7 @@
 // The host's side of kernel/adaptors/tangent.hpp.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -41,7 +42,10 @@ struct StoredTangent {
   TangentPattern pattern;
   std::shared_ptr<void> values;
 
-  kernel::Binding binding() const { return {values.get(), nullptr, pattern.numbers}; }
+  void bind_to(ElementKernel& kernel, int binding) const {
+    kernel.bind(binding, values.get());
+    kernel.set_tangent_layout({pattern.numbers, interleave, precision == Precision::single ? 1 : 0});
+  }
 };
 
 /// A term with the point at which it is differentiated.
@@ -50,8 +54,17 @@ struct Linearization {
   /// The value of u, which may be on a finer space than the term's. Only a nonlinear term has one.
   std::optional<Field> state;
 
-  /// For each of the term's inputs: its type as an argument, and for an active one the type of its state.
-  std::vector<std::string> arguments(KernelPlan& plan, Ports& ports, bool on_scalars) const;
+  /// The value at which an active input is differentiated.
+  argument::State state_of(const Field& active, KernelPlan& plan, Ports& ports, bool on_scalars) const;
+  /// An input that the term is not differentiated by.
+  Argument passive(const Field& input, KernelPlan& plan, Ports& ports, bool on_scalars) const;
+};
+
+/// What a pass over all points finds out about a tangent.
+struct TangentSurvey {
+  TangentPattern pattern;
+  /// Of a linear term's values on this rank: equal values give equal fingerprints, and others do not.
+  std::optional<std::uint64_t> fingerprint;
 };
 
 /// Differentiates a term at every point. Everything here is collective.
@@ -62,11 +75,12 @@ class TangentBuilder {
   const TangentSide& rows() const { return rows_; }
   const TangentSide& columns() const { return columns_; }
 
-  /// Stores the values in the tangent's present pattern, and returns the pattern that they turned out to need.
-  TangentPattern fill(const StoredTangent& tangent, const Clock& clock);
-  /// Room for a tangent. Its values are not set.
+  /// Stores the values in the tangent's present pattern, which may turn out not to be the one that they need.
+  TangentSurvey fill(const StoredTangent& tangent, const Clock& clock);
+  /// Memory for a tangent. Its values are not set.
   StoredTangent allocate(const TangentPattern& pattern, Precision precision, int interleave) const;
-  TangentPattern survey(const Clock& clock);
+  /// Stores nothing.
+  TangentSurvey survey(const Clock& clock);
 
  private:
   KernelPlan plan(const Linearization& at);
@@ -74,8 +88,10 @@ class TangentBuilder {
 
   TangentSide rows_, columns_;
   Ports ports_;
+  int output_binding_ = 0, places_binding_ = 0, flags_binding_ = 0;
+  std::optional<int> fingerprint_binding_;
   ElementKernel kernel_;
-  Array<int> layout_, places_, flags_;
+  Array<int> places_, flags_;
 };
 
 }  // namespace kiln::internal

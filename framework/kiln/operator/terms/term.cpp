@@ -59,21 +59,9 @@ void check_roles(const Term& term) {
   }
 }
 
-}  // namespace
-
-Quadrature quadrature_for(const Over& over, int degree) {
-  if (!over.quadrature) return Quadrature::gauss(degree + 2);
-  const Quadrature& rule = *over.quadrature;
-  if (rule.size() < 1 || rule.size() > Quadrature::max_points || rule.points.size() != rule.weights.size()) {
-    throw InputError("A quadrature rule needs 1 to {} points and as many weights, not {} and {}.",
-                     Quadrature::max_points, rule.size(), rule.weights.size());
-  }
-  return rule;
-}
-
-Term Term::of(const QFunction& function, Adaptor adaptor, std::vector<Field> inputs, std::vector<Field> outputs,
-              const Over& over) {
-  Term term{function, adaptor, std::move(inputs), std::move(outputs)};
+/// Finds the term's domain and rule.
+Term placed(Term term, const Over& over) {
+  const QFunction& function = term.function;
   const Space* highest = nullptr;
   const PointData* points = nullptr;
   bool needs_mesh = false;
@@ -97,18 +85,66 @@ Term Term::of(const QFunction& function, Adaptor adaptor, std::vector<Field> inp
   return term;
 }
 
-std::vector<Field> Term::inputs_of_at(const Space& space, const QFunction& function,
-                                      const std::optional<Field>& known) {
-  if (known && !known->vector) throw InputError("A known field needs its vector: Field::value(space, vector).");
+}  // namespace
+
+Quadrature quadrature_for(const Over& over, int degree) {
+  if (!over.quadrature) return Quadrature::gauss(degree + 2);
+  const Quadrature& rule = *over.quadrature;
+  if (rule.size() < 1 || rule.size() > Quadrature::max_points || rule.points.size() != rule.weights.size()) {
+    throw InputError("A quadrature rule needs 1 to {} points and as many weights, not {} and {}.",
+                     Quadrature::max_points, rule.size(), rule.weights.size());
+  }
+  return rule;
+}
+
+std::vector<Field> AtInputs::fields(bool uses_gradients) const {
   const Field absent{Kind::absent};
-  const auto gradient_of = [&](Field field) {
-    field.kind = Kind::gradient;
-    return function.promises().uses_gradients && field.space ? field : absent;
+  const auto value_of = [&](const Space& of, const std::shared_ptr<Vector>& vector) {
+    return Field{Kind::value, of, vector};
   };
-  Field known_value = known.value_or(absent);
-  if (known) known_value.kind = Kind::value;
-  return {{Kind::placement}, {Kind::clock},           Field::value(space), gradient_of(Field::value(space)), absent,
-          known_value,       gradient_of(known_value)};
+  const auto gradient_of = [&](const Field& value) {
+    return uses_gradients && value.space ? Field{Kind::gradient, value.space, value.vector} : absent;
+  };
+  const Field u = Field::value(space), past = history ? value_of(space, history) : absent;
+  const Field given = known ? value_of(*known->space, known->vector) : absent;
+  return {{Kind::placement}, {Kind::clock}, u, gradient_of(u), past, given, gradient_of(given)};
+}
+
+Term Term::general(const QFunction& function, std::vector<Field> inputs, std::vector<Field> outputs, const Over& over) {
+  return placed({function, Adaptor::none, {}, std::move(inputs), std::move(outputs)}, over);
+}
+
+Term Term::of_at(const QFunction& function, Adaptor adaptor, const AtInputs& at, std::vector<Field> outputs,
+                 const Over& over) {
+  if (at.known && !at.known->vector) throw InputError("A known field needs its vector: Field::value(space, vector).");
+  return placed({function, adaptor, at, at.fields(function.promises().uses_gradients), std::move(outputs)}, over);
+}
+
+void Term::set_history(const std::shared_ptr<Vector>& history) {
+  if (adaptor != Adaptor::weak_form) return;
+  at->history = history;
+  inputs = at->fields(function.promises().uses_gradients);
+}
+
+Term Term::on(const Space& space, const std::optional<Quadrature>& rule) const {
+  if (*input_space() == space && !rule) return *this;
+  if (*input_space() != *output_space()) {
+    throw InputError("Only an operator from a space to itself can move to another degree.");
+  }
+  Term moved = *this;
+  if (std::ranges::none_of(inputs, [](const Field& input) { return input.points.has_value(); })) {
+    const int points = quadrature.size() + space.degree() - input_space()->degree();
+    const bool is_lobatto = quadrature.rule == Quadrature::Rule::lobatto;
+    moved.quadrature = rule         ? *rule
+                       : is_lobatto ? Quadrature::lobatto(std::max(points, 2))
+                                    : Quadrature::gauss(std::max(points, 1));
+  }
+  for (auto* fields : {&moved.inputs, &moved.outputs}) {
+    for (Field& field : *fields) {
+      if (field.is_active()) field.space = space;
+    }
+  }
+  return moved;
 }
 
 bool Term::is_separable() const {
@@ -118,14 +154,12 @@ bool Term::is_separable() const {
 const Space* Term::input_space() const { return active_space(inputs); }
 const Space* Term::output_space() const { return active_space(outputs); }
 
-KernelPlan Term::blank_plan(bool on_scalars) const {
-  std::string adapted = "KilnFunction";
-  if (adaptor == Adaptor::weak_form) {
-    const bool repeats = function.promises().is_componentwise && !on_scalars;
-    adapted = fmt::format("WeakForm<KilnFunction, {}>", repeats ? input_space()->components() : 1);
-  } else if (adaptor != Adaptor::none) {
-    adapted = fmt::format("Sampled<KilnFunction, {}>", adaptor == Adaptor::integrand);
-  }
+function::Physics Term::physics(bool on_scalars) const {
+  const bool repeats = adaptor == Adaptor::weak_form && function.promises().is_componentwise && !on_scalars;
+  return {adaptor, repeats ? input_space()->components() : 1};
+}
+
+KernelPlan Term::blank_plan(PlanFunction plan_function) const {
   const Space* space = input_space();
   const bool is_coupled = space != nullptr && space->components() > 1 && !function.promises().is_componentwise;
   return {.name = function.name(),
@@ -134,12 +168,12 @@ KernelPlan Term::blank_plan(bool on_scalars) const {
           .is_hot = adaptor == Adaptor::none || adaptor == Adaptor::weak_form,
           .is_light = is_linear() || !is_coupled,
           .qfunction = function,
-          .function = fmt::format("Branching<{}>", adapted)};
+          .function = std::move(plan_function)};
 }
 
 KernelPlan Term::plan(Ports& ports) const {
-  KernelPlan plan = blank_plan();
-  for (const Field& input : inputs) plan.inputs.push_back(plan.argument(input, ports));
+  KernelPlan plan = blank_plan(physics());
+  for (const Field& input : inputs) plan.inputs.push_back(plan.input(input, ports));
   for (const Field& output : outputs) plan.results.push_back(plan.result(output, ports));
   return plan;
 }

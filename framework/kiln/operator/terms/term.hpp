@@ -9,26 +9,39 @@
 
 namespace kiln::internal {
 
+/// The fields behind the `at` of a weak form or a quantity.
+struct AtInputs {
+  Space space;
+  std::optional<Field> known;
+  /// Of an implicit step, in which at.u_t = shift u + history. Null in a steady problem.
+  std::shared_ptr<Vector> history;
+
+  /// In the order of kernel::at_point's parameters.
+  std::vector<Field> fields(bool uses_gradients) const;
+};
+
 /// One QFunction over one domain, with what it reads and writes.
 struct Term {
-  /// What makes a general QFunction of the user's.
-  enum class Adaptor { none, weak_form, integrand, nodal_mean };
-
   QFunction function;
   Adaptor adaptor;
+  /// For any adaptor but `none`. The inputs are then its fields.
+  std::optional<AtInputs> at;
   std::vector<Field> inputs, outputs;
   std::shared_ptr<Domain> domain;
   Quadrature quadrature;
 
-  /// Checks that the fields fit together. Collective.
-  static Term of(const QFunction& function, Adaptor adaptor, std::vector<Field> inputs, std::vector<Field> outputs,
-                 const Over& over);
+  /// These check that the fields fit together. Collective.
+  static Term general(const QFunction& function, std::vector<Field> inputs, std::vector<Field> outputs,
+                      const Over& over);
+  static Term of_at(const QFunction& function, Adaptor adaptor, const AtInputs& at, std::vector<Field> outputs,
+                    const Over& over);
 
-  /// Where the inputs of a function of `at` have the history of a time step.
-  static constexpr std::size_t history_input = 4;
-  /// The inputs of a function of `at`, in the order of kernel/adaptors/weak_form.hpp.
-  static std::vector<Field> inputs_of_at(const Space& space, const QFunction& function,
-                                         const std::optional<Field>& known);
+  /// Only a weak form takes notice. Null makes it steady.
+  void set_history(const std::shared_ptr<Vector>& history);
+  bool is_history(const Field& input) const { return at && at->history && input.vector == at->history; }
+  /// The same equations with the active fields on another space. The rule keeps as many points more than nodes, unless
+  /// one is given or the term has point data.
+  Term on(const Space& space, const std::optional<Quadrature>& rule) const;
 
   bool is_linear() const { return function.promises().is_linear; }
   /// Whether its Jacobian is one scalar operator on each component.
@@ -37,8 +50,10 @@ struct Term {
   const Space* input_space() const;
   const Space* output_space() const;
 
-  /// A plan without arguments or results. With `on_scalars`, a componentwise form gets one component at a time.
-  KernelPlan blank_plan(bool on_scalars = false) const;
+  /// With `on_scalars`, a componentwise form gets one component at a time.
+  internal::function::Physics physics(bool on_scalars = false) const;
+  /// A plan without arguments or results.
+  KernelPlan blank_plan(PlanFunction plan_function) const;
   /// The plan that evaluates the term.
   KernelPlan plan(Ports& ports) const;
 };

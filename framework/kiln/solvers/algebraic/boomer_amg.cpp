@@ -77,9 +77,9 @@ void configure(HYPRE_Solver solver, const BoomerAmg::Settings& settings) {
   relax_by(solver, symmetric_l1_gauss_seidel);
 }
 
-// A slender body bends by turning its parts, so its coarse levels need rotations. They become three more unknowns at
-// each coarse node in 3D, and one in 2D.
-void interpolate_rotations(HYPRE_Solver solver, std::vector<HYPRE_ParVector>& rotations) {
+// Each mode of the near-null space becomes one more unknown at each coarse node. A slender body, for example, bends by
+// turning its parts, and so its coarse levels need rotations.
+void interpolate_modes(HYPRE_Solver solver, std::vector<HYPRE_ParVector>& modes) {
   // Some of the new unknowns have empty rows, which the l1 smoothers refuse.
   constexpr int symmetric_gauss_seidel = 6;
   relax_by(solver, symmetric_gauss_seidel);
@@ -89,7 +89,7 @@ void interpolate_rotations(HYPRE_Solver solver, std::vector<HYPRE_ParVector>& ro
   HYPRE_BoomerAMGSetStrongThreshold(solver, 0.1);
   HYPRE_BoomerAMGSetInterpVecVariant(solver, global_matrix_method);
   HYPRE_BoomerAMGSetInterpVecQMax(solver, 4);
-  HYPRE_BoomerAMGSetInterpVectors(solver, static_cast<int>(rotations.size()), rotations.data());
+  HYPRE_BoomerAMGSetInterpVectors(solver, static_cast<int>(modes.size()), modes.data());
 }
 
 LocalMatrix copy_of(hypre_ParCSRMatrix* matrix) {
@@ -117,8 +117,8 @@ struct BoomerAmg::Handles {
   hypre_ParAMGData* data() const { return reinterpret_cast<hypre_ParAMGData*>(solver); }
 
   HypreVector b, x;
-  std::deque<HypreVector> rotations;
-  std::vector<HYPRE_ParVector> rotation_objects;
+  std::deque<HypreVector> modes;
+  std::vector<HYPRE_ParVector> mode_objects;
   HYPRE_IJMatrix matrix;
   HYPRE_ParCSRMatrix a = nullptr;
   HYPRE_Solver solver = nullptr;
@@ -130,12 +130,12 @@ BoomerAmg::BoomerAmg(MPI_Comm ranks, Index first_row, const LocalMatrix& rows, c
   HYPRE_ClearAllErrors();
   handles_ = std::make_unique<Handles>(ranks, first_row, rows);
   configure(handles_->solver, settings);
-  for (const std::vector<double>& values : settings.rotations) {
-    const HypreVector& rotation = handles_->rotations.emplace_back(ranks, first_row, rows.rows());
-    std::ranges::copy(values, rotation.values());
-    handles_->rotation_objects.push_back(rotation.object);
+  for (const std::vector<double>& values : settings.modes) {
+    const HypreVector& mode = handles_->modes.emplace_back(ranks, first_row, rows.rows());
+    std::ranges::copy(values, mode.values());
+    handles_->mode_objects.push_back(mode.object);
   }
-  if (!settings.rotations.empty()) interpolate_rotations(handles_->solver, handles_->rotation_objects);
+  if (!settings.modes.empty()) interpolate_modes(handles_->solver, handles_->mode_objects);
   int status = HYPRE_BoomerAMGSetup(handles_->solver, handles_->a, handles_->b.object, handles_->x.object);
   MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_BOR, ranks);
   if (status != 0)

@@ -18,7 +18,7 @@ class BoomerAmg {
     /// Coarsening ends at this many rows or fewer, or where the matrix is all but diagonal.
     int coarsest_rows = 9;
     /// [mode][row]. The coarse levels are made to hold these as well as each component's constants.
-    std::vector<std::vector<double>> rotations;
+    std::vector<std::vector<double>> modes;
   };
 
   /// This rank's rows follow those of lower ranks, and a node's components lie together. Collective.
@@ -28,7 +28,7 @@ class BoomerAmg {
   /// One V-cycle for A x = b, from zero. Collective.
   void cycle(std::span<const float> b, std::span<float> x);
 
-  /// These three give the hierarchy, if it was built on one rank. Level 0 is the given matrix.
+  /// These three give the hierarchy, if it was built on one rank. SmoothedLevel 0 is the given matrix.
   int levels() const;
   LocalMatrix matrix(int level) const;
   /// From level + 1 to level.

@@ -59,14 +59,14 @@ BoomerAmg make_hierarchy(const Communicator& ranks, const CoarseProblem& problem
     renumbered.row_starts.push_back(std::ssize(renumbered.columns));
   }
   BoomerAmg::Settings settings{problem.components, problem.dimension};
-  for (const std::vector<double>& by_entry : problem.rotations) {
-    std::vector<double>& rotation = settings.rotations.emplace_back(rows);
-    for (Size row = 0; row < rows; ++row) rotation[row] = by_entry[entry_of_row(row, rows, problem.components)];
+  for (const std::vector<double>& by_entry : problem.modes) {
+    std::vector<double>& mode = settings.modes.emplace_back(rows);
+    for (Size row = 0; row < rows; ++row) mode[row] = by_entry[entry_of_row(row, rows, problem.components)];
   }
   return {ranks.handle(), first_row, renumbered, settings};
 }
 
-class DistributedSolver : public Cycle {
+class DistributedSolver : public VCycle {
  public:
   DistributedSolver(const Runtime& runtime, const CoarseProblem& problem)
       : hierarchy_(make_hierarchy(runtime.communicator(), problem)),
@@ -74,7 +74,7 @@ class DistributedSolver : public Cycle {
         components_(problem.components),
         by_row_(problem.matrix.row_ids.size()) {}
 
-  void cancel(FloatVector& defect, FloatVector& x) override {
+  void run(FloatVector& defect, FloatVector& x) override {
     const Size rows = std::ssize(by_row_);
     const std::span<float> b = defect.modify();
     const auto region = x.runtime().time("hypre");
@@ -96,7 +96,7 @@ class DistributedSolver : public Cycle {
 
 }  // namespace
 
-std::shared_ptr<Cycle> distributed_solver(const Runtime& runtime, const CoarseProblem& problem) {
+std::shared_ptr<VCycle> distributed_solver(const Runtime& runtime, const CoarseProblem& problem) {
   return std::make_shared<DistributedSolver>(runtime, problem);
 }
 

@@ -1,12 +1,18 @@
 #include "kiln/solvers/algebraic/local_matrix.hpp"
 
+#include <Eigen/SparseCore>
 #include <algorithm>
-#include <numeric>
 
 #include "kiln/kernel/loops/multigrid.hpp"
 #include "kiln/linalg/loop.hpp"
 
 namespace kiln::internal {
+
+namespace {
+
+using EigenMatrix = Eigen::SparseMatrix<double, Eigen::RowMajor, Index>;
+
+}  // namespace
 
 std::vector<double> LocalMatrix::diagonal() const {
   std::vector<double> entries(rows());
@@ -17,18 +23,14 @@ std::vector<double> LocalMatrix::diagonal() const {
 }
 
 LocalMatrix LocalMatrix::transposed() const {
-  LocalMatrix result{rows(), std::vector<Size>(width + 1), columns, values};
-  for (const Index column : columns) ++result.row_starts[column + 1];
-  std::partial_sum(result.row_starts.begin(), result.row_starts.end(), result.row_starts.begin());
-  std::vector<Size> next = result.row_starts;
-  for (Index row = 0; row < rows(); ++row) {
-    for (Size k = row_starts[row]; k < row_starts[row + 1]; ++k) {
-      const Size place = next[columns[k]]++;
-      result.columns[place] = row;
-      result.values[place] = values[k];
-    }
-  }
-  return result;
+  const std::vector<Index> starts(row_starts.begin(), row_starts.end());
+  const Eigen::Map<const EigenMatrix> view(rows(), width, std::ssize(values), starts.data(), columns.data(),
+                                           values.data());
+  const EigenMatrix result = view.transpose();
+  return {rows(),
+          {result.outerIndexPtr(), result.outerIndexPtr() + width + 1},
+          {result.innerIndexPtr(), result.innerIndexPtr() + result.nonZeros()},
+          {result.valuePtr(), result.valuePtr() + result.nonZeros()}};
 }
 
 std::vector<double> LocalMatrix::dense() const {

@@ -18,11 +18,11 @@ namespace {
 
 constexpr int dense_rows = 200;
 
-class DenseSolver : public Cycle {
+class DenseSolver : public VCycle {
  public:
   DenseSolver(const Device& device, const LocalMatrix& matrix) : inverse_(device, negated_inverse(matrix)) {}
 
-  void cancel(FloatVector& defect, FloatVector& x) override { inverse_.apply(defect, x); }
+  void run(FloatVector& defect, FloatVector& x) override { inverse_.apply(defect, x); }
   bool only_queues() const override { return true; }
 
  private:
@@ -52,24 +52,25 @@ Chebyshev row_sum_smoother(const Runtime& runtime, const LocalMatrix& matrix) {
   return {.degree = 3, .lowest = 0.1, .highest = 1, .inverse_diagonal = std::move(inverse)};
 }
 
-std::shared_ptr<Cycle> algebraic_cycle(const Runtime& runtime, const BoomerAmg& hierarchy, int depth,
-                                       const LocalMatrix& matrix) {
+std::shared_ptr<VCycle> algebraic_cycle(const Runtime& runtime, const BoomerAmg& hierarchy, int depth,
+                                        const LocalMatrix& matrix) {
   const Device& device = runtime.device();
   if (matrix.rows() <= dense_rows) return std::make_shared<DenseSolver>(device, matrix);
-  Level::Coarser coarser;
+  SmoothedLevel::Coarser coarser;
   if (depth + 1 < hierarchy.levels()) {
     const LocalMatrix prolongation = hierarchy.prolongation(depth);
     coarser = {algebraic_cycle(runtime, hierarchy, depth + 1, hierarchy.matrix(depth + 1)),
                std::make_shared<DeviceMatrix>(device, prolongation.transposed()),
                std::make_shared<DeviceMatrix>(device, prolongation), prolongation.width};
   }
-  auto level = std::make_shared<Level>(runtime, matrix.rows(), std::make_shared<DeviceMatrix>(device, matrix), coarser);
+  auto level =
+      std::make_shared<SmoothedLevel>(runtime, matrix.rows(), std::make_shared<DeviceMatrix>(device, matrix), coarser);
   level->set_smoother(row_sum_smoother(runtime, matrix));
   return level;
 }
 
-std::shared_ptr<Cycle> whole_cycle(const Runtime& runtime, const LocalMatrix& matrix,
-                                   const BoomerAmg::Settings& settings) {
+std::shared_ptr<VCycle> whole_cycle(const Runtime& runtime, const LocalMatrix& matrix,
+                                    const BoomerAmg::Settings& settings) {
   if (matrix.rows() <= dense_rows) return std::make_shared<DenseSolver>(runtime.device(), matrix);
   return algebraic_cycle(runtime, {MPI_COMM_SELF, 0, matrix, settings}, 0, matrix);
 }
@@ -100,7 +101,7 @@ LocalMatrix in_global_order(const SparseMatrix& all, const std::vector<Index>& s
   return whole;
 }
 
-class ReplicatedSolver : public Cycle {
+class ReplicatedSolver : public VCycle {
  public:
   ReplicatedSolver(const Runtime& runtime, const CoarseProblem& problem)
       : runtime_(runtime),
@@ -119,10 +120,10 @@ class ReplicatedSolver : public Cycle {
     const LocalMatrix matrix = ranks.size() == 1 ? in_global_order(problem.matrix, sources)
                                                  : in_global_order(gathered(ranks, problem.matrix), sources);
     BoomerAmg::Settings settings{problem.components, problem.dimension, dense_rows};
-    for (const std::vector<double>& mine : problem.rotations) {
+    for (const std::vector<double>& mine : problem.modes) {
       const std::vector<double> all = ranks.all_gather(mine);
-      std::vector<double>& rotation = settings.rotations.emplace_back();
-      for (const Index source : sources) rotation.push_back(all[source]);
+      std::vector<double>& mode = settings.modes.emplace_back();
+      for (const Index source : sources) mode.push_back(all[source]);
     }
     ranks.agree([&] { whole_ = whole_cycle(runtime, matrix, settings); });
 
@@ -133,9 +134,9 @@ class ReplicatedSolver : public Cycle {
     ids_ = Array<Index>(runtime.device(), ids, "coarse order");
   }
 
-  void cancel(FloatVector& defect, FloatVector& x) override {
+  void run(FloatVector& defect, FloatVector& x) override {
     for_each(runtime_, defect_.size(), kernel::Select{in(sources_), in(gather(defect)), out(defect_)});
-    whole_->cancel(defect_, x_);
+    whole_->run(defect_, x_);
     for_each(runtime_, x.size(), kernel::Select{in(ids_), in(x_), out(x)});
   }
 
@@ -155,12 +156,12 @@ class ReplicatedSolver : public Cycle {
   std::vector<int> counts_, offsets_;
   Array<Index> sources_, ids_;  ///< Negative for fixed unknowns.
   FloatVector gathered_, defect_, x_;
-  std::shared_ptr<Cycle> whole_;
+  std::shared_ptr<VCycle> whole_;
 };
 
 }  // namespace
 
-std::shared_ptr<Cycle> replicated_solver(const Runtime& runtime, const CoarseProblem& problem) {
+std::shared_ptr<VCycle> replicated_solver(const Runtime& runtime, const CoarseProblem& problem) {
   return std::make_shared<ReplicatedSolver>(runtime, problem);
 }
 

@@ -60,7 +60,8 @@ class ConjugateGradients::Run {
     dot_into(r_, p_, place(0, offsetof(CgSums, r_z)));
   }
 
-  // Only a lone GPU gains by running ahead: elsewhere the host sees each sum anyway.
+  // A single GPU is given a batch of steps before the host looks at their residuals; steps after convergence skip
+  // themselves. Elsewhere the host sees each sum anyway.
   void fused_steps() {
     const bool runs_ahead = runtime_.device().is_gpu() && runtime_.communicator().size() == 1;
     const int wanted = runs_ahead ? std::clamp(monitor_.steps_left() / 2, 4, longest_batch) : 1;

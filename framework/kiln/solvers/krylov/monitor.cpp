@@ -94,6 +94,10 @@ void check(const solvers::Options& options) {
   if (!(options.tolerance > 0 && options.tolerance < 1)) {
     throw InputError("The solver's tolerance must lie between 0 and 1, but is {}.", options.tolerance);
   }
+  if (options.make_preconditioner && options.preconditioner != solvers::Preconditioner::automatic) {
+    throw InputError("The solver was given a preconditioner of your own, and also asked for '{}'.",
+                     to_string(options.preconditioner));
+  }
   if (options.max_iterations < 1 || options.max_newton_iterations < 1) {
     throw InputError("The solver's max_iterations and max_newton_iterations must be at least 1, but are {} and {}.",
                      options.max_iterations, options.max_newton_iterations);

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "kiln/solvers/krylov.hpp"
-#include "kiln/solvers/multigrid.hpp"
+#include "kiln/solvers/linear/null_space.hpp"
+#include "kiln/solvers/linear/preconditioner_choice.hpp"
 
 namespace kiln::internal {
 
@@ -15,13 +14,21 @@ namespace kiln::internal {
 class LinearSolver {
  public:
   LinearSolver(Jacobian jacobian, const solvers::Options& options);
+  LinearSolver(const LinearSolver&) = delete;
+  LinearSolver& operator=(const LinearSolver&) = delete;
 
   Jacobian& jacobian() { return jacobian_; }
 
-  /// Call it before the functions below, whenever the Jacobian may have changed. Returns whether it chose and built all
-  /// afresh, as it does with `forgets` if anything has changed. In reproducible mode nothing else lasts beyond the next
-  /// change, unless it has fallen back.
-  bool update(bool forgets);
+  /// Chooses and sets up everything afresh. One of these two must follow each change of the Jacobian, before a solve.
+  void rebuild();
+  /// Keeps the choice of preconditioner, and what of it is costly to build.
+  void update();
+
+  // What a RebuildPolicy goes by.
+  bool is_built() const { return version_.has_value(); }
+  bool is_stale() const { return version_ != jacobian_.version(); }
+  bool is_due_for_rebuild() { return preconditioner_.is_due_for_rebuild(); }
+  /// Whether a failure has changed the method since the last rebuild.
   bool has_fallen_back() const { return fell_back_; }
 
   /// Adds the solution of J e = residual to x, without any null vector, and uses up the residual.
@@ -36,25 +43,22 @@ class LinearSolver {
   /// The norm of the residual that rounding u alone would leave.
   double round_off(const Vector& u) const;
 
-  solvers::Preconditioner preconditioner() const;
+  solvers::Preconditioner preconditioner() const { return preconditioner_.kind(); }
   std::string method() const;
 
  private:
-  void choose_preconditioner();
-  void give_up_multigrid();
+  /// CG if the Jacobian is symmetric.
+  void choose_krylov();
 
   Jacobian jacobian_;
   Runtime runtime_;
-  solvers::Preconditioner wanted_;
-  solvers::Smoother smoother_;
   std::optional<Size> version_;
-  bool uses_cg_ = true, uses_multigrid_ = false, fell_back_ = false, has_warned_ = false;
-  bool was_singular_ = false;
-  solvers::Jacobi jacobi_;
-  std::optional<solvers::Multigrid> multigrid_;
-  std::vector<Vector> null_space_;
+  PreconditionerChoice preconditioner_;
+  NullSpace null_space_;
   solvers::ConjugateGradients cg_;
   solvers::Gmres gmres_;
+  solvers::Krylov* krylov_ = &cg_;
+  bool fell_back_ = false;
 };
 
 }  // namespace kiln::internal

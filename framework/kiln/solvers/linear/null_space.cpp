@@ -4,15 +4,13 @@
 #include <cmath>
 #include <utility>
 
-#include "kiln/mesh/geometry.hpp"
 #include "kiln/solvers/krylov/orthogonalize.hpp"
-#include "kiln/space/nodes.hpp"
 
 namespace kiln::internal {
 
 namespace {
 
-Vector translation(const Space& space, Size component) {
+Vector constant(const Space& space, Size component) {
   Vector mode(space.runtime(), space.size(), "null vector");
   if (space.components() == 1) {
     fill(mode, 1);
@@ -22,20 +20,6 @@ Vector translation(const Space& space, Size component) {
     std::ranges::fill(values.subspan(component * space.nodes(), space.nodes()), 1.0);
   }
   return mode;
-}
-
-// The coordinates, from the middle of the mesh's box and in units of the spacing of nodes that filled it evenly.
-std::vector<double> in_node_spacings(const Space& space) {
-  std::vector<double> coordinates = space.coordinates();
-  const auto [lower, upper] = bounding_box(space.mesh());
-  double volume_per_node = space.components() / static_cast<double>(space.global_size());
-  for (int d = 0; d < space.dimension(); ++d) volume_per_node *= upper[d] - lower[d];
-  const double spacing = std::pow(volume_per_node, 1.0 / space.dimension());
-  for (Size i = 0; i < std::ssize(coordinates); ++i) {
-    const Size d = i / space.nodes();
-    coordinates[i] = (coordinates[i] - (lower[d] + upper[d]) / 2) / spacing;
-  }
-  return coordinates;
 }
 
 // Gram-Schmidt on the candidates' images, with the same steps on the candidates: where an image vanishes, the
@@ -76,35 +60,31 @@ class Search {
 
 }  // namespace
 
-std::vector<std::vector<double>> rigid_rotations(const Space& space) {
-  const Size nodes = space.nodes(), dimension = space.dimension();
-  if (space.components() != dimension || dimension == 1 || !space.shared_nodes()->mesh) return {};
-  const std::vector<double> coordinates = in_node_spacings(space);
-  std::vector<std::vector<double>> rotations;
-  for (Size to = 1; to < dimension; ++to) {
-    for (Size from = 0; from < to; ++from) {
-      std::vector<double>& values = rotations.emplace_back(space.size());
-      for (Size node = 0; node < nodes; ++node) {
-        values[from * nodes + node] = -coordinates[to * nodes + node];
-        values[to * nodes + node] = coordinates[from * nodes + node];
-      }
-    }
-  }
-  return rotations;
+void NullSpace::rebuild(const Jacobian& jacobian, const Vector& inverse_diagonal) {
+  search(jacobian, inverse_diagonal);
+  was_singular_ = !basis_.empty();
 }
 
-std::vector<Vector> find_null_space(const Jacobian& jacobian, const Vector& inverse_diagonal) {
+void NullSpace::update(const Jacobian& jacobian, const Vector& inverse_diagonal) {
+  if (was_singular_) search(jacobian, inverse_diagonal);
+}
+
+void NullSpace::search(const Jacobian& jacobian, const Vector& inverse_diagonal) {
+  basis_.clear();
+  // The null vectors of a nonsymmetric Jacobian say nothing of which loads it can bear.
+  if (!jacobian.is_symmetric()) return;
   const Space& space = jacobian.space();
-  const int components = space.components();
-  if (components == 1 && jacobian.constraints()->global_count() > 0) return {};
-  Search search(jacobian, inverse_diagonal);
-  for (int c = 0; c < components; ++c) search.consider(translation(space, c));
-  for (const std::vector<double>& values : rigid_rotations(space)) {
-    Vector rotation(space.runtime(), space.size(), "null vector");
-    rotation.assign(values);
-    search.consider(std::move(rotation));
+  const std::vector<std::vector<double>> modes = jacobian.near_null_space();
+  // One fixed value holds a constant in place.
+  if (space.components() == 1 && modes.empty() && jacobian.constraints()->global_count() > 0) return;
+  Search found(jacobian, inverse_diagonal);
+  for (int c = 0; c < space.components(); ++c) found.consider(constant(space, c));
+  for (const std::vector<double>& values : modes) {
+    Vector mode(space.runtime(), space.size(), "null vector");
+    mode.assign(values);
+    found.consider(std::move(mode));
   }
-  return search.take();
+  basis_ = found.take();
 }
 
 }  // namespace kiln::internal

@@ -6,12 +6,23 @@
 
 namespace kiln::internal {
 
-/// [mode][entry]: about the mesh's middle, and such that neighbouring nodes differ by about 1. There are none unless
-/// the space has a component for each direction. Collective.
-std::vector<std::vector<double>> rigid_rotations(const Space& space);
+/// Those constant fields and modes of its near-null space that a Jacobian with constraints maps to zero. Everything
+/// here is collective.
+class NullSpace {
+ public:
+  /// Searches afresh.
+  void rebuild(const Jacobian& jacobian, const Vector& inverse_diagonal);
+  /// Follows a change of the Jacobian's values. One that was regular at the last rebuild is taken to stay so.
+  void update(const Jacobian& jacobian, const Vector& inverse_diagonal);
 
-/// An orthonormal basis of those constant fields and rigid rotations that a Jacobian with constraints maps to zero.
-/// Collective.
-std::vector<Vector> find_null_space(const Jacobian& jacobian, const Vector& inverse_diagonal);
+  /// Orthonormal.
+  const std::vector<Vector>& basis() const { return basis_; }
+
+ private:
+  void search(const Jacobian& jacobian, const Vector& inverse_diagonal);
+
+  std::vector<Vector> basis_;
+  bool was_singular_ = false;
+};
 
 }  // namespace kiln::internal

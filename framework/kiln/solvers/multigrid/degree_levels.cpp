@@ -6,8 +6,7 @@
 
 #include "kiln/linalg/loop.hpp"
 #include "kiln/solvers/algebraic/coarse_solver.hpp"
-#include "kiln/solvers/krylov/spectrum.hpp"
-#include "kiln/solvers/linear/null_space.hpp"
+#include "kiln/solvers/krylov/lanczos.hpp"
 #include "kiln/solvers/multigrid/schwarz.hpp"
 
 namespace kiln::internal {
@@ -79,7 +78,17 @@ void AssembledLevel::rebuild() {
   const auto region = space.runtime().time("coarse");
   const Constraints constraints = constraints_of(jacobian_);
   CoarseProblem problem{jacobian_.matrix(), constraints.fixed(), space.components(), space.dimension(),
-                        rigid_rotations(space)};
+                        jacobian_.near_null_space()};
+  if (!holds_modes(space.components(), std::ssize(problem.modes))) {
+    if (!solver_) {
+      space.runtime().log().notice(
+          "multigrid's coarsest levels hold a near-null space of 1 mode for 2 components, or of 3 for 3. This one has "
+          "{} "
+          "for {}, so they hold only constants, and solves may take more iterations.",
+          problem.modes.size(), space.components());
+    }
+    problem.modes.clear();
+  }
   diagonal_ = diagonal_of(space.runtime(), problem.matrix);
   problem.matrix = usable_part(std::move(problem.matrix), diagonal_->read());
   solver_ = (is_replicated_ ? replicated_solver : distributed_solver)(space.runtime(), problem);
@@ -98,11 +107,11 @@ bool AssembledLevel::has_drifted() {
 }
 
 MatrixFreeLevel::MatrixFreeLevel(const Jacobian& jacobian, bool wants_schwarz, Coarser coarser)
-    : Level(jacobian.space().runtime(), jacobian.space().size(), std::make_shared<Jacobian>(jacobian),
-            std::move(coarser)),
+    : SmoothedLevel(jacobian.space().runtime(), jacobian.space().size(), std::make_shared<Jacobian>(jacobian),
+                    std::move(coarser)),
       jacobian_(jacobian),
       uses_schwarz_(wants_schwarz && Schwarz::suits(jacobian.space())),
-      noise_(noise(constraints_of(jacobian))) {}
+      lanczos_start_(random_vector(constraints_of(jacobian))) {}
 
 void MatrixFreeLevel::update(bool rebuilds) {
   Chebyshev smoother;
@@ -110,14 +119,14 @@ void MatrixFreeLevel::update(bool rebuilds) {
     if (rebuilds) schwarz_ = std::make_shared<Schwarz>(jacobian_, inverse_diagonal());
     smoother.approximate_inverse = schwarz_;
   } else {
-    copy(inverse_diagonal(), smoother.inverse_diagonal.emplace(like(noise_, "multigrid diagonal")));
+    copy(inverse_diagonal(), smoother.inverse_diagonal.emplace(like(lanczos_start_, "multigrid diagonal")));
   }
   const auto relax = [&](const FloatVector& r, FloatVector& z) {
     uses_schwarz_ ? schwarz_->apply(r, z) : multiply(*smoother.inverse_diagonal, r, z);
   };
   constexpr int lanczos_steps = 16;
   constexpr double margin = 1.1;
-  const double highest = estimate_spectrum<float>(jacobian_, relax, noise_, lanczos_steps).highest;
+  const double highest = lanczos<float>(jacobian_, relax, lanczos_start_, lanczos_steps).highest;
   const auto [degree, share] = polynomial_for(uses_schwarz_, highest);
   smoother.degree = degree;
   // With no positive eigenvalue there is nothing to smooth, or the Krylov method will find the operator at fault.

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "kiln/operator/jacobian.hpp"
-#include "kiln/solvers/multigrid/cycle.hpp"
+#include "kiln/solvers/multigrid/v_cycle.hpp"
 
 namespace kiln::internal {
 
@@ -13,13 +13,14 @@ namespace kiln::internal {
 Constraints constraints_of(const Jacobian& jacobian);
 
 /// Degree 1, by algebraic multigrid.
-class AssembledLevel : public Cycle {
+class AssembledLevel : public VCycle {
  public:
   explicit AssembledLevel(Jacobian jacobian);
 
-  void cancel(FloatVector& defect, FloatVector& x) override { solver_->cancel(defect, x); }
+  void run(FloatVector& defect, FloatVector& x) override { solver_->run(defect, x); }
   bool only_queues() const override { return solver_->only_queues(); }
 
+  const Jacobian& jacobian() const { return jacobian_; }
   void rebuild();
   /// Whether the diagonal has changed enough since then to be worth another.
   bool has_drifted();
@@ -28,14 +29,16 @@ class AssembledLevel : public Cycle {
   Jacobian jacobian_;
   bool is_replicated_;
   std::optional<Vector> diagonal_;
+  /// The last version of the Jacobian that had not drifted, which saves working its diagonal out twice.
   std::optional<Size> last_near_version_;
-  std::shared_ptr<Cycle> solver_;
+  std::shared_ptr<VCycle> solver_;
 };
 
-class MatrixFreeLevel : public Level {
+class MatrixFreeLevel : public SmoothedLevel {
  public:
   MatrixFreeLevel(const Jacobian& jacobian, bool wants_schwarz, Coarser coarser);
 
+  const Jacobian& jacobian() const { return jacobian_; }
   bool uses_schwarz() const { return uses_schwarz_; }
   /// Fits the smoother to the Jacobian's present values. Schwarz's models are kept unless it rebuilds.
   void update(bool rebuilds);
@@ -45,7 +48,7 @@ class MatrixFreeLevel : public Level {
 
   Jacobian jacobian_;
   bool uses_schwarz_;
-  FloatVector noise_;
+  FloatVector lanczos_start_;
   SharedOperator schwarz_;
 };
 

@@ -3,10 +3,26 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kiln/kernel/schwarz_arguments.hpp"
 #include "kiln/linalg/loop.hpp"
+#include "kiln/operator/launch/sweep.hpp"
+#include "kiln/planner/planner.hpp"
 #include "kiln/solvers/linear/dense.hpp"
+#include "kiln/solvers/multigrid/separable_model.hpp"
 
 namespace kiln::internal {
+
+/// How the kernel spreads its work. A batch has an element in each SIMD lane, and a block of threads has `slots`
+/// batches.
+struct SchwarzLayout {
+  SchwarzLayout(const Space& space, const Target& target)
+      : lines(static_cast<int>(power(space.degree() + 1, space.dimension() - 1))),
+        lanes(target.is_gpu ? 1 : target.lanes * static_cast<int>(sizeof(double) / sizeof(float))),
+        slots(target.is_gpu ? std::max(1, gpu_threads / lines) : 1) {}
+
+  static constexpr int gpu_threads = 128;
+  int lines, lanes, slots;
+};
 
 namespace {
 
@@ -25,19 +41,15 @@ std::string literals(const std::vector<double>& values) {
   return text;
 }
 
-int gpu_slots(int lines) {
-  constexpr int threads = 128;
-  return std::max(1, threads / lines);
-}
-
-Source kernel_source(int dimension, const LineMatrices& line, int lanes, int slots) {
+Source kernel_source(const Space& space, const SchwarzLayout& layout) {
+  const LineMatrices line(space.degree());
   const Eigensystem modes = subdomain_modes(line);
   return {.name = "Schwarz smoother",
           .text = "#include \"kiln/kernel/schwarz.hpp\"\n",
-          .defines = {{"KILN_DIMENSION", std::to_string(dimension)},
+          .defines = {{"KILN_DIMENSION", std::to_string(space.dimension())},
                       {"KILN_NODES", std::to_string(line.size)},
-                      {"KILN_LANES", std::to_string(lanes)},
-                      {"KILN_SLOTS", std::to_string(slots)},
+                      {"KILN_LANES", std::to_string(layout.lanes)},
+                      {"KILN_SLOTS", std::to_string(layout.slots)},
                       {"KILN_MODES", literals(modes.vectors)},
                       {"KILN_EIGENVALUES", literals(modes.values)}},
           .kernels = {"kiln::kernel::schwarz::apply"}};
@@ -79,78 +91,88 @@ Array<float> node_weights(const Domain& domain, const Space& space, const std::v
   });
 }
 
+/// [item][component][mass, then the stiffness of each direction]
+Array<float> model_array(const Domain& domain, const Space& space, const std::vector<SeparableModel>& models,
+                         int lanes) {
+  const Size components = space.components(), dimension = space.dimension();
+  return item_array<float>(domain, components * (1 + dimension), lanes, "Schwarz models", [&](Index item, float* to) {
+    for (Size c = 0; c < components; ++c, to += (1 + dimension) * lanes) {
+      const SeparableModel& model = models[domain.part(item).element * components + c];
+      to[0] = static_cast<float>(model.mass);
+      for (Size d = 0; d < dimension; ++d) to[(1 + d) * lanes] = static_cast<float>(model.stiffness[d]);
+    }
+  });
+}
+
 }  // namespace
 
+/// The host's side of kernel/schwarz.hpp.
+class Schwarz::LocalSolves : public DomainKernel {
+ public:
+  LocalSolves(const Jacobian& jacobian, const Vector& inverse_diagonal)
+      : space_(jacobian.space()),
+        domain_(Domain::of(space_, "all", "")),
+        layout_(space_, Target::of(space_.runtime().device())) {
+    const Runtime& runtime = space_.runtime();
+    const Source source = kernel_source(space_, layout_);
+    kernel_ = runtime.jit().compile(source).kernel(source.kernels[0]);
+    Planner::of(runtime)->announce(
+        [&](const Target& target) { return std::vector{kernel_source(space_, {space_, target})}; });
+
+    const Field field = Field::value(space_);
+    restrictions_.emplace_back(*domain_, ports.source(field), kernel::Access::indexed, Halo::Direction::inward,
+                               layout_.lanes);
+    const std::vector<SeparableModel> models = fit_models(jacobian);
+    weights_ = node_weights(*domain_, space_, models, inverse_diagonal, layout_.lanes);
+    models_ = model_array(*domain_, space_, models, layout_.lanes);
+    restrictions_.emplace_back(*domain_, ports.target(field), summing_access(runtime), Halo::Direction::outward,
+                               layout_.lanes);
+  }
+
+  const Domain& domain() const override { return *domain_; }
+  std::span<ElementRestriction> restrictions() override { return restrictions_; }
+  void prepare(const Clock& /*clock*/) override {}
+
+  void launch(Domain::Segment items) override {
+    const kernel::Binding x = restrictions_.front().binding(items), y = restrictions_.back().binding(items);
+    auto* results = static_cast<float*>(y.values);
+    const bool stores = restrictions_.back().ordered_sum().has_value();
+    const auto [lines, lanes, slots] = layout_;
+    const kernel::schwarz::Arguments arguments{.first_batch = items.first / lanes,
+                                               .batches = static_cast<int>(divide_up(items.count, lanes)),
+                                               .components = space_.components(),
+                                               .indices = x.nodes,
+                                               .weights = in(weights_),
+                                               .models = in(models_),
+                                               .stride = x.component_stride,
+                                               .x = static_cast<const float*>(x.values),
+                                               .y = stores ? nullptr : results,
+                                               .results = stores ? results : nullptr};
+    const Size scratch = Size{slots} * lines * kernel::schwarz::padded(space_.degree() + 1) * lanes;
+    kernel_.launch(
+        {divide_up(arguments.batches, slots) * arguments.components, slots * lines, scratch * Size{sizeof(float)}},
+        arguments);
+  }
+
+  Ports ports{Precision::single};
+
+ private:
+  Space space_;
+  std::shared_ptr<Domain> domain_;
+  SchwarzLayout layout_;
+  Kernel kernel_;
+  std::vector<ElementRestriction> restrictions_;  ///< Of x and of y.
+  Array<float> weights_, models_;
+};
+
 Schwarz::Schwarz(const Jacobian& jacobian, const Vector& inverse_diagonal)
-    : space_(jacobian.space()), domain_(Domain::of(space_, "all", "")) {
-  const Runtime& runtime = space_.runtime();
-  const LineMatrices line(space_.degree());
-  const Size components = space_.components(), dimension = space_.dimension();
-  lines_ = static_cast<int>(power(line.size, space_.dimension() - 1));
-  lanes_ = runtime.device().is_gpu() ? 1 : Device::simd_bytes() / static_cast<int>(sizeof(float));
-  slots_ = runtime.device().is_gpu() ? gpu_slots(lines_) : 1;
-  const Source source = kernel_source(space_.dimension(), line, lanes_, slots_);
-  kernel_ = runtime.jit().compile(source).kernel(source.kernels[0]);
-  if (const std::string& architecture = runtime.options().also_compile_for; !architecture.empty()) {
-    runtime.jit().precompile({kernel_source(space_.dimension(), line, 1, gpu_slots(lines_))}, architecture);
-  }
-  indices_ = node_indices(*domain_, space_, kernel::Access::indexed, lanes_);
+    : solves_(std::make_unique<LocalSolves>(jacobian, inverse_diagonal)) {}
 
-  const std::vector<SeparableModel> models = fit_models(jacobian);
-  weights_ = node_weights(*domain_, space_, models, inverse_diagonal, lanes_);
-  models_ =
-      item_array<float>(*domain_, components * (1 + dimension), lanes_, "Schwarz models", [&](Index item, float* to) {
-        for (Size c = 0; c < components; ++c, to += (1 + dimension) * lanes_) {
-          const SeparableModel& model = models[domain_->part(item).element * components + c];
-          to[0] = static_cast<float>(model.mass);
-          for (Size d = 0; d < dimension; ++d) to[(1 + d) * lanes_] = static_cast<float>(model.stiffness[d]);
-        }
-      });
+Schwarz::~Schwarz() = default;
 
-  const bool has_halo = space_.shared_nodes()->has_neighbours();
-  if (has_halo) inward_.emplace(space_, Precision::single, Halo::Direction::inward);
-  if (runtime.options().reproducible) {
-    ordered_.emplace(*domain_, space_, Precision::single, lanes_);
-  } else if (has_halo) {
-    outward_.emplace(space_, Precision::single, Halo::Direction::outward);
-  }
-}
-
-void Schwarz::apply_add(const FloatVector& x_vector, FloatVector& y_vector) const {
-  const float* x = in(x_vector);
-  float* y = inout(y_vector);
-  if (inward_) inward_->start_reading(x);
-  launch(domain_->interior(), space_.nodes(), x, y);
-  if (inward_) {
-    inward_->finish_reading(x);
-    if (outward_) outward_->clear();
-    launch(domain_->halo(), inward_->layer().stride, inward_->layer().values,
-           outward_ ? outward_->layer().values : nullptr);
-  }
-  if (ordered_) {
-    ordered_->start();
-    ordered_->finish(y);
-  } else if (outward_) {
-    outward_->start_adding(y);
-    outward_->finish_adding(y);
-  }
-}
-
-void Schwarz::launch(Domain::Segment items, Size stride, const void* x, void* y) const {
-  const kernel::schwarz::Arguments arguments{items.first / lanes_,
-                                             static_cast<int>(divide_up(items.count, lanes_)),
-                                             space_.components(),
-                                             static_cast<const int*>(indices_->values.get()),
-                                             in(weights_),
-                                             in(models_),
-                                             stride,
-                                             static_cast<const float*>(x),
-                                             static_cast<float*>(y),
-                                             ordered_ ? static_cast<float*>(ordered_->results()) : nullptr};
-  const int threads = slots_ * lines_;
-  const Size scratch = Size{threads} * kernel::schwarz::padded(space_.degree() + 1) * lanes_;
-  kernel_.launch({divide_up(arguments.batches, slots_) * arguments.components, threads, scratch * Size{sizeof(float)}},
-                 arguments);
+void Schwarz::apply_add(const FloatVector& x, FloatVector& y) const {
+  solves_->ports.connect(x, y);
+  sweep(*solves_);
 }
 
 }  // namespace kiln::internal

@@ -1,12 +1,8 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
-#include "kiln/kernel/schwarz_arguments.hpp"
-#include "kiln/solvers/multigrid/separable_model.hpp"
-#include "kiln/space/halo.hpp"
-#include "kiln/space/ordered_sum.hpp"
+#include "kiln/operator/jacobian.hpp"
 
 namespace kiln::internal {
 
@@ -19,20 +15,13 @@ class Schwarz : public FloatLinearOperator {
 
   /// The inverse diagonal is zero at fixed unknowns.
   Schwarz(const Jacobian& jacobian, const Vector& inverse_diagonal);
+  ~Schwarz() override;
 
   void apply_add(const FloatVector& x, FloatVector& y) const override;
 
  private:
-  void launch(Domain::Segment items, Size stride, const void* x, void* y) const;
-
-  Space space_;
-  std::shared_ptr<Domain> domain_;
-  int lanes_, lines_, slots_;
-  Kernel kernel_;
-  std::shared_ptr<const FixedArray> indices_;
-  Array<float> weights_, models_;
-  mutable std::optional<Halo> inward_, outward_;
-  mutable std::optional<OrderedSum> ordered_;
+  class LocalSolves;
+  std::unique_ptr<LocalSolves> solves_;
 };
 
 }  // namespace kiln::internal

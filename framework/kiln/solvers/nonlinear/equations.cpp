@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "kiln/core/error.hpp"
-#include "kiln/operator/terms/operator_state.hpp"
 #include "kiln/solvers/krylov/monitor.hpp"
 
 namespace kiln::internal {
@@ -14,12 +13,6 @@ namespace {
 
 // Evaluating F loses up to this many times what rounding u does.
 constexpr double round_off_margin = 100;
-
-std::shared_ptr<Vector> copy_of(const Vector& original) {
-  auto kept = std::make_shared<Vector>(like(original, "preconditioner's state"));
-  copy(original, *kept);
-  return kept;
-}
 
 }  // namespace
 
@@ -54,37 +47,16 @@ LinearSolver& Equations::linearize(const Vector& u) {
   } else if (!f.is_linear()) {
     linear_->jacobian().linearize_at(u);
   }
-  if (linear_->update(forgets_set_up()) && keeps_set_up_) note_set_up(u);
+  policy_.set_up(*linear_, u, !first_round_off_);
   if (!first_round_off_) first_round_off_ = linear_->round_off(u);
   return *linear_;
 }
 
-// A reproducible solve may take nothing from earlier ones that a resumed run would lack.
-bool Equations::forgets_set_up() const {
-  const bool starts_solve = !first_round_off_;
-  return starts_solve && residual.runtime().options().reproducible && !set_up_point();
-}
-
-void Equations::note_set_up(const Vector& u) {
-  const Operator::State& state = f.state();
-  set_up_point_ = {state.clock.time, state.clock.shift};
-  if (f.is_linear()) return;
-  set_up_point_->u = copy_of(u);
-  set_up_point_->history = copy_of(*state.history);
-}
-
-void Equations::keep_set_up(const std::optional<SetUpPoint>& earlier) {
-  keeps_set_up_ = residual.runtime().options().reproducible;
-  // The deck may have become nonlinear since.
-  if (!keeps_set_up_ || !earlier || !(f.is_linear() || (earlier->u && earlier->history))) return;
-  const Vector u = f.is_linear() ? f.space().vector() : earlier->u->share();
-  f.set_rate(earlier->shift, f.is_linear() ? u : *earlier->history);
-  begin(u, earlier->time);
-  linearize(u);
-}
-
-std::optional<SetUpPoint> Equations::set_up_point() const {
-  return linear_ && !linear_->has_fallen_back() ? set_up_point_ : std::nullopt;
+void Equations::resume(const SolverSnapshot& earlier) {
+  if (const std::optional<Vector> u = policy_.resume(earlier)) {
+    first_round_off_.reset();
+    linearize(*u);
+  }
 }
 
 double Equations::balance(double norm) {

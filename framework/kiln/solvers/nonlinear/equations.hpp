@@ -5,7 +5,7 @@
 
 #include "kiln/operator/operator.hpp"
 #include "kiln/solvers/linear/linear_solver.hpp"
-#include "kiln/solvers/nonlinear/set_up_point.hpp"
+#include "kiln/solvers/nonlinear/rebuild_policy.hpp"
 
 namespace kiln::internal {
 
@@ -39,9 +39,9 @@ class Equations {
   /// Why a linear solve failed, leaving this norm.
   std::string explain(const solvers::Ending& ending, double norm) const;
 
-  /// See Solver::keep_set_up.
-  void keep_set_up(const std::optional<SetUpPoint>& earlier);
-  std::optional<SetUpPoint> set_up_point() const;
+  /// See Solver::resume.
+  void resume(const SolverSnapshot& earlier);
+  SolverSnapshot snapshot() const { return linear_ ? policy_.snapshot(*linear_) : SolverSnapshot{}; }
 
   std::string method() const { return linear_ ? linear_->method() : "nothing to solve"; }
 
@@ -52,13 +52,10 @@ class Equations {
   Vector residual;
 
  private:
-  bool forgets_set_up() const;
-  void note_set_up(const Vector& u);
-
   std::optional<LinearSolver> linear_;
-  bool keeps_set_up_ = false;
-  std::optional<SetUpPoint> set_up_point_;
+  RebuildPolicy policy_{f};
   double first_norm_ = 0;
+  /// The residual that rounding the first guess would leave. Nothing until a solve has linearised.
   std::optional<double> first_round_off_;
   bool has_told_of_imbalance_ = false;
 };

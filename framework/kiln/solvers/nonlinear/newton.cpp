@@ -12,7 +12,15 @@ using solvers::Ending;
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
+
+// The forcing term is the share of the residual that a Newton step's linear solve may leave.
 constexpr double first_forcing = 1e-4;
+
+// Eisenstat and Walker's second choice: solving a little better than the next step is expected to do keeps the
+// convergence quadratic.
+double next_forcing(double norm, double previous) {
+  return std::min(1e-2, 0.1 * (norm / previous) * (norm / previous));
+}
 
 }  // namespace
 
@@ -92,6 +100,7 @@ bool Newton::iterate(Vector& u, Search search) {
   const solvers::Options& options = equations_.options;
   double norm = evaluate(u), previous = infinity, best = norm, forcing = first_forcing;
   if (!std::isfinite(norm)) return give_up("the residual was NaN or infinite.");
+  // A load on the way to the whole one needs only a rough solution.
   const double enough = load_ < 1 ? 1e-4 * norm : 0;
   for (int iteration = 0, since_best = 0;; ++iteration) {
     if (options.progress) {
@@ -100,7 +109,8 @@ bool Newton::iterate(Vector& u, Search search) {
                                  equations_.result.linear_iterations);
     }
     if (norm <= enough || equations_.is_solved(norm, previous, u)) return true;
-    if (since_best == 4) return give_up("the residual grew.");
+    constexpr int patience = 4;
+    if (since_best == patience) return give_up("the residual grew.");
     if (iteration == options.max_newton_iterations)
       return give_up(fmt::format("{} iterations were not enough.", iteration));
 
@@ -111,8 +121,7 @@ bool Newton::iterate(Vector& u, Search search) {
     previous = std::exchange(norm, take_step(u, search == Search::backtracking ? norm : infinity));
     if (!std::isfinite(norm)) return give_up("no step along Newton's direction lowered the residual.");
 
-    // Solving a little better than the next step is expected to do keeps the convergence quadratic.
-    forcing = std::min(1e-2, 0.1 * (norm / previous) * (norm / previous));
+    forcing = next_forcing(norm, previous);
     since_best = norm < best ? 0 : since_best + 1;
     best = std::min(best, norm);
   }
@@ -139,7 +148,8 @@ bool Newton::find_step(LinearSolver& linear, double norm, double forcing) {
   return give_up("in a linear solve, " + reason);
 }
 
-// Halves the step until the residual is finite and beats the given norm. Returns its norm, or infinity.
+// Armijo's line search: halves the step until the residual is finite and beats the given norm. Returns its norm, or
+// infinity.
 double Newton::take_step(Vector& u, double norm_to_beat) {
   constexpr int most_halvings = 8;
   double length = 1;

@@ -10,12 +10,13 @@
 namespace kiln::internal {
 
 /// An approximate solver for one level of a hierarchy, with those below it.
-class Cycle {
+class VCycle {
  public:
-  virtual ~Cycle() = default;
+  virtual ~VCycle() = default;
 
-  /// Sets x so that defect + A x is small, and uses up the defect. With this sign, apply_add keeps a defect up to date.
-  virtual void cancel(FloatVector& defect, FloatVector& x) = 0;
+  /// One V-cycle from x = 0. The defect is A x - b, the residual's negative, so that apply_add can keep it up to date.
+  /// It sets x so that defect + A x is small, and overwrites the defect.
+  virtual void run(FloatVector& defect, FloatVector& x) = 0;
 
   /// Whether it only queues work on the device, so that it can be recorded.
   virtual bool only_queues() const = 0;
@@ -33,17 +34,17 @@ struct Chebyshev {
 };
 
 /// Smooths, corrects on the next level if there is one, and smooths again.
-class Level : public Cycle {
+class SmoothedLevel : public VCycle {
  public:
   struct Coarser {
-    std::shared_ptr<Cycle> cycle;
+    std::shared_ptr<VCycle> cycle;
     SharedOperator restriction, prolongation;
     Size size = 0;
   };
 
-  Level(const Runtime& runtime, Size size, SharedOperator a, Coarser coarser);
+  SmoothedLevel(const Runtime& runtime, Size size, SharedOperator a, Coarser coarser);
 
-  void cancel(FloatVector& defect, FloatVector& x) override;
+  void run(FloatVector& defect, FloatVector& x) override;
   bool only_queues() const override { return !coarser_.cycle || coarser_.cycle->only_queues(); }
 
   void set_smoother(Chebyshev smoother);

@@ -1,4 +1,4 @@
-#include "kiln/solvers/krylov/spectrum.hpp"
+#include "kiln/solvers/krylov/lanczos.hpp"
 
 #include <cmath>
 #include <cstdint>
@@ -25,7 +25,8 @@ Spectrum tridiagonal_range(const std::vector<double>& diagonal, const std::vecto
   return values.back() > 0 ? Spectrum{values.front(), values.back()} : Spectrum{};
 }
 
-// Multiplying by odd constants and folding the high bits down spreads neighbouring ids over the whole range.
+// A number in [-1, 1) from a hash of the id. Multiplying by an odd constant and folding the high bits down spreads
+// neighbouring ids over the whole range; the top 24 bits then fill a float.
 float scrambled(std::uint64_t id) {
   for (int round = 0; round < 3; ++round) {
     id = (id + 1) * 0x9e3779b97f4a7c15ULL;
@@ -37,8 +38,7 @@ float scrambled(std::uint64_t id) {
 }  // namespace
 
 template <class T>
-Spectrum estimate_spectrum(const BasicLinearOperator<T>& a, const Preconditioning<T>& b, const FloatVector& start,
-                           int steps) {
+Spectrum lanczos(const BasicLinearOperator<T>& a, const Preconditioning<T>& b, const FloatVector& start, int steps) {
   BasicVector<T> r(start.runtime(), start.size(), "Lanczos"), previous = like(r, "Lanczos"), z = like(r, "Lanczos");
   copy(start, r);
   previous.zero();
@@ -62,16 +62,16 @@ Spectrum estimate_spectrum(const BasicLinearOperator<T>& a, const Preconditionin
   return tridiagonal_range(diagonal, below);
 }
 
-template Spectrum estimate_spectrum(const LinearOperator&, const Preconditioning<double>&, const FloatVector&, int);
-template Spectrum estimate_spectrum(const FloatLinearOperator&, const Preconditioning<float>&, const FloatVector&, int);
+template Spectrum lanczos(const LinearOperator&, const Preconditioning<double>&, const FloatVector&, int);
+template Spectrum lanczos(const FloatLinearOperator&, const Preconditioning<float>&, const FloatVector&, int);
 
-FloatVector noise(const Constraints& constraints) {
+FloatVector random_vector(const Constraints& constraints) {
   const Space& space = constraints.space();
-  FloatVector result(space.runtime(), space.size(), "noise");
+  FloatVector result(space.runtime(), space.size(), "random vector");
   const std::span<float> values = result.write();
   const std::span<const GlobalIndex> ids = space.node_ids();
   const Size nodes = space.nodes(), components = space.components();
-  parallel_for("noise", nodes, [&](Size node) {
+  parallel_for("random vector", nodes, [&](Size node) {
     for (Size c = 0; c < components; ++c) values[c * nodes + node] = scrambled(ids[node] * components + c);
   });
   constraints.fill(result);

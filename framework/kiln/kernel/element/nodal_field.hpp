@@ -34,7 +34,7 @@ KILN_INLINE void write_line(Real* to, const Line<N>& line) {
 /// Its vector holds numbers of type Stored. With IsCopied, each copy of an item has its own component.
 template <int BindingIndex, class Stored, Access How, int Components, bool IsCopied, bool WithGradient, int FirstArray,
           class X, class Y, class Z>
-struct Field {
+struct NodalField {
   static constexpr int components = Components;
 
   /// The field along one line of points.
@@ -45,7 +45,7 @@ struct Field {
 
   KILN_INLINE static void gather_along_z(const auto& team, const ElementArguments& arguments) {
     team.template for_lines<Y::nodes, X::nodes>([&](const Cell& cell, int j, int i) {
-      const NodeLine nodes(arguments.bindings[BindingIndex], cell, j, i);
+      const NodeLine nodes(arguments, arguments.bindings[BindingIndex], cell, j, i);
       for_components([&](int c) {
         const Line<Z::nodes> u = make_vec<Z::nodes>([&](int k) { return nodes.read(c, k); });
         const int place = j * strides.row + i;
@@ -117,7 +117,7 @@ struct Field {
   template <bool HasGradient>
   KILN_INLINE static void scatter_along_z(const auto& team, const ElementArguments& arguments) {
     team.template for_lines<Y::nodes, X::nodes>([&](const Cell& cell, int j, int i) {
-      const NodeLine nodes(arguments.bindings[BindingIndex], cell, j, i);
+      const NodeLine nodes(arguments, arguments.bindings[BindingIndex], cell, j, i);
       for_components([&](int c) {
         const int place = j * strides.row + i;
         constexpr bool has_z = HasGradient && dimension == 3;

@@ -20,10 +20,9 @@ using Preconditioning = std::type_identity_t<std::function<void(const BasicVecto
 
 /// Estimates the eigenvalues of B A, with both symmetric, by Lanczos' method. Collective.
 template <class T>
-Spectrum estimate_spectrum(const BasicLinearOperator<T>& a, const Preconditioning<T>& b, const FloatVector& start,
-                           int steps);
+Spectrum lanczos(const BasicLinearOperator<T>& a, const Preconditioning<T>& b, const FloatVector& start, int steps);
 
 /// Zero at fixed unknowns, and elsewhere random in [-1, 1] but the same on any partition.
-FloatVector noise(const Constraints& constraints);
+FloatVector random_vector(const Constraints& constraints);
 
 }  // namespace kiln::internal

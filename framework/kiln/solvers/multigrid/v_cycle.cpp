@@ -1,4 +1,4 @@
-#include "kiln/solvers/multigrid/cycle.hpp"
+#include "kiln/solvers/multigrid/v_cycle.hpp"
 
 #include <utility>
 
@@ -8,7 +8,7 @@ namespace kiln::internal {
 
 using kernel::ChebyshevStep;
 
-Level::Level(const Runtime& runtime, Size size, SharedOperator a, Coarser coarser)
+SmoothedLevel::SmoothedLevel(const Runtime& runtime, Size size, SharedOperator a, Coarser coarser)
     : a_(std::move(a)),
       coarser_(std::move(coarser)),
       change_(runtime, size, "multigrid change"),
@@ -16,23 +16,23 @@ Level::Level(const Runtime& runtime, Size size, SharedOperator a, Coarser coarse
       coarse_defect_(runtime, coarser_.size, "multigrid defect"),
       coarse_x_(runtime, coarser_.size, "multigrid correction") {}
 
-void Level::set_smoother(Chebyshev smoother) {
+void SmoothedLevel::set_smoother(Chebyshev smoother) {
   smoother_ = std::move(smoother);
   if (smoother_.approximate_inverse) relaxed_.zero();
 }
 
-void Level::cancel(FloatVector& defect, FloatVector& x) {
+void SmoothedLevel::run(FloatVector& defect, FloatVector& x) {
   smooth(ChebyshevStep::from_zero, defect, x);
   if (!coarser_.cycle) return;
   a_->apply_add(change_, defect);
   coarser_.restriction->apply(defect, coarse_defect_);
-  coarser_.cycle->cancel(coarse_defect_, coarse_x_);
+  coarser_.cycle->run(coarse_defect_, coarse_x_);
   coarser_.prolongation->apply(coarse_x_, change_);
   a_->apply_add(change_, defect);
   smooth(ChebyshevStep::from_correction, defect, x);
 }
 
-void Level::smooth(ChebyshevStep::Phase first, FloatVector& defect, FloatVector& x) {
+void SmoothedLevel::smooth(ChebyshevStep::Phase first, FloatVector& defect, FloatVector& x) {
   const double centre = (smoother_.highest + smoother_.lowest) / 2, radius = (smoother_.highest - smoother_.lowest) / 2;
   double momentum = 0, length = 1 / centre, ratio = radius / centre;
   for (int k = 0; k < smoother_.degree; ++k) {
@@ -51,9 +51,9 @@ void Level::smooth(ChebyshevStep::Phase first, FloatVector& defect, FloatVector&
       step.inverse_diagonal = in(*smoother_.inverse_diagonal);
       step.defect = in(defect);
     }
-    // Both only ever live on the device, where claiming them for writing keeps their values.
-    step.d = out(change_);
-    step.x = out(x);
+    const bool is_first = step.phase == ChebyshevStep::from_zero;
+    step.d = is_first ? out(change_) : inout(change_);
+    step.x = is_first ? out(x) : inout(x);
     for_each(x.runtime(), x.size(), step);
   }
 }

@@ -1,0 +1,1 @@
+kiln_layer(planner PUBLIC kiln_runtime)

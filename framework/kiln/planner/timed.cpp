@@ -1,0 +1,47 @@
+#include "kiln/planner/timed.hpp"
+
+#include <bit>
+#include <sstream>
+
+namespace kiln::internal {
+
+Optimisation TimedPlanner::optimisation(double points, bool is_hot) const {
+  // With fewer points, the host's compiler would take longer to optimise than it could save.
+  const double worth_optimising = is_hot ? 100'000 : 20'000'000;
+  return points >= worth_optimising ? Optimisation::full : Optimisation::quick;
+}
+
+TangentOrder TimedPlanner::order(const TangentTraits& tangent) const {
+  // Curved geometry costs more to work out than a small tangent does to read.
+  if (tangent.is_curved) return tangent.is_small() ? TangentOrder::stored_only : TangentOrder::stored_first;
+  return tangent.is_small() ? TangentOrder::stored_first : TangentOrder::recomputed_first;
+}
+
+void TimedPlanner::choose(Candidates& candidates) const {
+  const Size points = candidates.points() / runtime_.communicator().size();
+  // A GPU has blocks of threads to compare even for a single kernel.
+  const bool is_worth_timing = runtime_.device().is_gpu()
+                                   ? points >= points_worth_timing_on_gpu
+                                   : points >= points_worth_timing_on_cpu && candidates.size() > 1;
+  if (!is_worth_timing) return candidates.make({});
+
+  // The choice holds for sizes within a factor of four.
+  std::string key = fmt::format("tuning {}", std::bit_width(static_cast<std::size_t>(points)) / 2);
+  Jit& jit = runtime_.jit();
+  for (const Source& source : candidates.sources(Target::of(runtime_.device()))) key += " " + jit.key(source);
+  Candidates::Choice choice;
+  std::istringstream note(jit.recall(key).value_or(""));
+  if (!(note >> choice.candidate >> choice.cells) || choice.candidate >= candidates.size()) {
+    choice = candidates.fastest();
+    jit.remember(key, fmt::format("{} {}", choice.candidate, choice.cells));
+  }
+  candidates.make(choice);
+}
+
+bool TimedPlanner::wants_multigrid(GlobalIndex unknowns, const std::function<bool()>& is_ill_conditioned) const {
+  // For a smaller problem, compiling the levels would be most of the work.
+  constexpr GlobalIndex most_for_jacobi = 3000;
+  return unknowns > most_for_jacobi && is_ill_conditioned();
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,108 @@
+#include "kiln/solvers/linear/preconditioner_choice.hpp"
+
+#include <utility>
+
+#include "kiln/planner/planner.hpp"
+#include "kiln/solvers/krylov/lanczos.hpp"
+#include "kiln/space/nodes.hpp"
+
+namespace kiln::internal {
+
+using solvers::Preconditioner;
+using solvers::PreconditionerBase;
+
+namespace {
+
+/// Keeps a user's preconditioner from moving fixed values, which the residual would not show.
+class OnFreeUnknowns : public PreconditionerBase {
+ public:
+  OnFreeUnknowns(std::unique_ptr<PreconditionerBase> inner, Constraints constraints)
+      : inner_(std::move(inner)), constraints_(std::move(constraints)) {
+    if (!inner_) throw InputError("The solver's make_preconditioner returned a null pointer.");
+  }
+
+  void apply(const Vector& x, Vector& y) const override {
+    inner_->apply(x, y);
+    constraints_.fill(y);
+  }
+  void rebuild() override { inner_->rebuild(); }
+  void update() override { inner_->update(); }
+  bool is_due_for_rebuild() override { return inner_->is_due_for_rebuild(); }
+  std::string name() const override { return inner_->name(); }
+
+ private:
+  std::unique_ptr<PreconditionerBase> inner_;
+  Constraints constraints_;
+};
+
+}  // namespace
+
+PreconditionerChoice::PreconditionerChoice(Jacobian jacobian, const solvers::Options& options)
+    : jacobian_(std::move(jacobian)), wanted_(options.preconditioner), smoother_(options.smoother) {
+  if (!options.make_preconditioner) return;
+  users_ = std::make_unique<OnFreeUnknowns>(options.make_preconditioner(jacobian_), *jacobian_.constraints());
+}
+
+const Vector& PreconditionerChoice::update_diagonal() {
+  Vector diagonal = jacobian_.diagonal();
+  jacobian_.constraints()->fill(diagonal);
+  jacobi_ = solvers::Jacobi(std::move(diagonal));
+  return inverse_diagonal();
+}
+
+bool PreconditionerChoice::wants_multigrid() const {
+  if (wanted_ != Preconditioner::automatic) return wanted_ == Preconditioner::multigrid;
+  const Space& space = jacobian_.space();
+  if (!space.shared_nodes()->mesh) return false;
+  return Planner::of(space.runtime())->wants_multigrid(space.global_size(), [&] {
+    // In these steps the estimate for a stiffness matrix reaches about 300. That for a short time step stays low.
+    constexpr int steps = 20, most_condition_for_jacobi = 50;
+    const Spectrum spectrum = lanczos<double>(
+        jacobian_, [&](const Vector& r, Vector& z) { jacobi_.apply(r, z); }, random_vector(*jacobian_.constraints()),
+        steps);
+    return spectrum.highest > most_condition_for_jacobi * spectrum.lowest;
+  });
+}
+
+void PreconditionerChoice::rebuild() {
+  built_ = users_.get();
+  if (!users_ && wants_multigrid()) {
+    if (!multigrid_) multigrid_ = std::make_unique<solvers::Multigrid>(jacobian_, smoother_);
+    built_ = multigrid_.get();
+  }
+  if (built_ == nullptr) return;
+  built_->rebuild();
+  if (!users_ && wanted_ == Preconditioner::automatic && !jacobian_.is_symmetric() && !multigrid_->contracts())
+    fall_back();
+}
+
+void PreconditionerChoice::update() {
+  if (built_ != nullptr) built_->update();
+}
+
+bool PreconditionerChoice::fall_back() {
+  if (wanted_ != Preconditioner::automatic || kind() != Preconditioner::multigrid) return false;
+  built_ = nullptr;
+  if (!std::exchange(has_warned_, true)) {
+    jacobian_.space().runtime().log().notice(
+        "multigrid does not converge for this operator, so the preconditioner is Jacobi.");
+  }
+  return true;
+}
+
+const LinearOperator& PreconditionerChoice::active() const {
+  if (built_ != nullptr) return *built_;
+  return wanted_ == Preconditioner::none ? identity_ : jacobi_;
+}
+
+Preconditioner PreconditionerChoice::kind() const {
+  if (built_ != nullptr) return users_ ? Preconditioner::automatic : Preconditioner::multigrid;
+  return wanted_ == Preconditioner::none ? wanted_ : Preconditioner::jacobi;
+}
+
+std::string PreconditionerChoice::name() const {
+  if (built_ != nullptr) return built_->name();
+  return wanted_ == Preconditioner::none ? "no preconditioner" : "Jacobi";
+}
+
+}  // namespace kiln::internal

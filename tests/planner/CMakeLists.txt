@@ -1,0 +1,1 @@
+kiln_tests(planner LIBRARIES kiln_planner)
