@@ -7,4 +7,5 @@
 #include "kiln/driver/regions.hpp"
 #include "kiln/driver/solve.hpp"
 #include "kiln/driver/time_loop.hpp"
+#include "kiln/linalg/vector_loop.hpp"
 #include "kiln/operator/sampling.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kiln/io/results.hpp"
+#include "kiln/linalg/vector_loop.hpp"
 #include "kiln/mesh/box.hpp"
 #include "kiln/mesh/from_arrays.hpp"
 #include "kiln/mesh/geometry.hpp"
