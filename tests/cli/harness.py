@@ -58,6 +58,7 @@ class Kiln:
 
     folder: Path
     backend: str = "cpu"
+    program: Path = PROGRAM
 
     def write(self, name: str, text: str) -> Path:
         path = self.folder / name
@@ -69,7 +70,7 @@ class Kiln:
         """Starts `kiln ARGUMENTS`, under mpirun if there are several ranks."""
         launcher = [os.environ.get("KILN_MPIEXEC", "mpirun"), "-n", str(ranks)] if ranks > 1 else []
         return subprocess.Popen(
-            [*launcher, PROGRAM, *map(str, arguments)],
+            [*launcher, self.program, *map(str, arguments)],
             cwd=self.folder,
             env={**DEFAULT_ENVIRONMENT, **os.environ, **{name: str(value) for name, value in (env or {}).items()}},
             stdin=subprocess.DEVNULL,
