@@ -14,14 +14,17 @@ using testing::fails_with;
 constexpr const char* functions = R"(
   void relax(double rate, float target, double& u) { u += rate * (target - u); }
   auto moments(double x) { return Vec{1.0, x, x * x}; }
+  // With a branch, g++ fuses other products in a vectorised loop than in its remainder.
   double mix(double a, double x, double& y) {
-    y = a * x + y * y + exp(-x) * x;
+    const double q = a * x;
+    y = x > 0 ? q - x * y : x * y + y;
     return x * y;
   })";
 
 using Relax = VectorLoop<void(double, const FloatVector&, Vector&)>;
 using Moments = VectorLoop<std::array<double, 3>(const Vector&)>;
-using Mix = VectorLoop<double(double, const Vector&, Vector&)>;
+template <class Result>
+using Mix = VectorLoop<Result(double, const Vector&, Vector&)>;
 
 // This rank's part of the vector value(0), value(1), ... Of several ranks, the first gets nothing.
 template <class T = double>
@@ -61,20 +64,24 @@ TEST_P(ParallelVectorLoops, KeepTheirBitsWhereverAnEntryLies) {
   constexpr Size count = 1003;
   const auto value = [](Size i) { return std::sin(itself(i)); };
   const Runtime& ranks = reproducible_runtime();
-  Vector y = part_of(ranks, count, value);
-  const double total = Mix(ranks, functions, "mix")(0.3, part_of(ranks, count, value), y);
-
-  // On one rank and in reverse, other entries fall in the remainder of a vectorised loop.
   const Runtime alone = runtime_with({.communicator = MPI_COMM_SELF, .reproducible = true});
-  const auto reversed = [&](Size i) { return value(count - 1 - i); };
-  Vector whole = part_of(alone, count, reversed);
-  EXPECT_EQ(Mix(alone, functions, "mix")(0.3, part_of(alone, count, reversed), whole), total);
-  const Vector expected = part_of(ranks, count, [&](Size i) { return whole.read()[count - 1 - i]; });
-  EXPECT_TRUE(std::ranges::equal(y.read(), expected.read()));
 
-  double plain = 0;
-  for (Size i = 0; i < count; ++i) plain += value(i) * value(i) * (0.3 + value(i) + std::exp(-value(i)));
-  EXPECT_NEAR(total, plain, 1e-12 * plain);
+  Vector y = part_of(ranks, count, value);
+  Mix<void>(ranks, functions, "mix")(0.3, part_of(ranks, count, value), y);
+  const Mix<void> mix_alone(alone, functions, "mix");
+  const Vector one_by_one = part_of(ranks, count, [&](Size i) {
+    Vector entry = part_of(alone, 1, [&](Size) { return value(i); });
+    mix_alone(0.3, entry, entry);
+    return entry.read()[0];
+  });
+  EXPECT_TRUE(std::ranges::equal(y.read(), one_by_one.read()));
+
+  const auto total = [](const Runtime& runtime, const auto& entries) {
+    Vector changed = part_of(runtime, count, entries);
+    return Mix<double>(runtime, functions, "mix")(0.3, part_of(runtime, count, entries), changed);
+  };
+  EXPECT_EQ(total(ranks, value), total(alone, [&](Size i) { return value(count - 1 - i); }));
+  EXPECT_NEAR(total(ranks, value), dot(part_of(ranks, count, value), y), 1e-10);
 }
 
 TEST_P(ParallelVectorLoops, NameTheirMistakes) {

@@ -1,18 +1,8 @@
 find_package(ICU REQUIRED COMPONENTS uc i18n)
 find_package(pugixml REQUIRED)
-# Both are only headers, so those who use the built library do not need them.
-if(PROJECT_IS_TOP_LEVEL OR KILN_APPS OR KILN_TESTS)
-  set(need REQUIRED)
-else()
-  set(need QUIET)
-endif()
-find_package(CLI11 ${need})
-find_package(nlohmann_json ${need})
-if(NOT CLI11_FOUND OR NOT nlohmann_json_FOUND)
-  # A project that holds Kiln for the library alone does not need them either.
-  message(STATUS "Kiln: CLI11 or nlohmann_json is missing, so there is no Kiln::driver")
-  return()
-endif()
+# These two are only headers, so those who use the built library do not need them.
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
 kiln_layer(driver PUBLIC kiln_solvers kiln_deck kiln_io
            PRIVATE ICU::i18n ICU::uc pugixml::pugixml

@@ -73,11 +73,11 @@ void show_mesh(const Mesh& mesh, const Log& log) {
   std::vector<std::string> nodes, ranges;
   for (const int degree : {1, 2, 4, 8})
     nodes.push_back(fmt::format("{} at degree {}", format_count(count_nodes(mesh, degree)), degree));
-  show(log, "Nodes", internal::join(nodes, "; "));
+  show(log, "Nodes", join(nodes, "; "));
   const Bounds box = bounding_box(mesh);
   ranges.reserve(dimension);
   for (int d = 0; d < dimension; ++d) ranges.push_back(fmt::format("[{:.8g}, {:.8g}]", box.lower[d], box.upper[d]));
-  show(log, "Bounding box", internal::join(ranges, " x "));
+  show(log, "Bounding box", join(ranges, " x "));
   const MeshQuality found = quality(mesh);
   show(log, measures.at(dimension - 1), fmt::format("{:.13g}", found.volume));
   show(log, "Worst Jacobian",

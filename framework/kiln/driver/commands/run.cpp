@@ -26,7 +26,7 @@ int run(const std::vector<App>& apps, const RunArguments& arguments, const Commu
     throw InputError("--restart and --wall-time need a deck with time steps, and '{}' has none.", arguments.deck);
   }
   const Summary summary = run_deck(apps, deck, options);
-  if (!summary.misses().empty()) throw Error(internal::join(summary.misses(), "\n"));
+  if (!summary.misses().empty()) throw Error(join(summary.misses(), "\n"));
   return 0;
 }
 

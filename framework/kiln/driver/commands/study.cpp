@@ -74,7 +74,7 @@ class Study {
     log_.progress("The tables are study.csv and study.json in {}", folder_.string());
 
     if (bad_inputs_ == sweep_.size()) throw InputError(rows()[0].value("message", ""));
-    if (!slowdowns.empty()) throw Error("Slower than the baseline:\n{}", internal::join(slowdowns, "\n"));
+    if (!slowdowns.empty()) throw Error("Slower than the baseline:\n{}", join(slowdowns, "\n"));
     if (failures_ > 0) throw Error("{} of {} cases failed.", failures_, sweep_.size());
     return 0;
   }
@@ -134,7 +134,7 @@ class Study {
     }
     std::optional<Peaks>& peaks = peaks_[team.size()];
     if (runs[0].kernel && !peaks) peaks = measure_peaks(Runtime(options.runtime));
-    Json row = case_row(sweep_, index, "ok", internal::join(runs[0].misses(), " "));
+    Json row = case_row(sweep_, index, "ok", join(runs[0].misses(), " "));
     add_figures(row, runs, peaks);
     return row;
   }

@@ -20,7 +20,7 @@ std::vector<std::string> shared_paths(const Runtime& runtime) {
     const auto holds = [&](const std::string& phase) { return is_within(path, phase); };
     return std::pair(std::ranges::find_if(phases, holds), path);
   });
-  std::string lines = internal::join(paths, "\n") + "\n";
+  std::string lines = join(paths, "\n") + "\n";
   runtime.communicator().broadcast(lines);
   paths.clear();
   for (std::size_t start = 0; start < lines.size(); start += paths.back().size() + 1) {

@@ -34,7 +34,7 @@ std::string csv_line(const std::vector<Json>& cells) {
   std::ranges::transform(cells, texts.begin(), [](const Json& cell) {
     return cell.is_string() ? csv_text(cell) : cell.is_null() ? "" : cell.dump();
   });
-  return internal::join(texts, ",") + "\n";
+  return join(texts, ",") + "\n";
 }
 
 // Rows from several machines can be put together, since each names its own.

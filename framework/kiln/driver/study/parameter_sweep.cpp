@@ -35,7 +35,7 @@ ParameterSweep::ParameterSweep(const Deck& deck, int launched) : base_(deck.with
 std::string ParameterSweep::label(int index) const {
   std::vector<std::string> parts(keys_.size());
   for (int key = 0; key < std::ssize(keys_); ++key) parts[key] = keys_[key] + "=" + value(index, key).yaml();
-  return internal::join(parts, " ");
+  return join(parts, " ");
 }
 
 int ParameterSweep::ranks(int index) const {

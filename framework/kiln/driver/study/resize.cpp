@@ -32,7 +32,7 @@ Deck with_box_of(const Deck& deck, double elements) {
     factor *= counts[d] / count;
     resized[d] = fmt::format("{:.0f}", count);
   }
-  return deck.with("mesh.refine=0").with("mesh.box.elements=[" + internal::join(resized) + "]");
+  return deck.with("mesh.refine=0").with("mesh.box.elements=[" + join(resized) + "]");
 }
 
 }  // namespace kiln::internal
