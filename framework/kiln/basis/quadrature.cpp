@@ -43,7 +43,8 @@ Quadrature symmetric_rule(Quadrature::Rule rule, int count, int least, Point poi
 
 template <class Step>
 Wide newton_root(Wide x, Step step) {
-  for (int iteration = 0; iteration < 12; ++iteration) x -= step(x);
+  constexpr int iterations = 12;  // Ample: the first guess is close, and each one doubles the digits.
+  for (int iteration = 0; iteration < iterations; ++iteration) x -= step(x);
   return x;
 }
 
@@ -51,6 +52,7 @@ Wide newton_root(Wide x, Step step) {
 
 Quadrature Quadrature::gauss(int count) {
   const auto point = [&](int i) {
+    // The first guess is the asymptotic formula for the roots of Legendre polynomials.
     return newton_root(-std::cos(std::numbers::pi * (i + 0.75) / (count + 0.5)), [&](Wide x) {
       const Legendre at(count, x);
       return at.value / at.slope;

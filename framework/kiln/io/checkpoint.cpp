@@ -37,8 +37,8 @@ std::vector<double> transposed(std::span<const double> values, Size rows, Size c
 }
 
 // Why the file cannot continue a run on this space, or nothing.
-std::optional<std::string> misfit(const CheckpointFile& file, const Space& space, Size fingerprint,
-                                  const std::vector<ResultField>& fields) {
+std::optional<std::string> reason_against_resuming(const CheckpointFile& file, const Space& space, Size fingerprint,
+                                                   const std::vector<ResultField>& fields) {
   if (const Size elements = space.mesh().global_elements(); file.elements != elements) {
     return fmt::format("it is of another mesh, with {} elements where this has {}", file.elements, elements);
   }
@@ -105,7 +105,7 @@ fs::path Checkpoints::write(const RunState& run, const std::vector<ResultField>&
 RunState Checkpoints::restore(const fs::path& file, std::vector<ResultField>& fields) {
   require_sizes(fields);
   CheckpointFile contents = internal::read_checkpoint(space_.runtime().communicator(), file);
-  if (const auto reason = misfit(contents, space_, fingerprint_, fields)) {
+  if (const auto reason = reason_against_resuming(contents, space_, fingerprint_, fields)) {
     throw InputError("This run cannot resume from '{}': {}.", file.string(), *reason);
   }
   for (ResultField& field : fields) from_slab(contents.fields[field.name], field.values);

@@ -19,7 +19,7 @@ struct RunState {
   double time = 0;
   std::string deck;
   std::map<std::string, Table> tables;  ///< Such as the history so far.
-  /// Internal: vectors of the space that only some runs have. Those that a file holds come back unasked.
+  /// Internal: vectors of the space that only some runs have. Restoring gives all that the file holds.
   std::map<std::string, std::shared_ptr<Vector>> extras;
 };
 

@@ -35,7 +35,7 @@ SlabValues read_table(const Communicator& ranks, const Hdf5Reader& file, const s
   SlabValues table;
   Size expected = 0;
   ranks.agree([&] {
-    const Hdf5Reader::Shape shape = file.shape(group + "/values");
+    const Hdf5Reader::TableSize shape = file.shape(group + "/values");
     table = {Slab::of(ranks, shape.rows), shape.width};
     table.values = file.read(group + "/values", table.slab);
     expected = file.integer(group, "checksum");

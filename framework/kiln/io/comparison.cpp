@@ -23,7 +23,7 @@ struct ResultFile {
     if (const Size format = reader.integer("Kiln", "format"); format > ResultWriter::format) {
       throw InputError("'{}' has format {}, which needs a newer Kiln.", name, format);
     }
-    const Hdf5Reader::Shape shape = reader.shape(points_table);
+    const Hdf5Reader::TableSize shape = reader.shape(points_table);
     if (shape.width != 3 || shape.rows == 0) throw InputError("'{}' has no points with three coordinates.", name);
     points = shape.rows;
     for (const std::string& field : reader.members("VTKHDF/PointData")) {
@@ -37,28 +37,29 @@ struct ResultFile {
   std::map<std::string, int> widths;  // By field.
 };
 
-struct Worst {
+struct LargestDifference {
   double difference = -1, first = 0, second = 0;
   Size entry = 0;
 
-  bool yields_to(double other) const { return !std::isnan(difference) && !(other <= difference); }
+  // NaN counts as larger than any number.
+  bool is_exceeded_by(double other) const { return !std::isnan(difference) && !(other <= difference); }
 };
 
 FieldDifference compare_table(const Communicator& ranks, const ResultFile& a, const ResultFile& b,
                               const std::string& table, int width, const Tolerance& tolerance) {
   const Slab slab = Slab::of(ranks, a.points);
-  Worst mine, worst;
+  LargestDifference mine, worst;
   double scale = 0;
   ranks.agree([&] {
     const std::vector<double> first = a.reader.read(table, slab), second = b.reader.read(table, slab);
     for (Size i = 0; i < std::ssize(first); ++i) {
       const double difference = std::abs(first[i] - second[i]);
       if (std::isfinite(difference)) scale = std::max({scale, std::abs(first[i]), std::abs(second[i])});
-      if (mine.yields_to(difference)) mine = {difference, first[i], second[i], slab.first * width + i};
+      if (mine.is_exceeded_by(difference)) mine = {difference, first[i], second[i], slab.first * width + i};
     }
   });
-  for (const Worst& theirs : ranks.all_gather(std::vector{mine})) {
-    if (worst.yields_to(theirs.difference)) worst = theirs;
+  for (const LargestDifference& theirs : ranks.all_gather(std::vector{mine})) {
+    if (worst.is_exceeded_by(theirs.difference)) worst = theirs;
   }
   FieldDifference result{.name = table.substr(table.rfind('/') + 1),
                          .largest = worst.difference,
@@ -96,7 +97,8 @@ Comparison compare_results(const Communicator& ranks, const std::filesystem::pat
                                        a->points, b->name, b->points)}};
   }
   // Another machine may round positions otherwise.
-  if (const FieldDifference points = compare_table(ranks, *a, *b, points_table, 3, {1e-12, 0}); !points.passed()) {
+  constexpr Tolerance round_off{.relative = 1e-12};
+  if (const FieldDifference points = compare_table(ranks, *a, *b, points_table, 3, round_off); !points.passed()) {
     return {.mismatches = {"The meshes differ. " + points.description()}};
   }
 

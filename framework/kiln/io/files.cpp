@@ -61,7 +61,7 @@ void DraftFile::append(std::string_view bytes) {
     if (written >= 0) {
       bytes.remove_prefix(written);
     } else if (const int cause = errno; cause != EINTR) {
-      // Part of a line could pass for a whole one.
+      // Undo the partial write, or a reader could take a cut-off line for a whole one.
       [[maybe_unused]] const int ignored = ftruncate(descriptor_, start);
       errno = cause;
       require(false);
@@ -81,8 +81,8 @@ void DraftFile::publish() {
   require(fsync(descriptor_) == 0);
   require(rename(path_for(target_).c_str(), target_.c_str()) == 0);
   is_published_ = true;
-  // The new name must reach the disk before an older file is removed on its strength. Some file systems refuse to
-  // flush a folder, and nothing more can be done there.
+  // The caller may now remove an older checkpoint, so the new name must reach the disk first. Some file systems refuse
+  // to flush a folder, and nothing more can be done there.
   const int folder = open(fs::absolute(target_).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (folder < 0) return;
   fsync(folder);

@@ -33,7 +33,7 @@ class DraftFile {
   /// Takes the disk space now, so that later writes within this size cannot find the disk full. Its error gives only
   /// the cause.
   void reserve(Size bytes);
-  /// Flushes the file to the disk and moves it to its target. A reader of the file that it replaces reads on.
+  /// Flushes the file to the disk and moves it to its target. Whoever has the old file open can still read it.
   /// Appending may go on afterwards.
   void publish();
 

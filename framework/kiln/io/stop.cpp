@@ -5,7 +5,7 @@
 namespace kiln {
 namespace {
 
-// Global, because a signal handler has no other way out.
+// Global, because a signal handler can reach nothing else.
 std::atomic<int> caught_signal = 0;
 
 void catch_signal(int signal) { caught_signal = signal; }
@@ -27,7 +27,7 @@ StopRequests::~StopRequests() {
 }
 
 std::optional<std::string> StopRequests::check(const Communicator& ranks) {
-  constexpr int none = 0, out_of_time = 1000;
+  constexpr int none = 0, out_of_time = 1000;  // Neither is the number of a signal.
   const double now = clock_.seconds(), last_step = now - last_check_.value_or(now);
   last_check_ = now;
   const int reason = ranks.max(wall_time_ && now + last_step >= *wall_time_ ? out_of_time : caught_signal.load());

@@ -14,6 +14,7 @@ namespace {
 // VTK lists a cell's points entity by entity, with x fastest in each. A hexahedron's upright edges stand as in VTK 9:
 // the VTKHDF reader, unlike the XML one, never converts from the older order.
 std::vector<int> vtk_order(int dimension, const Lattice& lattice) {
+  // For each dimension, in the numbers of ElementPart: the vertices, edges and faces, and then the inside.
   const std::array<std::vector<int>, 3> entity_order{{
       {0, 2, 1},
       {0, 2, 8, 6, 1, 5, 7, 3, 4},
@@ -50,28 +51,28 @@ VtkGrid::VtkGrid(const Space& space)
   const int per_cell = points_per_cell();
 
   std::vector<GlobalIndex> ids(numbering.element_nodes.size());
-  for (Slot slot = 0; slot < std::ssize(ids); ++slot) {
-    ids[slot] = numbering.global_ids[numbering.element_nodes[slot]];
-    if ((mesh.owned_entities(slot / per_cell) >> lattice.entity(slot % per_cell) & 1) != 0) sources_.push_back(slot);
+  for (CellPoint point = 0; point < std::ssize(ids); ++point) {
+    ids[point] = numbering.global_ids[numbering.element_nodes[point]];
+    if ((mesh.owned_entities(point / per_cell) >> lattice.entity(point % per_cell) & 1) != 0) sources_.push_back(point);
   }
 
   const Redistribution elements(ranks, mesh.global_elements(), mesh.element_ids());
-  const std::vector<Slot> copies = displaced_slots(numbering, sources_);
+  const std::vector<CellPoint> copies = points_across_seams(numbering, sources_);
   std::vector<Size> next_copy(mesh.elements());
-  for (const Slot slot : copies) ++next_copy[slot / per_cell];
+  for (const CellPoint point : copies) ++next_copy[point / per_cell];
   next_copy = counts_before(ranks, elements, next_copy);
-  for (const Slot slot : copies) ids[slot] = numbering.global + next_copy[slot / per_cell]++;
+  for (const CellPoint point : copies) ids[point] = numbering.global + next_copy[point / per_cell]++;
   const auto first_copy = sources_.insert(sources_.end(), copies.begin(), copies.end());
   std::inplace_merge(sources_.begin(), first_copy, sources_.end());
 
   std::vector<GlobalIndex> source_ids(sources_.size());
-  std::ranges::transform(sources_, source_ids.begin(), [&](Slot slot) { return ids[slot]; });
+  std::ranges::transform(sources_, source_ids.begin(), [&](CellPoint point) { return ids[point]; });
   points_.emplace(ranks, ranks.sum<Size>(std::ssize(sources_)), source_ids);
   positions_ = points_->to_slab(locate(sources_), 3);
 
   const std::vector<int> order = vtk_order(mesh.dimension(), lattice);
   std::vector<GlobalIndex> ordered(ids.size());
-  for (Slot first = 0; first < std::ssize(ids); first += per_cell) {
+  for (CellPoint first = 0; first < std::ssize(ids); first += per_cell) {
     for (int n = 0; n < per_cell; ++n) ordered[first + n] = ids[first + order[n]];
   }
   cells_ = elements.slab();
@@ -96,7 +97,7 @@ std::vector<double> VtkGrid::sample(const Vector& field, const std::vector<int>&
   return points_->to_slab(evaluate(sources_, space_.degree(), width, gather), width);
 }
 
-std::vector<double> VtkGrid::evaluate(const std::vector<Slot>& slots, int degree, int width,
+std::vector<double> VtkGrid::evaluate(const std::vector<CellPoint>& cell_points, int degree, int width,
                                       const ElementValues& get) const {
   std::vector<double> even(degree_ + 1);
   for (int i = 0; i <= degree_; ++i) even[i] = (2.0 * i - degree_) / degree_;
@@ -104,40 +105,43 @@ std::vector<double> VtkGrid::evaluate(const std::vector<Slot>& slots, int degree
   const Size per_cell = points_per_cell();
 
   std::vector<double> at_nodes(power(degree + 1, space_.dimension()) * width), at_points(per_cell * width), work;
-  std::vector<double> result(slots.size() * width);
-  for (std::size_t i = 0; i < slots.size(); ++i) {
-    if (const Size element = slots[i] / per_cell; i == 0 || element != slots[i - 1] / per_cell) {
+  std::vector<double> result(cell_points.size() * width);
+  for (std::size_t i = 0; i < cell_points.size(); ++i) {
+    if (const Size element = cell_points[i] / per_cell; i == 0 || element != cell_points[i - 1] / per_cell) {
       get(static_cast<Index>(element), at_nodes);
       interpolate(table, space_.dimension(), width, at_nodes.data(), at_points.data(), work);
     }
-    std::copy_n(&at_points[slots[i] % per_cell * width], width, &result[i * width]);
+    std::copy_n(&at_points[cell_points[i] % per_cell * width], width, &result[i * width]);
   }
   return result;
 }
 
-std::vector<double> VtkGrid::locate(const std::vector<Slot>& slots) const {
+std::vector<double> VtkGrid::locate(const std::vector<CellPoint>& cell_points) const {
   const Mesh& mesh = space_.mesh();
   const int dimension = mesh.dimension();
-  return evaluate(slots, mesh.geometry_degree(), 3, [&](Index element, std::vector<double>& to) {
+  return evaluate(cell_points, mesh.geometry_degree(), 3, [&](Index element, std::vector<double>& to) {
     const std::span<const double> nodes = mesh.nodes(element);
     for (std::size_t i = 0; i < nodes.size(); ++i) to[i / dimension * 3 + i % dimension] = nodes[i];
   });
 }
 
-// The slots whose node lies somewhere else in the element that owns it. `owned` has each own node's slot.
-std::vector<VtkGrid::Slot> VtkGrid::displaced_slots(const Numbering& numbering, const std::vector<Slot>& owned) const {
+// The cell points at which a periodic node lies elsewhere than in the element that owns it. `owned` has the cell point
+// of each of this rank's nodes.
+std::vector<VtkGrid::CellPoint> VtkGrid::points_across_seams(const Numbering& numbering,
+                                                             const std::vector<CellPoint>& owned) const {
   if (!space_.mesh().data().is_periodic) return {};
-  std::vector<double> home = locate(owned);
-  append_ghost_values(space_.mesh().communicator(), numbering.halo, 3, home);
+  std::vector<double> in_owner = locate(owned);
+  append_ghost_values(space_.mesh().communicator(), numbering.halo, 3, in_owner);
 
-  std::vector<Slot> all(numbering.element_nodes.size()), displaced;
+  std::vector<CellPoint> all(numbering.element_nodes.size()), displaced;
   std::iota(all.begin(), all.end(), 0);
+  constexpr double relative_tolerance = 1e-6;
   const std::vector<double> here = locate(all);
-  for (const Slot slot : all) {
-    const Slot corner = slot - slot % points_per_cell();
+  for (const CellPoint point : all) {
+    const CellPoint corner = point - point % points_per_cell();
     const double edge = distance(&here[3 * corner], &here[3 * (corner + 1)]);
-    if (distance(&here[3 * slot], &home[Size{3} * numbering.element_nodes[slot]]) > 1e-6 * edge) {
-      displaced.push_back(slot);
+    if (distance(&here[3 * point], &in_owner[Size{3} * numbering.element_nodes[point]]) > relative_tolerance * edge) {
+      displaced.push_back(point);
     }
   }
   return displaced;

@@ -35,18 +35,19 @@ class VtkGrid {
 
  private:
   /// Point n of element e, with x fastest, is e * points_per_cell() + n.
-  using Slot = Size;
+  using CellPoint = Size;
   /// Sets an element's values at its Gauss-Lobatto nodes: [node][width].
   using ElementValues = std::function<void(Index element, std::vector<double>& values)>;
 
-  /// [slot][width]. The slots ascend.
-  std::vector<double> evaluate(const std::vector<Slot>& slots, int degree, int width, const ElementValues& get) const;
-  std::vector<double> locate(const std::vector<Slot>& slots) const;
-  std::vector<Slot> displaced_slots(const Numbering& numbering, const std::vector<Slot>& owned) const;
+  /// [cell point][width]. The cell points ascend.
+  std::vector<double> evaluate(const std::vector<CellPoint>& cell_points, int degree, int width,
+                               const ElementValues& get) const;
+  std::vector<double> locate(const std::vector<CellPoint>& cell_points) const;
+  std::vector<CellPoint> points_across_seams(const Numbering& numbering, const std::vector<CellPoint>& owned) const;
 
   Space space_;
   int degree_;
-  std::vector<Slot> sources_;  ///< Where this rank computes the points that it sends.
+  std::vector<CellPoint> sources_;  ///< One for each point of the file that this rank computes.
   std::optional<Redistribution> points_;
   Slab cells_;
   std::vector<double> positions_;

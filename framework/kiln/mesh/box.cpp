@@ -9,27 +9,28 @@ namespace kiln {
 namespace {
 
 using internal::MeshData;
-using Cell = std::array<Size, 3>;
+using CellIndex = std::array<Size, 3>;
 constexpr std::array axis_names{'x', 'y', 'z'};
 
-// The cells that some ranks share.
+// A block of the box's cells, and the range of ranks among which it is to be divided.
 struct Brick {
-  Cell begin{}, end{};
+  CellIndex begin{}, end{};
   int first_rank = 0, ranks = 1;
 
   Size length(int d) const { return end[d] - begin[d]; }
   Size size() const { return length(0) * length(1) * length(2); }
-  bool holds(const Cell& cell) const {
+  bool holds(const CellIndex& cell) const {
     return std::ranges::all_of(std::array{0, 1, 2}, [&](int d) { return cell[d] >= begin[d] && cell[d] < end[d]; });
   }
-  Size number(const Cell& cell) const {
+  Size number(const CellIndex& cell) const {
     return cell[0] - begin[0] + length(0) * (cell[1] - begin[1] + length(1) * (cell[2] - begin[2]));
   }
 };
 
-// Halves the ranks and the longest side in proportion until one rank or cell is left, keeping the wanted half.
+// Recursive coordinate bisection: splits the ranks in two and the longest side in proportion, until one rank or cell is
+// left. It follows only one branch, the lower half if is_wanted says so and otherwise the upper.
 template <class Wanted>
-Brick descend(Brick brick, const Wanted& is_wanted) {
+Brick bisect(Brick brick, const Wanted& is_wanted) {
   while (brick.ranks > 1 && brick.size() > 1) {
     const int d = std::ranges::max({2, 1, 0}, {}, [&](int axis) { return brick.length(axis); });
     const Size length = brick.length(d), half = brick.ranks / 2;
@@ -90,8 +91,9 @@ void place_vertices(const Box& box, const Brick& brick, MeshData& data) {
   for (int d = 0; d < dimension; ++d) planes[d] = vertex_plane(box, brick, d);
   const Size length = brick.length(0);
   internal::parallel_for("box vertices", brick.length(1) * brick.length(2), [&](Size row) {
-    const Cell at{0, row % brick.length(1), row / brick.length(1)};
-    std::array<const double*, 24> sources{};
+    const CellIndex at{0, row % brick.length(1), row / brick.length(1)};
+    constexpr int most_coordinates = 8 * 3;  // Of a hexahedron's corners.
+    std::array<const double*, most_coordinates> sources{};
     const int width = dimension << dimension;
     for (int k = 0; k < width; ++k) {
       const int corner = k / dimension, d = k % dimension;
@@ -105,7 +107,8 @@ void place_vertices(const Box& box, const Brick& brick, MeshData& data) {
 }
 
 // A cell's lower end belongs to the cell before it, and the last cell's upper end to the first if the box is periodic.
-internal::Link find_link(const Box& box, const Brick& whole, const Brick& mine, Cell cell, int entity, MeshData& data) {
+internal::EntityOwner find_link(const Box& box, const Brick& whole, const Brick& mine, CellIndex cell, int entity,
+                                MeshData& data) {
   const auto ends = internal::digits(entity, 3);
   for (int d = 0; d < data.dimension; ++d) {
     if (ends[d] == 0 && cell[d] > 0) {
@@ -117,11 +120,11 @@ internal::Link find_link(const Box& box, const Brick& whole, const Brick& mine, 
     }
   }
   if (mine.holds(cell)) return {static_cast<Index>(mine.number(cell)), internal::Alignment(entity)};
-  const int rank = descend(whole, [&](const Brick& half) { return half.holds(cell); }).first_rank;
+  const int rank = bisect(whole, [&](const Brick& half) { return half.holds(cell); }).first_rank;
   return {data.add_ghost({whole.number(cell), rank}), internal::Alignment(entity)};
 }
 
-void link_row(const Box& box, const Brick& whole, const Brick& mine, Cell cell, MeshData& data) {
+void link_row(const Box& box, const Brick& whole, const Brick& mine, CellIndex cell, MeshData& data) {
   // Away from the row's ends, a cell's links are those of the cell before it, moved along by one.
   bool repeats = false;
   for (auto e = static_cast<Index>(mine.number(cell)); cell[0] < mine.end[0]; ++cell[0], ++e) {
@@ -144,7 +147,7 @@ void add_side(const Brick& whole, const Brick& mine, int d, int end, MeshData& d
              .number = 2 * d + end + 1,
              .dimension = data.dimension - 1};
   const int a = (d + 1) % 3, b = (d + 2) % 3;
-  Cell cell = mine.begin;
+  CellIndex cell = mine.begin;
   cell[d] = end * (whole.end[d] - 1);
   if (mine.holds(cell)) {
     for (; cell[b] < mine.end[b]; ++cell[b]) {
@@ -166,9 +169,9 @@ Mesh box_mesh(const Communicator& comm, const Box& box) {
   std::ranges::copy(box.elements, whole.end.begin());
   double share = 1.0 / comm.size();  // The count itself may overflow.
   for (const Size count : box.elements) share *= static_cast<double>(count);
-  internal::require_room(comm, dimension, 1, share);
+  internal::require_memory(comm, dimension, 1, share);
 
-  Brick mine = descend(whole, [&](const Brick& half) { return comm.rank() < half.first_rank + half.ranks; });
+  Brick mine = bisect(whole, [&](const Brick& half) { return comm.rank() < half.first_rank + half.ranks; });
   if (mine.first_rank != comm.rank()) mine = {};
   MeshData data(comm, dimension, 1, mine.size());
   data.source = "the box";

@@ -9,12 +9,12 @@ namespace kiln {
 namespace {
 
 void require_same_on_all_ranks(const Communicator& comm, const MeshArrays& arrays) {
-  std::string outline = fmt::format("{} {}", arrays.dimension, arrays.geometry_degree);
+  std::string header = fmt::format("{} {}", arrays.dimension, arrays.geometry_degree);
   for (const Group& group : arrays.groups)
-    outline += fmt::format(" {} {} {}", group.dimension, group.number, group.name);
-  std::string of_first = outline;
+    header += fmt::format(" {} {} {}", group.dimension, group.number, group.name);
+  std::string of_first = header;
   comm.broadcast(of_first);
-  if (comm.any(outline != of_first)) {
+  if (comm.any(header != of_first)) {
     throw InputError("The mesh's dimension, geometry degree and list of groups must be the same on all ranks.");
   }
 }

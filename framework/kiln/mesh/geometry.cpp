@@ -18,7 +18,8 @@ using internal::MeshData;
 using internal::mix;
 
 void map_in_batches(const PointMap& map, int dimension, std::span<double> points) {
-  const std::size_t batch = std::size_t{1024} * dimension;
+  constexpr std::size_t points_per_batch = 1024;
+  const std::size_t batch = points_per_batch * dimension;
   for (std::size_t at = 0; at < points.size(); at += batch)
     map(points.subspan(at, std::min(batch, points.size() - at)));
 }
@@ -56,7 +57,7 @@ void move_each_element(const Mesh& mesh, const PointMap& map, MeshData& data) {
 }  // namespace
 
 Mesh moved(const Mesh& mesh, int geometry_degree, const PointMap& map) {
-  internal::require_room(mesh.communicator(), mesh.dimension(), geometry_degree, mesh.elements());
+  internal::require_memory(mesh.communicator(), mesh.dimension(), geometry_degree, mesh.elements());
   auto data = std::make_shared<MeshData>(mesh.data());
   data->geometry_degree = geometry_degree;
   data->source += " after the map";
@@ -86,17 +87,21 @@ Bounds bounding_box(const Mesh& mesh) {
 }
 
 std::uint64_t fingerprint(const Mesh& mesh) {
-  // Places are rounded to about 1e-7 of the mesh's size. The odd constants keep round numbers off the rounding's edges.
+  // Coordinates are rounded to about 1e-7 of the mesh's size, so that round-off does not change the hash. That fails
+  // for values on the edge between two roundings, where round numbers would often lie: two arbitrary constants move
+  // them off. Checkpoints store the hash, so none of this may change.
+  constexpr int kept_bits = 23;
+  constexpr double size_factor = 1.2345, coordinate_shift = 0.4321;
   const Bounds bounds = bounding_box(mesh);
   double size = 0;
   for (int d = 0; d < 3; ++d) size = std::max(size, bounds.upper[d] - bounds.lower[d]);
-  const int exponent = std::ilogb(1.2345 * size) - 23;
+  const int exponent = std::ilogb(size_factor * size) - kept_bits;
   const double scale = std::ldexp(1.0, -exponent);
 
   std::array<Size, 2> halves{};  // Sums of 32 bits each, which cannot overflow on a rank.
   for (Index e = 0; e < mesh.elements(); ++e) {
     std::uint64_t hash = mix(mix(exponent, mesh.element_ids()[e]), mesh.owned_entities(e));
-    for (const double x : mesh.nodes(e)) hash = mix(hash, static_cast<Size>(std::floor(x * scale + 0.4321)));
+    for (const double x : mesh.nodes(e)) hash = mix(hash, static_cast<Size>(std::floor(x * scale + coordinate_shift)));
     halves[0] += static_cast<Size>(hash >> 32);
     halves[1] += static_cast<std::uint32_t>(hash);
   }

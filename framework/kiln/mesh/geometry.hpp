@@ -25,7 +25,8 @@ struct Bounds {
 /// Of the elements' nodes.
 Bounds bounding_box(const Mesh& mesh);
 
-/// A hash of the elements' ids, links and places, which depends neither on the partition nor on rounding errors.
+/// A hash of the elements' ids, connectivity and coordinates, which depends neither on the partition nor on rounding
+/// errors.
 std::uint64_t fingerprint(const Mesh& mesh);
 
 }  // namespace kiln

@@ -51,7 +51,8 @@ class PointTree {
   std::vector<Size> order_;
 };
 
-struct Fit {
+// The reference coordinates at which an element comes nearest to a point, and how near.
+struct Preimage {
   Point reference{};
   double distance = infinity;
 };
@@ -81,10 +82,10 @@ struct ElementMap {
     return box;
   }
 
-  // Gives the way from the target to the image of `reference`, and the Jacobian's columns.
+  // Returns the image of `reference` minus the target, and sets the Jacobian's columns there.
   Point offset(const Point& reference, const Point& target, std::array<Point, 3>& columns) const {
     const BasisTable table = basis.at(std::span(reference).first(dimension));
-    Point way{};
+    Point residual{};
     columns = {};
     for (int d = dimension; d < 3; ++d) columns[d][d] = 1;
     for (int n = 0; n < std::ssize(nodes) / dimension; ++n) {
@@ -96,21 +97,23 @@ struct ElementMap {
       }
       for (int c = 0; c < dimension; ++c) {
         const double x = nodes[n * dimension + c] - target[c];
-        way[c] += x * value[0] * value[1] * value[2];
+        residual[c] += x * value[0] * value[1] * value[2];
         for (int d = 0; d < dimension; ++d) columns[d][c] += x * slope[d] * value[(d + 1) % 3] * value[(d + 2) % 3];
       }
     }
-    return way;
+    return residual;
   }
 
-  // Newton's method, kept within the element.
-  Fit fit_from(Point reference, const Point& target) const {
-    Fit best;
+  // Newton's method, with steps by Cramer's rule that are clamped to the reference element.
+  Preimage invert_from(Point reference, const Point& target) const {
+    Preimage best;
+    constexpr int max_iterations = 50;
+    constexpr double step_tolerance = 1e-14;
     double change = 1;
-    for (int iteration = 0; iteration < 50 && change > 1e-14; ++iteration) {
+    for (int iteration = 0; iteration < max_iterations && change > step_tolerance; ++iteration) {
       std::array<Point, 3> columns;
-      const Point way = offset(reference, target, columns);
-      if (const double distance = std::hypot(way[0], way[1], way[2]); distance < best.distance) {
+      const Point residual = offset(reference, target, columns);
+      if (const double distance = std::hypot(residual[0], residual[1], residual[2]); distance < best.distance) {
         best = {reference, distance};
       }
       const double determinant = triple_product(columns);
@@ -118,7 +121,7 @@ struct ElementMap {
       change = 0;
       for (int d = 0; d < dimension; ++d) {
         std::array<Point, 3> replaced = columns;
-        replaced[d] = way;
+        replaced[d] = residual;
         const double next = std::clamp(reference[d] - triple_product(replaced) / determinant, -1.0, 1.0);
         change = std::max(change, std::abs(next - reference[d]));
         reference[d] = next;
@@ -127,9 +130,10 @@ struct ElementMap {
     return best;
   }
 
-  // In a bent element Newton's method can run from the centre into a wall, so it gets a second start.
-  Fit fit(const Point& target, double close_enough) const {
-    const Fit from_centre = fit_from({}, target);
+  // In a curved element Newton's method may get stuck on the boundary when started at the centre. It then starts again
+  // just inside the node that is nearest to the target.
+  Preimage invert(const Point& target, double close_enough) const {
+    const Preimage from_centre = invert_from({}, target);
     if (from_centre.distance <= close_enough) return from_centre;
     std::pair nearest{infinity, 0};
     for (int n = 0; n < std::ssize(nodes) / dimension; ++n) {
@@ -137,26 +141,28 @@ struct ElementMap {
       for (int c = 0; c < dimension; ++c) square += std::pow(nodes[n * dimension + c] - target[c], 2);
       nearest = std::min(nearest, {square, n});
     }
+    constexpr double just_inside = 0.9;
     Point start{};
     for (int d = 0; d < dimension; ++d)
-      start[d] = 0.9 * basis.nodes()[internal::digits(nearest.second, basis.size())[d]];
-    return std::ranges::min(from_centre, fit_from(start, target), {}, &Fit::distance);
+      start[d] = just_inside * basis.nodes()[internal::digits(nearest.second, basis.size())[d]];
+    return std::ranges::min(from_centre, invert_from(start, target), {}, &Preimage::distance);
   }
 };
 
 // The best of this rank's elements for each point. Its distance is 0 if the point is inside but for rounding.
-struct Search {
+struct NearestElements {
   std::vector<Location> locations;
   std::vector<double> distances;
 };
 
-Search search(const Mesh& mesh, const std::vector<Index>& elements_by_id, const std::vector<Point>& points) {
+NearestElements search(const Mesh& mesh, const std::vector<Index>& elements_by_id, const std::vector<Point>& points) {
   const int dimension = mesh.dimension();
   const bool is_curved = mesh.geometry_degree() > 1;
+  // As shares of an element's size: how far outside it a point may lie, and how far it may bulge past its nodes' box.
   const double reach = is_curved ? 1e-3 : 1e-6, bulge = is_curved ? 0.25 : reach;
   const Basis basis = Basis::lobatto(mesh.geometry_degree());
   const PointTree tree(points, dimension);
-  Search best{std::vector<Location>(points.size()), std::vector(points.size(), infinity)};
+  NearestElements best{std::vector<Location>(points.size()), std::vector(points.size(), infinity)};
   std::vector<Size> near;
   for (const Index e : elements_by_id) {
     const ElementMap map{basis, dimension, mesh.nodes(e)};
@@ -172,10 +178,11 @@ Search search(const Mesh& mesh, const std::vector<Index>& elements_by_id, const 
     }
     near.clear();
     tree.find(box, near);
+    // Round-off grows with the element's size and with its distance from the origin.
     const double rounding = 1e-11 * size + 1e-15 * magnitude;
     for (const Size p : near) {
       if (best.distances[p] == 0) continue;
-      const auto [reference, distance] = map.fit(points[p], rounding);
+      const auto [reference, distance] = map.invert(points[p], rounding);
       if (distance > reach * size + rounding || distance >= best.distances[p]) continue;
       best.distances[p] = distance <= rounding ? 0 : distance;
       best.locations[p] = {.element = e, .reference = reference};
@@ -211,7 +218,7 @@ std::vector<Location> locate_among(const Mesh& mesh, const std::vector<Index>& e
   if (points.empty()) return {};
   auto [locations, distances] = search(mesh, elements_by_id, points);
 
-  // The nearest element wins, then the lowest id; the rank rides along in the same number.
+  // The nearest element wins, then the lowest id. Reducing id * ranks + rank finds the winner's rank as well.
   std::vector<double> least = distances;
   comm.reduce<double>(least, MPI_MIN);
   std::vector<Size> winners(points.size(), std::numeric_limits<Size>::max());

@@ -52,7 +52,7 @@ void sort_parts(Group& group) {
 
 }  // namespace
 
-void require_room(const Communicator& comm, int dimension, int geometry_degree, double elements) {
+void require_memory(const Communicator& comm, int dimension, int geometry_degree, double elements) {
   if (geometry_degree < 1 || geometry_degree >= Quadrature::max_points) {
     throw InputError("Geometry can have degree 1 to {}, not {}.", Quadrature::max_points - 1, geometry_degree);
   }
@@ -60,7 +60,9 @@ void require_room(const Communicator& comm, int dimension, int geometry_degree, 
     throw InputError("The mesh would put {:.3g} elements on one rank, and the limit is {}. Use fewer, or more ranks.",
                      most, format_count(max_elements_per_rank));
   }
-  const Size element_bytes = 8 * power(geometry_degree + 1, dimension) * dimension + Size{5} * entity_count(dimension);
+  constexpr Size coordinate_bytes = sizeof(double), entity_bytes = sizeof(Index) + sizeof(Alignment);
+  const Size element_bytes =
+      coordinate_bytes * power(geometry_degree + 1, dimension) * dimension + entity_bytes * entity_count(dimension);
   const Size bytes = static_cast<Size>(elements) * element_bytes;
   constexpr Size always_fits = 64 << 20;
   if (comm.max(bytes) < always_fits) return;
@@ -74,7 +76,7 @@ void require_room(const Communicator& comm, int dimension, int geometry_degree, 
 
 MeshData::MeshData(Communicator communicator, int dimension, int geometry_degree, Size count)
     : comm(std::move(communicator)), dimension(dimension), geometry_degree(geometry_degree) {
-  require_room(comm, dimension, geometry_degree, static_cast<double>(count));
+  require_memory(comm, dimension, geometry_degree, static_cast<double>(count));
   elements = interior_elements = static_cast<Index>(count);
   global_elements = comm.sum(count);
   everything = {.name = "all", .dimension = dimension};

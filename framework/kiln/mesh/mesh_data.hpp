@@ -19,25 +19,25 @@ struct GhostElement {
   int rank;
 };
 
-/// The owner of an entity is the element with the lowest id that touches it.
-struct Link {
-  Index owner;  ///< From `elements` on, a ghost.
+/// An entity's link to its owner: the element with the lowest id that touches it.
+struct EntityOwner {
+  Index owner;  ///< An element of this rank, or `elements` + i for ghosts[i].
   Alignment alignment;
 };
 
 /// One rank's elements. Entities have no numbers of their own: each is known by its owner, so that numbering nodes and
 /// refining need no search. Ids ascend among the interior elements, and again among the rest.
 struct MeshData {
-  /// Makes room for elements, to be filled in by ascending id and then passed to `finish`. Collective.
+  /// Allocates elements, to be filled in by ascending id and then passed to `finish`. Collective.
   MeshData(Communicator comm, int dimension, int geometry_degree, Size elements);
 
-  /// Room for other elements of the same mesh, with its groups but none of their parts. Collective.
+  /// Allocates other elements of the same mesh, with its groups but none of their parts. Collective.
   MeshData like(Size count) const;
 
-  Link link(Index element, int entity) const { return {owners[element][entity], alignments[element][entity]}; }
+  EntityOwner link(Index element, int entity) const { return {owners[element][entity], alignments[element][entity]}; }
 
   /// Once for each entity.
-  void set_link(Index element, int entity, Link link) {
+  void set_link(Index element, int entity, EntityOwner link) {
     owners[element][entity] = link.owner;
     alignments[element][entity] = link.alignment;
     if (link.owner == element && link.alignment.entity() == entity) owned[element][0] |= 1U << entity;
@@ -75,7 +75,7 @@ struct MeshData {
 };
 
 /// Refuses a share of a mesh that is past the limit or cannot fit in memory. Collective.
-void require_room(const Communicator& comm, int dimension, int geometry_degree, double elements);
+void require_memory(const Communicator& comm, int dimension, int geometry_degree, double elements);
 
 /// Puts the elements that need the halo last, and sorts the groups' parts and drops repeated ones. Collective.
 Mesh finish(MeshData data);

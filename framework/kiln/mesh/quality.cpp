@@ -16,7 +16,9 @@ using internal::MeshData;
 
 // Elements are taken side by side, so that the compiler vectorises across them.
 constexpr int lanes = 8;
-using Lanes = std::array<double, lanes>;
+using PerLane = std::array<double, lanes>;
+constexpr double ratio_steps = 1e8;  // Ratios of determinants are rounded to so many steps.
+constexpr double round_off = 1e-8;   // A determinant may be negative by this share of the element's largest.
 constexpr GlobalIndex none = std::numeric_limits<GlobalIndex>::max();
 
 struct Determinants {
@@ -25,7 +27,7 @@ struct Determinants {
 
 // At one point, from the positions at all points, [point][dimension][lane], and the 1D derivative matrix among them.
 template <int dimension>
-Lanes determinant(const double* positions, const BasisTable& table, int point, const std::array<int, 3>& at) {
+PerLane determinant(const double* positions, const BasisTable& table, int point, const std::array<int, 3>& at) {
   const Size count = table.points;
   constexpr Size width = Size{dimension} * lanes;
   std::array<std::array<double, width>, dimension> columns{};
@@ -37,7 +39,7 @@ Lanes determinant(const double* positions, const BasisTable& table, int point, c
       for (Size k = 0; k < width; ++k) columns[d][k] += slope * line[i * stride + k];
     }
   }
-  Lanes result;
+  PerLane result;
   for (int lane = 0; lane < lanes; ++lane) {
     const auto j = [&](int d, int c) { return columns[d][c * lanes + lane]; };
     const auto minor = [&](int a, int b) { return j(0, a) * j(1, b) - j(0, b) * j(1, a); };
@@ -79,11 +81,11 @@ void for_determinants(const MeshData& data, const Quadrature& rule, const Visit&
     if (!is_collocated) {
       internal::interpolate(to_points, dimension, dimension * lanes, nodes.data(), positions.data(), work);
     }
-    Lanes least, most, integral{};
+    PerLane least, most, integral{};
     least.fill(std::numeric_limits<double>::infinity());
     most.fill(-std::numeric_limits<double>::infinity());
     for (int p = 0; p < points; ++p) {
-      const Lanes values = determinant_at(positions.data(), among_points, p, places[p]);
+      const PerLane values = determinant_at(positions.data(), among_points, p, places[p]);
       for (int lane = 0; lane < lanes; ++lane) {
         least[lane] = std::min(least[lane], values[lane]);
         most[lane] = std::max(most[lane], values[lane]);
@@ -110,11 +112,12 @@ MeshQuality quality(const Mesh& mesh) {
   for_determinants(data, Quadrature::gauss(exact), [&](Index, const Determinants& found) { volume += found.integral; });
 
   std::pair worst{std::numeric_limits<double>::infinity(), none};
-  for_determinants(data, Quadrature::lobatto(internal::jacobian_samples(degree)),
-                   [&](Index e, const Determinants& found) {
-                     // Rounded, so that equal elements tie and the lowest number is named.
-                     worst = std::min(worst, {std::round(1e8 * found.least / found.most) / 1e8 + 0.0, data.label(e)});
-                   });
+  for_determinants(
+      data, Quadrature::lobatto(internal::jacobian_samples(degree)), [&](Index e, const Determinants& found) {
+        // Rounded, so that equal elements tie and the lowest number is named. Adding 0 turns -0 into 0.
+        worst =
+            std::min(worst, {std::round(ratio_steps * found.least / found.most) / ratio_steps + 0.0, data.label(e)});
+      });
   const double ratio = data.comm.min(worst.first);
   return {.volume = data.comm.sum(static_cast<double>(volume)),
           .worst_jacobian = ratio,
@@ -126,7 +129,7 @@ void internal::require_positive_jacobians(const MeshData& data, int points) {
   Index first = -1;
   Determinants of_first{};
   for_determinants(data, Quadrature::lobatto(points), [&](Index e, const Determinants& found) {
-    if (found.integral > 0 && std::isfinite(found.integral) && found.least > -1e-8 * found.most) return;
+    if (found.integral > 0 && std::isfinite(found.integral) && found.least > -round_off * found.most) return;
     if (count++ == 0 || data.label(e) < data.label(first)) std::tie(first, of_first) = std::pair(e, found);
   });
   const Size total = data.comm.sum(count);

@@ -18,8 +18,8 @@ MeshQuality quality(const Mesh& mesh);
 
 namespace internal {
 
-/// Looks at so many Gauss-Lobatto points a direction, and reports the lowest-numbered element that is inverted or flat.
-/// A determinant of zero at some points passes, since meshers leave such corners. Collective.
+/// Samples `points` Gauss-Lobatto points in each direction, and reports the lowest-numbered element that is inverted or
+/// flat. A determinant of zero at some points passes, since meshers leave such corners. Collective.
 void require_positive_jacobians(const MeshData& data, int points);
 
 /// Points a direction at which to look for an element's worst Jacobian.

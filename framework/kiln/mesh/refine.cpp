@@ -19,13 +19,15 @@ int in_parent(int child, int node, int degree) {
   return half[0] * degree + at[0] + side * (half[1] * degree + at[1] + side * (half[2] * degree + at[2]));
 }
 
-// The children's entities are the nodes of degree 4 of their parent, so they find their owners as those nodes do.
+// Finds the owners of the children's entities. An element's entities are numbered like its nodes of degree 2, so those
+// of all its children form the parent's lattice of degree 4. A node of that lattice is mapped into the parent that owns
+// it, and belongs to the lowest child there.
 class ChildLinks {
  public:
-  explicit ChildLinks(int dimension) : lattice_(dimension, 4), places_(lattice_.size()) {
+  explicit ChildLinks(int dimension) : lattice_(dimension, 4), child_entities_(lattice_.size()) {
     for (int child = (1 << dimension) - 1; child >= 0; --child) {
       for (int entity = 0; entity < entity_count(dimension); ++entity) {
-        Place& place = places_[in_parent(child, entity, 2)];
+        ChildEntity& place = child_entities_[in_parent(child, entity, 2)];
         place = {.lowest_child = child, .entity = entity};
         const std::vector<int> own = axes_of(entity), parents = axes_of(lattice_.entity(in_parent(child, entity, 2)));
         place.shared_axes = entity == inside(dimension) ? 0 : static_cast<int>(own.size());
@@ -44,21 +46,21 @@ class ChildLinks {
 
   Owner owner(const MeshData& coarse, Index parent, int child, int entity) const {
     const int node = in_parent(child, entity, 2);
-    const Link link = coarse.link(parent, lattice_.entity(node));
-    const Place &here = places_[node], &there = places_[lattice_.in_owner(node, link.alignment)];
+    const EntityOwner link = coarse.link(parent, lattice_.entity(node));
+    const ChildEntity &here = child_entities_[node], &there = child_entities_[lattice_.in_owner(node, link.alignment)];
     std::array<int, 2> steps{};
     for (int a = 0; a < here.shared_axes; ++a) steps[a] = lattice_.frame(link.alignment).steps[here.parent_axes[a]];
     return {link.owner, there.lowest_child, Alignment(there.entity, steps[0], steps[1])};
   }
 
  private:
-  struct Place {
+  struct ChildEntity {
     int lowest_child = 0, entity = 0;
     int shared_axes = 0;               // The entity's dimension, unless it is a whole child.
     std::array<int, 2> parent_axes{};  // Its axes among those of the parent's entity that holds it.
   };
   Lattice lattice_;
-  std::vector<Place> places_;
+  std::vector<ChildEntity> child_entities_;
 };
 
 // `first_child` is indexed by the parent.
@@ -138,8 +140,8 @@ Mesh refined_once(const MeshData& coarse) {
 Mesh refined(const Mesh& mesh, int times) {
   if (times < 0) throw InputError("A mesh cannot be refined {} times.", times);
   const double share = static_cast<double>(mesh.global_elements()) / mesh.communicator().size();
-  require_room(mesh.communicator(), mesh.dimension(), mesh.geometry_degree(),
-               share * std::pow(1 << mesh.dimension(), times));
+  require_memory(mesh.communicator(), mesh.dimension(), mesh.geometry_degree(),
+                 share * std::pow(1 << mesh.dimension(), times));
   Mesh result = mesh;
   for (int level = 0; level < times; ++level) result = balanced(refined_once(result.data()));
   return result;

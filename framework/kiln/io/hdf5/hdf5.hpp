@@ -33,10 +33,10 @@ void write_hdf5(const Communicator& ranks, const std::filesystem::path& path,
 /// Not collective, so that a damaged file cannot leave ranks waiting for each other. Failures are InputErrors.
 class Hdf5Reader {
  public:
-  struct Shape {
+  struct TableSize {
     GlobalIndex rows;
     int width;
-    bool operator==(const Shape&) const = default;
+    bool operator==(const TableSize&) const = default;
   };
 
   explicit Hdf5Reader(const std::filesystem::path& path);
@@ -49,7 +49,7 @@ class Hdf5Reader {
   Size integer(const std::string& group, const std::string& name) const;
   double real(const std::string& group, const std::string& name) const;
 
-  Shape shape(const std::string& table) const;
+  TableSize shape(const std::string& table) const;
   /// [slab row][width]
   std::vector<double> read(const std::string& table, const Slab& slab) const;
 

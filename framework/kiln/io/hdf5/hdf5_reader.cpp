@@ -83,13 +83,13 @@ double Hdf5Reader::real(const std::string& group, const std::string& name) const
   return state_->number<double>(group, name, H5T_NATIVE_DOUBLE);
 }
 
-Hdf5Reader::Shape Hdf5Reader::shape(const std::string& table) const {
+Hdf5Reader::TableSize Hdf5Reader::shape(const std::string& table) const {
   return state_->reading([&] {
     const Hdf5Handle space(H5Dget_space(Hdf5Handle(H5Dopen2(state_->file, table.c_str(), H5P_DEFAULT))));
     hsize_t extent[H5S_MAX_RANK] = {0, 1};
     const int dimensions = checked(H5Sget_simple_extent_dims(space, extent, nullptr));
     if (dimensions < 1 || dimensions > 2 || extent[1] == 0) throw Error("'{}' is not a table", table);
-    return Shape{static_cast<GlobalIndex>(extent[0]), static_cast<int>(extent[1])};
+    return TableSize{static_cast<GlobalIndex>(extent[0]), static_cast<int>(extent[1])};
   });
 }
 

@@ -35,7 +35,8 @@ Hdf5Handle creation_list(hid_t kind) {
 
 // More than the file will take. HDF5 cuts off the rest when it closes.
 Size size_bound(const std::vector<Hdf5Attribute>& attributes, const std::vector<Hdf5Table>& tables) {
-  Size bytes = item_bytes * (4 + std::ssize(attributes) + std::ssize(tables));
+  constexpr Size file_and_groups = 4;
+  Size bytes = item_bytes * (file_and_groups + std::ssize(attributes) + std::ssize(tables));
   for (const Hdf5Attribute& attribute : attributes) {
     if (const auto* text = std::get_if<std::string>(&attribute.value)) bytes += std::ssize(*text);
   }
@@ -103,8 +104,9 @@ void lay_out(DraftFile& draft, const std::filesystem::path& path, const std::vec
 }
 
 void write_slab(hid_t dataset, const Hdf5Table& table) {
-  // MPI-IO counts the bytes of one write in an int.
-  const Size most_rows = (Size{1} << 27) / table.width;
+  // MPI-IO counts the bytes of one write in an int, so a write takes at most 1 GiB.
+  constexpr Size most_values = (Size{1} << 30) / sizeof(double);
+  const Size most_rows = most_values / table.width;
   for (Size done = 0; done < table.slab.rows; done += most_rows) {
     const Slab piece{table.slab.total, table.slab.first + done, std::min(most_rows, table.slab.rows - done)};
     const auto write = [&](auto values) {

@@ -8,9 +8,9 @@ namespace kiln::internal {
 namespace {
 
 // Carries a row of values for each element to the element's new rank and place.
-class Move {
+class Migration {
  public:
-  Move(const MeshData& from, const std::vector<int>& destinations) : comm_(from.comm), leaving_(comm_.size()) {
+  Migration(const MeshData& from, const std::vector<int>& destinations) : comm_(from.comm), leaving_(comm_.size()) {
     for (Index e = 0; e < from.elements; ++e) leaving_[destinations[e]].push_back(e);
     for (const auto& from_rank : send<GlobalIndex>(1, [&](Index e, Size) { return from.ids[e][0]; })) {
       for (const GlobalIndex id : from_rank) arrivals_.emplace_back(id, static_cast<Index>(arrivals_.size()));
@@ -25,7 +25,7 @@ class Move {
 
   // Calls put(new element, column, get(old element, column)).
   template <class T, class Get, class Put>
-  void carry(Size width, const Get& get, const Put& put) const {
+  void migrate(Size width, const Get& get, const Put& put) const {
     auto place = places_.begin();
     for (const std::vector<T>& values : send<T>(width, get)) {
       for (auto value = values.begin(); value != values.end(); ++place) {
@@ -35,8 +35,8 @@ class Move {
   }
 
   template <class T>
-  void carry(const HostRows<T>& from, HostRows<T>& to) const {
-    carry<T>(
+  void migrate(const HostRows<T>& from, HostRows<T>& to) const {
+    migrate<T>(
         to.width(), [&](Index e, Size column) { return from[e][column]; },
         [&](Index e, Size column, T value) { to[e][column] = value; });
   }
@@ -56,8 +56,8 @@ class Move {
 
   Communicator comm_;
   std::vector<std::vector<Index>> leaving_;              // [rank]
-  std::vector<std::pair<GlobalIndex, Index>> arrivals_;  // By id, with their turn to arrive.
-  std::vector<Index> places_;                            // By turn to arrive.
+  std::vector<std::pair<GlobalIndex, Index>> arrivals_;  // By id, each with its position in the messages.
+  std::vector<Index> places_;                            // The new element of each position in the messages.
 };
 
 // Of the elements and then the ghosts: id * ranks + new rank.
@@ -67,15 +67,15 @@ std::vector<Size> new_addresses(const MeshData& from, const std::vector<int>& de
   addresses.reserve(from.elements + from.ghosts.size());
   for (Index e = 0; e < from.elements; ++e) addresses.push_back(from.ids[e][0] * ranks + destinations[e]);
 
-  std::vector<std::vector<Size>> letters(ranks);
-  for (const GhostElement& ghost : from.ghosts) letters[ghost.rank].push_back(ghost.id);
-  letters = from.comm.all_to_all(letters);
-  for (std::vector<Size>& letter : letters) {
-    for (Size& entry : letter) entry = addresses[from.find(entry)];
+  std::vector<std::vector<Size>> messages(ranks);
+  for (const GhostElement& ghost : from.ghosts) messages[ghost.rank].push_back(ghost.id);
+  messages = from.comm.all_to_all(messages);
+  for (std::vector<Size>& message : messages) {
+    for (Size& entry : message) entry = addresses[from.find(entry)];
   }
-  letters = from.comm.all_to_all(letters);
+  messages = from.comm.all_to_all(messages);
   std::vector<std::size_t> read(ranks);
-  for (const GhostElement& ghost : from.ghosts) addresses.push_back(letters[ghost.rank][read[ghost.rank]++]);
+  for (const GhostElement& ghost : from.ghosts) addresses.push_back(messages[ghost.rank][read[ghost.rank]++]);
   return addresses;
 }
 
@@ -102,20 +102,20 @@ void move_groups(const MeshData& from, const std::vector<int>& destinations, Mes
 
 Mesh redistributed(const Mesh& mesh, const std::vector<int>& destinations) {
   const MeshData& from = mesh.data();
-  const Move move(from, destinations);
-  MeshData to = from.like(move.size());
-  for (Index e = 0; e < to.elements; ++e) to.ids[e][0] = move.id(e);
-  move.carry(from.nodes, to.nodes);
-  move.carry(from.alignments, to.alignments);
-  move.carry(from.owned, to.owned);
+  const Migration migration(from, destinations);
+  MeshData to = from.like(migration.size());
+  for (Index e = 0; e < to.elements; ++e) to.ids[e][0] = migration.id(e);
+  migration.migrate(from.nodes, to.nodes);
+  migration.migrate(from.alignments, to.alignments);
+  migration.migrate(from.owned, to.owned);
   if (from.comm.any(!from.labels.empty())) {
     to.labels.resize(to.elements);
-    move.carry<GlobalIndex>(
+    migration.migrate<GlobalIndex>(
         1, [&](Index e, Size) { return from.labels[e]; },
         [&](Index e, Size, GlobalIndex label) { to.labels[e] = label; });
   }
   const std::vector<Size> addresses = new_addresses(from, destinations);
-  move.carry<Size>(
+  migration.migrate<Size>(
       to.owners.width(), [&](Index e, Size entity) { return addresses[from.owners[e][entity]]; },
       [&](Index e, Size entity, Size address) {
         const GhostElement owner{address / to.comm.size(), static_cast<int>(address % to.comm.size())};
@@ -128,7 +128,8 @@ Mesh redistributed(const Mesh& mesh, const std::vector<int>& destinations) {
 Mesh balanced(const Mesh& mesh) {
   const Communicator& comm = mesh.communicator();
   const Size share = divide_up(mesh.global_elements(), comm.size());
-  if (comm.max(mesh.elements()) <= share + share / 20) return mesh;
+  const Size allowed_excess = share / 20;  // 5%
+  if (comm.max(mesh.elements()) <= share + allowed_excess) return mesh;
   std::vector<int> destinations(mesh.elements());
   Size position = comm.sum_before(mesh.elements());
   for (const Index e : mesh.data().by_id()) {

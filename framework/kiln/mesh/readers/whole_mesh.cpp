@@ -24,7 +24,7 @@ std::vector<ElementPart> find_entities(const WholeMesh& whole, int entity_dimens
     if (std::ranges::none_of(whole.corners_of(e), [&](GlobalIndex id) -> bool { return is_lowest_corner[id]; }))
       continue;
     for (const int entity : entities) {
-      const Index number = table.find(standard_view(entity_corners(whole.corners_of(e), entity)).key);
+      const Index number = table.find(canonical_form(entity_corners(whole.corners_of(e), entity)).key);
       if (number != KeyTable::absent) parts[number] = {e, entity};
     }
   }
@@ -33,31 +33,31 @@ std::vector<ElementPart> find_entities(const WholeMesh& whole, int entity_dimens
 
 // Turns patches into parts, and drops the groups that touch no element, such as the centre of an arc.
 void attach_patches(WholeMesh& whole, const std::string& source, const Log& log) {
-  std::vector<bool> has_strays(whole.groups.size());
+  std::vector<bool> has_unmatched(whole.groups.size());
   for (int dimension = 0; dimension < whole.dimension; ++dimension) {
     KeyTable table;
     std::vector<std::pair<Index, int>> members;
     for (const auto& [corners, group] : whole.patches) {
       if (whole.groups[group].dimension != dimension) continue;
-      members.emplace_back(table.insert(standard_view(corners).key).first, group);
+      members.emplace_back(table.insert(canonical_form(corners).key).first, group);
     }
     const std::vector<ElementPart> parts = find_entities(whole, dimension, table);
     for (const auto& [number, group] : members) {
-      if (parts[number].element < 0) has_strays[group] = true;
+      if (parts[number].element < 0) has_unmatched[group] = true;
       if (parts[number].element >= 0) whole.groups[group].parts.push_back(parts[number]);
     }
   }
   for (std::size_t g = 0; g < whole.groups.size(); ++g) {
     const Group& group = whole.groups[g];
-    if (!has_strays[g] || (group.name.empty() && group.parts.empty())) continue;
+    if (!has_unmatched[g] || (group.name.empty() && group.parts.empty())) continue;
     log.warning("{}: {} of group '{}' lies on no element, and is left out.", source,
                 group.parts.empty() ? "all" : "part", name_of(group));
   }
   std::erase_if(whole.groups, [](const Group& group) { return group.parts.empty(); });
 }
 
-// Tells the other ranks the mesh's kind and the names of its groups.
-void share_outline(const Communicator& comm, WholeMesh& whole) {
+// Tells the other ranks the mesh's dimension, its degree and the names of its groups.
+void broadcast_header(const Communicator& comm, WholeMesh& whole) {
   std::vector<int> numbers{whole.dimension, whole.geometry_degree};
   std::string names;
   for (const Group& group : whole.groups) {
@@ -93,7 +93,7 @@ Mesh distribute(const Communicator& comm, WholeMesh whole, const std::string& so
     arrangement = arrange(whole);
     attach_patches(whole, source, log);
   });
-  share_outline(comm, whole);
+  broadcast_header(comm, whole);
   Mesh mesh = on_first_rank(comm, std::move(whole), source);
   if (arrangement.pieces > 1) {
     log.notice("{} falls into {} pieces that share no face. If they should be joined, join the geometry in Gmsh.",

@@ -8,12 +8,12 @@ namespace kiln::internal {
 namespace {
 
 // A symmetry of the reference element. Each list gives the old number of what then stands at each place.
-struct Symmetry {
+struct CellSymmetry {
   std::vector<int> corners, nodes, faces;
 };
 
 // The new direction d is the old axes[d], reversed if bit d of `flips` is set.
-Symmetry symmetry(const WholeMesh& whole, const std::array<int, 3>& axes, int flips) {
+CellSymmetry symmetry(const WholeMesh& whole, const std::array<int, 3>& axes, int flips) {
   const auto lattice = [&](int side) {
     std::vector<int> old(power(side, whole.dimension));
     for (int n = 0; n < std::ssize(old); ++n) {
@@ -24,13 +24,13 @@ Symmetry symmetry(const WholeMesh& whole, const std::array<int, 3>& axes, int fl
     }
     return old;
   };
-  Symmetry result{lattice(2), lattice(whole.geometry_degree + 1)};
+  CellSymmetry result{lattice(2), lattice(whole.geometry_degree + 1)};
   for (int f = 0; f < 2 * whole.dimension; ++f) result.faces.push_back(2 * axes[f / 2] + ((f ^ flips >> f / 2) & 1));
   return result;
 }
 
-std::vector<Symmetry> rotations(const WholeMesh& whole) {
-  std::vector<Symmetry> all;
+std::vector<CellSymmetry> rotations(const WholeMesh& whole) {
+  std::vector<CellSymmetry> all;
   std::array axes{0, 1, 2};
   do {
     const bool is_odd = axes[1] != (axes[0] + 1) % 3;
@@ -56,25 +56,26 @@ class Arranger {
         dimension_(whole.dimension),
         side_(whole.geometry_degree + 1),
         neighbours_(whole.elements(), {-1, -1, -1, -1, -1, -1}),
-        curve_(along_curve()) {}
+        morton_order_(morton_order()) {}
 
   // Gmsh numbers lines and surfaces either way round. A volume that is numbered so is a fault, and stays to be
   // reported.
   void mirror_backward_elements() {
     if (dimension_ == 3) return;
-    const Symmetry mirror = symmetry(whole_, {0, 1, 2}, 1);
+    const CellSymmetry mirror = symmetry(whole_, {0, 1, 2}, 1);
     for (Index e = 0; e < whole_.elements(); ++e) {
-      if (signed_size(nodes_of(e)) < 0) turn(e, mirror);
+      if (signed_size(nodes_of(e)) < 0) reorient(e, mirror);
     }
   }
 
   void find_neighbours() {
+    // A box has `dimension` faces for each element, and an eighth more is allowed for its surface.
     KeyTable table(Size{whole_.elements()} * dimension_ * 9 / 8);
     std::vector<std::pair<Index, int>> first;
     std::array<Key, 6> keys{};
-    for (const Index e : curve_) {
+    for (const Index e : morton_order_) {
       for (int f = 0; f < 2 * dimension_; ++f) {
-        keys[f] = standard_view(entity_corners(whole_.corners_of(e), face(dimension_, f / 2, f % 2))).key;
+        keys[f] = canonical_form(entity_corners(whole_.corners_of(e), face(dimension_, f / 2, f % 2))).key;
         table.prefetch(keys[f]);
       }
       for (int f = 0; f < 2 * dimension_; ++f) {
@@ -89,9 +90,10 @@ class Arranger {
     }
   }
 
-  // Spreads from one element of each piece, which is turned towards x, y and z. Returns the number of pieces.
+  // Rotates one element of each connected piece to follow x, y and z, and the rest, breadth first, to agree with a
+  // neighbour. Returns the number of pieces.
   Index align_axes() {
-    const std::vector<Symmetry> choices = rotations(whole_);
+    const std::vector<CellSymmetry> choices = rotations(whole_);
     std::vector<bool> is_reached(whole_.elements());
     std::vector<Index> queue;
     Index pieces = 0;
@@ -99,7 +101,8 @@ class Arranger {
       if (is_reached[seed]) continue;
       ++pieces;
       is_reached[seed] = true;
-      turn(seed, *std::ranges::max_element(choices, {}, [&](const Symmetry& s) { return uprightness(seed, s); }));
+      reorient(seed, *std::ranges::max_element(choices, {},
+                                               [&](const CellSymmetry& s) { return alignment_with_axes(seed, s); }));
       queue.assign(1, seed);
       for (std::size_t next = 0; next < queue.size(); ++next) {
         const Index e = queue[next];
@@ -108,8 +111,9 @@ class Arranger {
           if (other < 0 || is_reached[other]) continue;
           is_reached[other] = true;
           queue.push_back(other);
-          const auto fitting = std::ranges::find_if(choices, [&](const Symmetry& s) { return fits(e, f, other, s); });
-          if (fitting != choices.begin() && fitting != choices.end()) turn(other, *fitting);
+          const auto fitting =
+              std::ranges::find_if(choices, [&](const CellSymmetry& s) { return fits(e, f, other, s); });
+          if (fitting != choices.begin() && fitting != choices.end()) reorient(other, *fitting);
         }
       }
     }
@@ -125,7 +129,7 @@ class Arranger {
       const Index other = neighbours_[e][end];
       return other >= 0 && !is_placed[other] && neighbours_[other][1 - end] == e;
     };
-    for (Index e : curve_) {
+    for (Index e : morton_order_) {
       if (is_placed[e]) continue;
       int length = 1;
       for (; length < longest_row && continues(e, 0); ++length) e = neighbours_[e][0];
@@ -163,13 +167,13 @@ class Arranger {
     return std::span(whole_.nodes).subspan(e * width, width);
   }
 
-  void turn(Index e, const Symmetry& symmetry) {
+  void reorient(Index e, const CellSymmetry& symmetry) {
     permute(std::span(whole_.corners).subspan(Size{e} << dimension_, 1 << dimension_), symmetry.corners, corner_copy_);
     permute(nodes_of(e), symmetry.nodes, node_copy_);
     permute(std::span(neighbours_[e]).first(symmetry.faces.size()), symmetry.faces, face_copy_);
   }
 
-  // Of a line, or twice that of the small quadrilaterals between the nodes.
+  // A line's length, or twice a quadrilateral's area: negative if the element is numbered backwards.
   double signed_size(std::span<const double> x) const {
     if (dimension_ == 1) return x.back() - x.front();
     double sum = 0;
@@ -181,15 +185,16 @@ class Arranger {
     return sum;
   }
 
-  double uprightness(Index e, const Symmetry& symmetry) const {
+  // How far the element's axes, so rotated, reach along x, y and z in all.
+  double alignment_with_axes(Index e, const CellSymmetry& symmetry) const {
     const auto x = [&](Size node, int d) { return nodes_of(e)[symmetry.nodes[node] * dimension_ + d]; };
     double sum = 0;
     for (int d = 0; d < dimension_; ++d) sum += x((side_ - 1) * power(side_, d), d) - x(0, d);
     return sum;
   }
 
-  // Whether the other element, so turned, would continue this one across its face.
-  bool fits(Index e, int f, Index other, const Symmetry& symmetry) const {
+  // Whether the other element, so rotated, would continue this one across its face.
+  bool fits(Index e, int f, Index other, const CellSymmetry& symmetry) const {
     const int direction = f / 2;
     for (int c = 0; c < 1 << dimension_; ++c) {
       if ((c >> direction & 1) != f % 2) continue;
@@ -199,7 +204,7 @@ class Arranger {
   }
 
   // The elements, sorted by the Morton codes of their middles.
-  std::vector<Index> along_curve() const {
+  std::vector<Index> morton_order() const {
     constexpr int bits = 20;
     const auto middle = [&](Index e, int d) { return nodes_of(e)[d] / 2 + nodes_of(e).last(dimension_)[d] / 2; };
     std::array<double, 3> lower{};
@@ -226,7 +231,7 @@ class Arranger {
   WholeMesh& whole_;
   int dimension_, side_;
   Neighbours neighbours_;
-  std::vector<Index> curve_;
+  std::vector<Index> morton_order_;
   std::vector<GlobalIndex> corner_copy_;
   std::vector<double> node_copy_;
   std::vector<Index> face_copy_;

@@ -8,23 +8,24 @@
 namespace kiln::internal {
 namespace {
 
-// An entity as the element with the lowest id so far sees it.
-struct Sighting {
+// An element, and one of its entities.
+struct Incidence {
   GlobalIndex id, label;
   Index element;
   int rank;
-  std::uint8_t entity, turn;
+  std::uint8_t entity, orientation;
   bool is_paired = false;   // Of a face: elements lie on both sides.
   bool is_exposed = false;  // It lies on the surface of this rank's elements, so other ranks may have it too.
 };
 
-// Which side of its standard view a face's element lies on. The y faces have left-handed axes.
-bool side_of(const Sighting& face, int dimension) {
+// Whether the element lies in front of the face's canonical form or behind it. Three things each flip that: the upper
+// end, a face across y (3 from the inside), whose axes x and z are left-handed, and a mirroring orientation.
+bool side_of(const Incidence& face, int dimension) {
   const int offset = face.entity - inside(dimension);
-  return (offset > 0) ^ (std::abs(offset) == 3) ^ (std::popcount(face.turn) % 2 == 1);
+  return (offset > 0) ^ (std::abs(offset) == 3) ^ (std::popcount(face.orientation) % 2 == 1);
 }
 
-// Merges sightings of entities of one dimension.
+// Keeps for each entity of one dimension the incidence with the lowest element id: its owner.
 class Matcher {
  public:
   Matcher(const MeshData& data, int entity_dimension, Size expected = 0)
@@ -32,26 +33,26 @@ class Matcher {
     owners.reserve(expected);
   }
 
-  Index add(const Key& key, const Sighting& sighting) {
+  Index add(const Key& key, const Incidence& incidence) {
     const auto [number, is_new] = table.insert(key);
     if (is_new) {
-      owners.push_back(sighting);
+      owners.push_back(incidence);
       return number;
     }
-    Sighting& owner = owners[number];
-    if (has_faces_) check_neighbours(owner, sighting);
-    const bool is_exposed = owner.is_exposed || sighting.is_exposed;
-    if (sighting.id < owner.id) owner = sighting;
+    Incidence& owner = owners[number];
+    if (has_faces_) check_neighbours(owner, incidence);
+    const bool is_exposed = owner.is_exposed || incidence.is_exposed;
+    if (incidence.id < owner.id) owner = incidence;
     owner.is_paired = true;
     owner.is_exposed = is_exposed && !has_faces_;
     return number;
   }
 
   KeyTable table;
-  std::vector<Sighting> owners;  // By the table's numbers.
+  std::vector<Incidence> owners;  // By the table's numbers.
 
  private:
-  void check_neighbours(const Sighting& a, const Sighting& b) const {
+  void check_neighbours(const Incidence& a, const Incidence& b) const {
     const auto [low, high] = std::minmax(a.label, b.label);
     if (a.is_paired || b.is_paired) {
       throw InputError("Elements {} and {} of {} share a face with a third element.", low, high, data_.source);
@@ -67,39 +68,39 @@ class Matcher {
   bool has_faces_;
 };
 
-// Exposed entities meet at a rank that their key picks, which answers with the owner.
+// A rendezvous: every rank sends each exposed entity to the rank that its key hashes to, which replies with the owner.
 void match_across_ranks(const MeshData& data, int entity_dimension, Matcher& mine) {
-  struct Question {
+  struct Request {
     Key key;
-    Sighting sighting;
+    Incidence incidence;
   };
   const Communicator& comm = data.comm;
-  std::vector<std::vector<Question>> questions(comm.size());
+  std::vector<std::vector<Request>> requests(comm.size());
   std::vector<std::vector<Index>> asked(comm.size());
   for (Index number = 0; number < std::ssize(mine.owners); ++number) {
     if (!mine.owners[number].is_exposed) continue;
     const Key& key = mine.table.keys()[number];
     const std::size_t rank = (hash_of(key) >> 32) % comm.size();
-    questions[rank].push_back({key, mine.owners[number]});
+    requests[rank].push_back({key, mine.owners[number]});
     asked[rank].push_back(number);
   }
-  questions = comm.all_to_all(questions);
+  requests = comm.all_to_all(requests);
 
-  std::vector<std::vector<Sighting>> answers(comm.size());
+  std::vector<std::vector<Incidence>> replies(comm.size());
   comm.agree([&] {
-    Matcher meeting(data, entity_dimension);
-    for (const auto& from_rank : questions) {
-      for (const auto& [key, sighting] : from_rank) meeting.add(key, sighting);
+    Matcher rendezvous(data, entity_dimension);
+    for (const auto& from_rank : requests) {
+      for (const auto& [key, incidence] : from_rank) rendezvous.add(key, incidence);
     }
     for (int rank = 0; rank < comm.size(); ++rank) {
-      for (const Question& question : questions[rank]) {
-        answers[rank].push_back(meeting.owners[meeting.table.find(question.key)]);
+      for (const Request& request : requests[rank]) {
+        replies[rank].push_back(rendezvous.owners[rendezvous.table.find(request.key)]);
       }
     }
   });
-  answers = comm.all_to_all(answers);
+  replies = comm.all_to_all(replies);
   for (int rank = 0; rank < comm.size(); ++rank) {
-    for (std::size_t i = 0; i < asked[rank].size(); ++i) mine.owners[asked[rank][i]] = answers[rank][i];
+    for (std::size_t i = 0; i < asked[rank].size(); ++i) mine.owners[asked[rank][i]] = replies[rank][i];
   }
 }
 
@@ -115,55 +116,56 @@ class Connector {
     // What a box has, and an eighth more for its surface.
     const Size expected = (data_.elements * std::ssize(entities) >> (data_.dimension - entity_dimension)) * 9 / 8;
     Matcher matcher(data_, entity_dimension, expected);
-    std::vector<std::uint8_t> turns;
-    data_.comm.agree([&] { turns = match_here(entities, has_faces, matcher); });
-    if (has_faces) expose_rims(entities, matcher);
+    std::vector<std::uint8_t> orientations;
+    data_.comm.agree([&] { orientations = match_here(entities, has_faces, matcher); });
+    if (has_faces) expose_face_boundaries(entities, matcher);
     match_across_ranks(data_, entity_dimension, matcher);
 
-    auto turn = turns.begin();
+    auto orientation = orientations.begin();
     for (Index e = 0; e < data_.elements; ++e) {
       for (const int entity : entities) {
-        const Sighting& owner = matcher.owners[data_.owners[e][entity]];
+        const Incidence& owner = matcher.owners[data_.owners[e][entity]];
         const Index element = owner.rank == data_.comm.rank() ? owner.element : data_.add_ghost({owner.id, owner.rank});
-        data_.set_link(e, entity, {element, align(entity_dimension, *turn++, owner.entity, owner.turn)});
+        data_.set_link(e, entity, {element, align(entity_dimension, *orientation++, owner.entity, owner.orientation)});
         if (has_faces && !owner.is_paired) data_.outer_faces.parts.push_back({e, entity});
       }
     }
   }
 
  private:
-  // Leaves each entity's number in the matcher where its owner will stand, and returns the turns: [element][entity].
+  // Matches this rank's entities, and returns their orientations: [element][entity]. Until link() finds the owners,
+  // data_.owners holds the entities' numbers in the matcher.
   std::vector<std::uint8_t> match_here(const std::vector<int>& entities, bool has_faces, Matcher& matcher) {
     const Size count = Size{1} << data_.dimension;
-    std::vector<std::uint8_t> turns;
-    turns.reserve(data_.elements * entities.size());
-    std::array<StandardView, 27> views{};
+    std::vector<std::uint8_t> orientations;
+    orientations.reserve(data_.elements * entities.size());
+    std::array<CanonicalForm, entity_count(3)> forms{};
     for (Index e = 0; e < data_.elements; ++e) {
       for (const int entity : entities) {
-        views[entity] = periodicity_.standard_view(entity_corners(corners_.subspan(e * count, count), entity));
-        matcher.table.prefetch(views[entity].key);
+        forms[entity] = periodicity_.canonical_form(entity_corners(corners_.subspan(e * count, count), entity));
+        matcher.table.prefetch(forms[entity].key);
       }
       for (const int entity : entities) {
-        const auto& [key, turn] = views[entity];
+        const auto& [key, orientation] = forms[entity];
         data_.owners[e][entity] = matcher.add(key, {.id = data_.ids[e][0],
                                                     .label = data_.label(e),
                                                     .element = e,
                                                     .rank = data_.comm.rank(),
                                                     .entity = static_cast<std::uint8_t>(entity),
-                                                    .turn = turns.emplace_back(turn),
+                                                    .orientation = orientations.emplace_back(orientation),
                                                     .is_exposed = has_faces || (exposed_[e] >> entity & 1) != 0});
       }
     }
-    return turns;
+    return orientations;
   }
 
-  void expose_rims(const std::vector<int>& faces, const Matcher& matcher) {
-    std::array<std::uint32_t, 27> rims{};
+  void expose_face_boundaries(const std::vector<int>& faces, const Matcher& matcher) {
+    std::array<std::uint32_t, entity_count(3)> closures{};
     for (const int face : faces) {
-      for (const int entity : Lattice(data_.dimension, 2).closure(face)) rims[face] |= 1U << entity;
+      for (const int entity : Lattice(data_.dimension, 2).closure(face)) closures[face] |= 1U << entity;
     }
-    for (const Sighting& face : matcher.owners) {
-      if (face.is_exposed) exposed_[face.element] |= rims[face.entity];
+    for (const Incidence& face : matcher.owners) {
+      if (face.is_exposed) exposed_[face.element] |= closures[face.entity];
     }
   }
 

@@ -21,21 +21,22 @@ Key entity_corners(std::span<const GlobalIndex> element_corners, int entity) {
   return key;
 }
 
-StandardView standard_view(const Key& corners) {
+CanonicalForm canonical_form(const Key& corners) {
   if (corners[1] < 0) return {corners, 0};
   if (corners[2] < 0)
-    return corners[0] < corners[1] ? StandardView{corners, 0} : StandardView{{corners[1], corners[0], -1, -1}, 1};
+    return corners[0] < corners[1] ? CanonicalForm{corners, 0} : CanonicalForm{{corners[1], corners[0], -1, -1}, 1};
+  // Corners are numbered with the first axis fastest, so ^ 1 and ^ 2 give the neighbours and ^ 3 the opposite one.
   const int origin = static_cast<int>(std::ranges::min_element(corners) - corners.begin());
   const GlobalIndex first = corners[origin ^ 1], second = corners[origin ^ 2];
   return {{corners[origin], std::min(first, second), std::max(first, second), corners[origin ^ 3]},
           origin + (second < first ? 4 : 0)};
 }
 
-Alignment align(int entity_dimension, int turn, int owner_entity, int owner_turn) {
+Alignment align(int entity_dimension, int orientation, int owner_entity, int owner_orientation) {
   std::array<int, 2> steps{};
   for (int axis = 0; axis < entity_dimension; ++axis) {
-    const int owner_axis = axis ^ ((turn ^ owner_turn) >> 2);
-    const bool is_reversed = ((turn >> axis ^ owner_turn >> owner_axis) & 1) != 0;
+    const int owner_axis = axis ^ ((orientation ^ owner_orientation) >> 2);
+    const bool is_reversed = ((orientation >> axis ^ owner_orientation >> owner_axis) & 1) != 0;
     steps[axis] = (is_reversed ? -1 : 1) * (1 + owner_axis);
   }
   return Alignment(owner_entity, steps[0], steps[1]);
@@ -69,8 +70,8 @@ std::vector<Periodicity::Image> Periodicity::images(const Key& corners) const {
   return found;
 }
 
-StandardView Periodicity::standard_view(const Key& corners) const {
-  StandardView lowest = internal::standard_view(corners);
+CanonicalForm Periodicity::canonical_form(const Key& corners) const {
+  CanonicalForm lowest = internal::canonical_form(corners);
   if (empty() || !partners_.contains(corners[0])) return lowest;
   constexpr std::size_t most_images = 64;
   std::vector<Key> orbit{corners};
@@ -78,7 +79,7 @@ StandardView Periodicity::standard_view(const Key& corners) const {
     for (const Image& image : images(orbit[next])) {
       if (std::ranges::find(orbit, image.corners) != orbit.end()) continue;
       orbit.push_back(image.corners);
-      lowest = std::ranges::min(lowest, internal::standard_view(image.corners), {}, &StandardView::key);
+      lowest = std::ranges::min(lowest, internal::canonical_form(image.corners), {}, &CanonicalForm::key);
     }
     if (orbit.size() > most_images) throw InputError("Periodic links join more than {} nodes into one.", most_images);
   }

@@ -13,17 +13,18 @@ namespace kiln::internal {
 /// The ids at the corners of one of an element's entities, with its first axis fastest.
 Key entity_corners(std::span<const GlobalIndex> element_corners, int entity);
 
-/// An entity seen from its lowest corner, with its first axis towards the lower neighbour: alike from every element.
-struct StandardView {
+/// An entity's corners in an order that every element agrees on: the lowest id first, and then the lower of the two
+/// next to it.
+struct CanonicalForm {
   Key key;
-  /// How to get there: bits 0 and 1 reverse the entity's axes, and then bit 2 exchanges them.
-  int turn;
+  /// What takes the element's order to this one: bits 0 and 1 reverse the entity's axes, and then bit 2 exchanges them.
+  int orientation;
 };
 
-StandardView standard_view(const Key& corners);
+CanonicalForm canonical_form(const Key& corners);
 
-/// How an entity lies against its owner's, from the turns that take each to the standard view.
-Alignment align(int entity_dimension, int turn, int owner_entity, int owner_turn);
+/// How an entity lies against its owner's, from the orientation of each against the canonical form.
+Alignment align(int entity_dimension, int orientation, int owner_entity, int owner_orientation);
 
 /// Pairs of vertices that are the same. Each link pairs the vertices of two boundaries.
 class Periodicity {
@@ -38,9 +39,9 @@ class Periodicity {
   /// Where each link that holds all of the corners takes them.
   std::vector<Image> images(const Key& corners) const;
 
-  /// The lowest standard view of the entity and of its images. Joining whole entities, not just vertices, keeps apart
+  /// The lowest canonical form of the entity and of its images. Joining whole entities, not just vertices, keeps apart
   /// the edges of a mesh that is only one or two elements wide.
-  StandardView standard_view(const Key& corners) const;
+  CanonicalForm canonical_form(const Key& corners) const;
 
  private:
   std::unordered_map<GlobalIndex, std::vector<std::pair<int, GlobalIndex>>> partners_;

@@ -28,51 +28,51 @@ class KeyTable {
  public:
   static constexpr Index absent = -1;
 
-  /// Has room for so many keys before it grows.
-  explicit KeyTable(Size expected = 0) : slots_(std::bit_ceil<std::size_t>(2 * expected + 16)) {
+  /// Takes `expected` keys without growing.
+  explicit KeyTable(Size expected = 0) : buckets_(std::bit_ceil<std::size_t>(2 * expected + 16)) {
     keys_.reserve(expected);
   }
 
   /// The key's number, and whether it is new.
   std::pair<Index, bool> insert(const Key& key) {
-    if (3 * keys_.size() >= 2 * slots_.size()) grow();
+    if (3 * keys_.size() >= 2 * buckets_.size()) grow();  // Linear probing slows down beyond two thirds full.
     const auto hash = static_cast<std::uint32_t>(hash_of(key));
-    Slot& slot = slots_[place_of(key, hash)];
-    if (slot.number != absent) return {slot.number, false};
-    slot = {hash, static_cast<Index>(keys_.size())};
+    Bucket& bucket = buckets_[place_of(key, hash)];
+    if (bucket.number != absent) return {bucket.number, false};
+    bucket = {hash, static_cast<Index>(keys_.size())};
     keys_.push_back(key);
-    return {slot.number, true};
+    return {bucket.number, true};
   }
 
-  Index find(const Key& key) const { return slots_[place_of(key, hash_of(key))].number; }
+  Index find(const Key& key) const { return buckets_[place_of(key, hash_of(key))].number; }
   const std::vector<Key>& keys() const { return keys_; }
 
-  /// Nearly every look-up misses the cache. Announcing several keys first lets those waits overlap.
-  void prefetch(const Key& key) const { __builtin_prefetch(&slots_[wrap(hash_of(key))]); }
+  /// Nearly every look-up misses the cache. Prefetching several keys first lets those waits overlap.
+  void prefetch(const Key& key) const { __builtin_prefetch(&buckets_[wrap(hash_of(key))]); }
 
  private:
-  struct Slot {
+  struct Bucket {
     std::uint32_t hash = 0;
     Index number = absent;
   };
 
-  std::size_t wrap(std::uint32_t place) const { return place & (slots_.size() - 1); }
+  std::size_t wrap(std::uint32_t place) const { return place & (buckets_.size() - 1); }
 
   std::size_t place_of(const Key& key, std::uint32_t hash) const {
     for (std::size_t place = wrap(hash);; place = wrap(place + 1)) {
-      const Slot& slot = slots_[place];
-      if (slot.number == absent || (slot.hash == hash && keys_[slot.number] == key)) return place;
+      const Bucket& bucket = buckets_[place];
+      if (bucket.number == absent || (bucket.hash == hash && keys_[bucket.number] == key)) return place;
     }
   }
 
   void grow() {
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
-      if (slot.number != absent) slots_[place_of(keys_[slot.number], slot.hash)] = slot;
+    for (const Bucket& bucket : std::exchange(buckets_, std::vector<Bucket>(2 * buckets_.size()))) {
+      if (bucket.number != absent) buckets_[place_of(keys_[bucket.number], bucket.hash)] = bucket;
     }
   }
 
   std::vector<Key> keys_;
-  std::vector<Slot> slots_;
+  std::vector<Bucket> buckets_;
 };
 
 }  // namespace kiln::internal

@@ -5,8 +5,8 @@
 namespace kiln::internal {
 namespace {
 
-// The inverse of Alignment's constructor: bits 0 and 1 of a turn reverse the axes, and bit 2 exchanges them.
-Lattice::Frame turned_frame(int entity, int turn, int degree) {
+// The inverse of Alignment's constructor: bits 0 and 1 of an orientation reverse the axes, and bit 2 exchanges them.
+Lattice::Frame oriented_frame(int entity, int orientation, int degree) {
   Lattice::Frame frame;
   int axes = 0, stride = 1;
   for (const int digit : digits(entity, 3)) {
@@ -14,9 +14,9 @@ Lattice::Frame turned_frame(int entity, int turn, int degree) {
     if (digit == 2) frame.origin += degree * stride;
     stride *= degree + 1;
   }
-  if ((turn & 4) != 0) std::swap(frame.steps[0], frame.steps[1]);
+  if ((orientation & 4) != 0) std::swap(frame.steps[0], frame.steps[1]);
   for (const int axis : {0, 1}) {
-    if ((turn >> axis & 1) == 0) continue;
+    if ((orientation >> axis & 1) == 0) continue;
     frame.origin += degree * frame.steps[axis];
     frame.steps[axis] *= -1;
   }
@@ -58,7 +58,9 @@ Lattice::Lattice(int dimension, int degree) : nodes_(power(degree + 1, dimension
       nodes_[n].entity += entity_count(d) * (is_along ? 1 : 2 * at[d] / degree);
     }
   }
-  for (int code = 0; code < Alignment::count; ++code) frames_[code] = turned_frame(code / 8, code % 8, degree);
+  for (int code = 0; code < Alignment::count; ++code) {
+    frames_[code] = oriented_frame(code / Alignment::orientations, code % Alignment::orientations, degree);
+  }
 }
 
 std::vector<int> Lattice::closure(int entity) const {

@@ -30,22 +30,23 @@ std::vector<int> axes_of(int entity);
 /// An element's vertices (0), edges (1) or faces (2), ascending.
 std::vector<int> entities_of_dimension(int entity_dimension, int element_dimension);
 
-/// Whether `part` is the entity itself or lies on its rim.
+/// Whether `part` is the entity itself or lies on its boundary.
 bool in_closure(int part, int entity);
 
-/// Which of its owner's entities an entity is, and how it is turned against it.
+/// Which of its owner's entities an entity is, and how it is oriented against it.
 class Alignment {
  public:
-  static constexpr int count = 27 * 8;
+  static constexpr int orientations = 8, count = entity_count(3) * orientations;
 
   Alignment() = default;
   /// A step along the entity's first and second axis changes the owner's node number by these amounts, in any lattice.
+  /// Bits 0 and 1 of the orientation say that an axis is reversed, and bit 2 that the two are exchanged.
   constexpr explicit Alignment(int entity, int first_step = 0, int second_step = 0)
-      : code_(8 * entity + (first_step < 0 ? 1 : 0) + (second_step < 0 ? 2 : 0) +
+      : code_(orientations * entity + (first_step < 0 ? 1 : 0) + (second_step < 0 ? 2 : 0) +
               (second_step != 0 && first_step * first_step > second_step * second_step ? 4 : 0)) {}
 
   int code() const { return code_; }
-  int entity() const { return code_ / 8; }
+  int entity() const { return code_ / orientations; }
   bool operator==(const Alignment&) const = default;
 
  private:
@@ -75,7 +76,7 @@ class Lattice {
     return origin + along[0] * steps[0] + along[1] * steps[1] + along[2] * steps[2];
   }
 
-  /// The nodes inside an entity and on its rim, ascending.
+  /// The nodes inside an entity and on its boundary, ascending.
   std::vector<int> closure(int entity) const;
 
  private:

@@ -13,13 +13,13 @@ namespace kiln::internal {
 namespace {
 
 // Elements that follow each other both on this rank and by id. Their own nodes then do so too.
-struct Run {
+struct ElementRange {
   GlobalIndex first_element;
   Size nodes;
 };
 
-// A node of another rank's element, and the place in element_nodes that waits for its number.
-struct Need {
+// A node of another rank's element, and the entry of element_nodes that is to hold its number.
+struct GhostUse {
   int rank;
   GlobalIndex node;  // element id * nodes per element + node
   Size place;
@@ -27,13 +27,13 @@ struct Need {
 
 bool has(std::uint32_t mask, int entity) { return (mask >> entity & 1) != 0; }
 
-std::vector<Run> number_own_nodes(const MeshData& data, const Lattice& lattice, Numbering& numbering) {
-  std::vector<Run> runs;
+std::vector<ElementRange> number_own_nodes(const MeshData& data, const Lattice& lattice, Numbering& numbering) {
+  std::vector<ElementRange> ranges;
   const int size = lattice.size();
   numbering.element_nodes.resize(Size{data.elements} * size);
   Size next = 0;
   for (Index e = 0; e < data.elements; ++e) {
-    if (e == 0 || data.ids[e][0] != data.ids[e - 1][0] + 1) runs.push_back({data.ids[e][0], 0});
+    if (e == 0 || data.ids[e][0] != data.ids[e - 1][0] + 1) ranges.push_back({data.ids[e][0], 0});
     const std::uint32_t mask = data.owned[e][0];
     Index* nodes = &numbering.element_nodes[Size{e} * size];
     const Size first = next;
@@ -41,15 +41,15 @@ std::vector<Run> number_own_nodes(const MeshData& data, const Lattice& lattice, 
       nodes[n] = static_cast<Index>(next);
       next += has(mask, lattice.entity(n)) ? 1 : 0;
     }
-    runs.back().nodes += next - first;
+    ranges.back().nodes += next - first;
   }
   numbering.owned = static_cast<Index>(next);
-  return runs;
+  return ranges;
 }
 
 // Copies the numbers of the other nodes from their owners, where those are on this rank.
-std::vector<Need> number_shared_nodes(const MeshData& data, const Lattice& lattice, Numbering& numbering) {
-  std::vector<Need> needs;
+std::vector<GhostUse> number_shared_nodes(const MeshData& data, const Lattice& lattice, Numbering& numbering) {
+  std::vector<GhostUse> uses;
   const Size size = lattice.size();
   Index* nodes = numbering.element_nodes.data();
   for (Index e = 0; e < data.elements; ++e) {
@@ -62,51 +62,52 @@ std::vector<Need> number_shared_nodes(const MeshData& data, const Lattice& latti
         nodes[e * size + n] = nodes[owner * size + there];
       } else {
         const GhostElement& ghost = data.ghosts[owner - data.elements];
-        needs.push_back({ghost.rank, ghost.id * size + there, e * size + n});
+        uses.push_back({ghost.rank, ghost.id * size + there, e * size + n});
       }
     }
   }
-  return needs;
+  return uses;
 }
 
-// Each rank adds up the runs that start in its block of element ids, and tells their ranks where they begin.
-std::vector<GlobalIndex> own_global_ids(const MeshData& data, const std::vector<Run>& runs, Index owned) {
+// A prefix sum of the nodes in the order of the elements' ids. Each rank sums the ranges that start in its block of
+// ids, and sends them back with `nodes` replaced by the id of their first node.
+std::vector<GlobalIndex> own_global_ids(const MeshData& data, const std::vector<ElementRange>& ranges, Index owned) {
   const Communicator& comm = data.comm;
   const Size block = divide_up(data.global_elements, comm.size());
-  std::vector<std::vector<Run>> outgoing(comm.size());
-  for (const Run& run : runs) outgoing[run.first_element / block].push_back(run);
-  std::vector<std::vector<Run>> incoming = comm.all_to_all(outgoing);
+  std::vector<std::vector<ElementRange>> outgoing(comm.size());
+  for (const ElementRange& range : ranges) outgoing[range.first_element / block].push_back(range);
+  std::vector<std::vector<ElementRange>> incoming = comm.all_to_all(outgoing);
 
-  std::vector<Run*> sorted;
+  std::vector<ElementRange*> sorted;
   Size total = 0;
   for (auto& from_rank : incoming) {
-    for (Run& run : from_rank) total += sorted.emplace_back(&run)->nodes;
+    for (ElementRange& range : from_rank) total += sorted.emplace_back(&range)->nodes;
   }
-  std::ranges::sort(sorted, {}, &Run::first_element);
+  std::ranges::sort(sorted, {}, &ElementRange::first_element);
   Size before = comm.sum_before(total);
-  for (Run* run : sorted) before += std::exchange(run->nodes, before);
+  for (ElementRange* range : sorted) before += std::exchange(range->nodes, before);
 
-  const std::vector<std::vector<Run>> starts = comm.all_to_all(incoming);
+  const std::vector<std::vector<ElementRange>> starts = comm.all_to_all(incoming);
   std::vector<std::size_t> taken(comm.size());
   std::vector<GlobalIndex> ids(owned);
   auto at = ids.begin();
-  for (const Run& run : runs) {
-    const Size rank = run.first_element / block;
-    std::iota(at, at + run.nodes, starts[rank][taken[rank]++].nodes);
-    at += run.nodes;
+  for (const ElementRange& range : ranges) {
+    const Size rank = range.first_element / block;
+    std::iota(at, at + range.nodes, starts[rank][taken[rank]++].nodes);
+    at += range.nodes;
   }
   return ids;
 }
 
-void number_ghosts(const MeshData& data, Size size, std::vector<Need> needs, Numbering& numbering) {
-  std::ranges::sort(needs, {}, [](const Need& need) { return std::pair(need.rank, need.node); });
+void number_ghosts(const MeshData& data, Size size, std::vector<GhostUse> uses, Numbering& numbering) {
+  std::ranges::sort(uses, {}, [](const GhostUse& use) { return std::pair(use.rank, use.node); });
   std::vector<std::vector<GlobalIndex>> wanted(data.comm.size());
-  for (const Need& need : needs) {
-    if (wanted[need.rank].empty() || wanted[need.rank].back() != need.node) {
-      wanted[need.rank].push_back(need.node);
+  for (const GhostUse& use : uses) {
+    if (wanted[use.rank].empty() || wanted[use.rank].back() != use.node) {
+      wanted[use.rank].push_back(use.node);
       ++numbering.ghosts;
     }
-    numbering.element_nodes[need.place] = numbering.owned + numbering.ghosts - 1;
+    numbering.element_nodes[use.place] = numbering.owned + numbering.ghosts - 1;
   }
   const auto asked = data.comm.all_to_all(wanted);
   HaloPlan& halo = numbering.halo;
@@ -119,7 +120,7 @@ void number_ghosts(const MeshData& data, Size size, std::vector<Need> needs, Num
   }
 }
 
-// The nodes that the first so many elements own.
+// The nodes that this rank's elements own, from the first up to `elements`.
 Size count_own_nodes(const MeshData& data, int degree, Index elements) {
   Size nodes = 0;
   for (int entity = 0; entity < entity_count(data.dimension); ++entity) {
@@ -152,15 +153,15 @@ Numbering number_nodes(const Mesh& mesh, int degree) {
   require_32_bits(data, degree);
   const Lattice lattice(data.dimension, degree);
   Numbering numbering;
-  std::vector<Run> runs;
-  std::vector<Need> needs;
+  std::vector<ElementRange> ranges;
+  std::vector<GhostUse> uses;
   data.comm.agree([&] {
-    runs = number_own_nodes(data, lattice, numbering);
-    needs = number_shared_nodes(data, lattice, numbering);
+    ranges = number_own_nodes(data, lattice, numbering);
+    uses = number_shared_nodes(data, lattice, numbering);
   });
   numbering.global = data.comm.sum<Size>(numbering.owned);
-  numbering.global_ids = own_global_ids(data, runs, numbering.owned);
-  number_ghosts(data, lattice.size(), std::move(needs), numbering);
+  numbering.global_ids = own_global_ids(data, ranges, numbering.owned);
+  number_ghosts(data, lattice.size(), std::move(uses), numbering);
   append_ghost_values(data.comm, numbering.halo, 1, numbering.global_ids);
   return numbering;
 }

@@ -11,7 +11,7 @@
 namespace kiln::internal::gmsh {
 namespace {
 
-// Up to eight nodes in any order, two to a word.
+// A key for up to eight nodes that does not depend on their order. The last four go into the words' upper halves.
 Key key_of_set(std::span<Index> nodes) {
   std::ranges::sort(nodes);
   Key key{-1, -1, -1, -1};
@@ -22,9 +22,9 @@ Key key_of_set(std::span<Index> nodes) {
 
 class Converter {
  public:
-  Converter(const File& file, const Log& log) : file_(file), log_(log) {
-    whole_.dimension = std::ranges::max_element(file.blocks, {}, &Block::dimension)->dimension();
-    for (const Block& block : file.blocks) {
+  Converter(const MshFile& file, const Log& log) : file_(file), log_(log) {
+    whole_.dimension = std::ranges::max_element(file.blocks, {}, &ElementBlock::dimension)->dimension();
+    for (const ElementBlock& block : file.blocks) {
       has_physical_groups_ |= !block.physical_groups.empty();
       if (block.dimension() < whole_.dimension) continue;
       whole_.geometry_degree = std::max(whole_.geometry_degree, block.type->order);
@@ -34,14 +34,14 @@ class Converter {
 
   WholeMesh convert() && {
     require_full_dimension();
-    make_room();
+    reserve();
     list_groups();
-    for (const Block& block : file_.blocks) {
+    for (const ElementBlock& block : file_.blocks) {
       if (block.dimension() == whole_.dimension) add_elements(block);
       if (block.dimension() < whole_.dimension) add_patches(block);
     }
     add_periodic_links();
-    tell_of_choices();
+    log_notices();
     return std::move(whole_);
   }
 
@@ -54,15 +54,16 @@ class Converter {
     if (whole_.dimension == 0) throw InputError("{} has only points. {}", file_.name, advice);
     std::array<double, 3> spread{};
     const std::array<double, 3>* first = nullptr;
-    for (const Block& block : file_.blocks) {
+    for (const ElementBlock& block : file_.blocks) {
       if (block.dimension() < whole_.dimension || whole_.dimension == 3) continue;
       for (const Index node : block.nodes) {
         if (first == nullptr) first = &file_.nodes[node];
         for (int d = 0; d < 3; ++d) spread[d] = std::max(spread[d], std::abs(file_.nodes[node][d] - (*first)[d]));
       }
     }
+    constexpr double flatness = 1e-9;  // As a share of the mesh's size.
     for (int d = whole_.dimension; d < 3; ++d) {
-      if (spread[d] <= 1e-9 * std::ranges::max(spread)) continue;
+      if (spread[d] <= flatness * std::ranges::max(spread)) continue;
       throw InputError("{} has only {}. {}", file_.name,
                        whole_.dimension == 1 ? "lines, and they do not all run along x"
                                              : "surfaces, and they do not lie in one plane of constant z",
@@ -70,13 +71,13 @@ class Converter {
     }
   }
 
-  void make_room() {
+  void reserve() {
     Size count = 0;
-    for (const Block& block : file_.blocks) {
+    for (const ElementBlock& block : file_.blocks) {
       if (block.dimension() < whole_.dimension) continue;
       count += std::ssize(block.tags) * (splits() ? std::ssize(block.type->shape->corners) : 1);
     }
-    require_room(Communicator(MPI_COMM_SELF), whole_.dimension, whole_.geometry_degree, static_cast<double>(count));
+    require_memory(Communicator(MPI_COMM_SELF), whole_.dimension, whole_.geometry_degree, static_cast<double>(count));
     elements_ = KeyTable(splits() ? 0 : count);
     whole_.labels.reserve(count);
     whole_.corners.reserve(count << whole_.dimension);
@@ -84,13 +85,13 @@ class Converter {
   }
 
   // A file without physical groups has a group for each entity.
-  std::vector<int> group_numbers(const Block& block) const {
+  std::vector<int> group_numbers(const ElementBlock& block) const {
     if (has_physical_groups_ || block.entity == 0) return block.physical_groups;
     return {block.entity};
   }
 
   void list_groups() {
-    for (const Block& block : file_.blocks) {
+    for (const ElementBlock& block : file_.blocks) {
       for (const int number : group_numbers(block)) group_places_[{-block.dimension(), number}] = 0;
     }
     for (auto& [key, place] : group_places_) {
@@ -101,19 +102,20 @@ class Converter {
     }
   }
 
-  std::vector<int> groups_of(const Block& block) const {
+  std::vector<int> groups_of(const ElementBlock& block) const {
     std::vector<int> groups = group_numbers(block);
     for (int& group : groups) group = group_places_.at({-block.dimension(), group});
     return groups;
   }
 
-  const std::vector<Piece>& pieces(const Block& block) {
+  const std::vector<SubElement>& pieces(const ElementBlock& block) {
     const auto [found, is_new] = pieces_.try_emplace(block.type);
     if (is_new) found->second = pieces_of(*block.type, splits(), whole_.geometry_degree);
     return found->second;
   }
 
-  // The vertex amid some corners of an element. Those that splitting makes are numbered after the file's nodes.
+  // The vertex at the centre of some corners of an element. Those that splitting makes are numbered after the file's
+  // nodes.
   GlobalIndex vertex_amid(const std::vector<int>& corners, const Index* nodes) {
     if (corners.size() == 1) return nodes[corners[0]];
     std::array<Index, 8> set{};
@@ -121,24 +123,24 @@ class Converter {
     return std::ssize(file_.nodes) + middles_.insert(key_of_set(std::span(set).first(corners.size()))).first;
   }
 
-  void add_piece(const Piece& piece, GlobalIndex tag, const Index* nodes) {
+  void add_piece(const SubElement& piece, GlobalIndex tag, const Index* nodes) {
     whole_.labels.push_back(tag);
     for (const std::vector<int>& corners : piece.corners) whole_.corners.push_back(vertex_amid(corners, nodes));
-    for (const std::vector<Piece::Term>& terms : piece.nodes) {
+    for (const std::vector<SubElement::WeightedNode>& terms : piece.nodes) {
       // Summing differences keeps a plane's coordinate exact.
       const std::array<double, 3>& origin = file_.nodes[nodes[terms[0].node]];
       for (int d = 0; d < whole_.dimension; ++d) {
-        double way = 0;
-        for (const auto [node, weight] : terms) way += weight * (file_.nodes[nodes[node]][d] - origin[d]);
-        whole_.nodes.push_back(origin[d] + way);
+        double offset = 0;
+        for (const auto [node, weight] : terms) offset += weight * (file_.nodes[nodes[node]][d] - origin[d]);
+        whole_.nodes.push_back(origin[d] + offset);
       }
     }
   }
 
-  // An element that stands again only joins more groups.
-  void add_elements(const Block& block) {
+  // Version 2 lists an element once for each of its groups, so a repeat only adds it to more groups.
+  void add_elements(const ElementBlock& block) {
     const std::vector<int> groups = groups_of(block);
-    const std::vector<Piece>& own_pieces = pieces(block);
+    const std::vector<SubElement>& own_pieces = pieces(block);
     const std::size_t corners = block.type->shape->corners.size();
     for (std::size_t e = 0; e < block.tags.size(); ++e) {
       const Index* nodes = &block.nodes[e * block.type->nodes.size()];
@@ -147,7 +149,7 @@ class Converter {
       const auto [number, is_new] = elements_.insert(key_of_set(std::span(set).first(corners)));
       if (is_new) {
         first_pieces_.push_back(whole_.elements());
-        for (const Piece& piece : own_pieces) add_piece(piece, block.tags[e], nodes);
+        for (const SubElement& piece : own_pieces) add_piece(piece, block.tags[e], nodes);
       }
       for (const int group : groups) {
         for (Index p = 0; p < std::ssize(own_pieces); ++p) {
@@ -157,7 +159,7 @@ class Converter {
     }
   }
 
-  void add_patches(const Block& block) {
+  void add_patches(const ElementBlock& block) {
     const std::vector<int> groups = groups_of(block);
     if (groups.empty()) return;
     if (!splits() && block.type->shape->needs_splitting()) {
@@ -165,7 +167,7 @@ class Converter {
       return;
     }
     for (std::size_t at = 0; at < block.nodes.size(); at += block.type->nodes.size()) {
-      for (const Piece& piece : pieces(block)) {
+      for (const SubElement& piece : pieces(block)) {
         Key key{-1, -1, -1, -1};
         for (std::size_t c = 0; c < piece.corners.size(); ++c) key[c] = vertex_amid(piece.corners[c], &block.nodes[at]);
         for (const int group : groups) whole_.patches.push_back({key, group});
@@ -186,7 +188,7 @@ class Converter {
     }
   }
 
-  void tell_of_choices() const {
+  void log_notices() const {
     if (splits()) {
       log_.notice("{} has {}, so its {} elements were split into {} {}.", file_.name,
                   join({split_shapes_.begin(), split_shapes_.end()}, " and "), format_count(std::ssize(first_pieces_)),
@@ -202,19 +204,19 @@ class Converter {
     }
   }
 
-  const File& file_;
+  const MshFile& file_;
   const Log& log_;
   WholeMesh whole_;
   bool has_physical_groups_ = false;
   std::set<std::string> split_shapes_;
   std::map<std::pair<int, int>, int> group_places_;  // By minus the dimension, so that regions come first, and number.
-  std::map<const ElementType*, std::vector<Piece>> pieces_;
+  std::map<const ElementType*, std::vector<SubElement>> pieces_;
   KeyTable elements_, middles_;
   std::vector<Index> first_pieces_;  // By the numbers of elements_.
 };
 
 }  // namespace
 
-WholeMesh convert(const File& file, const Log& log) { return Converter(file, log).convert(); }
+WholeMesh convert(const MshFile& file, const Log& log) { return Converter(file, log).convert(); }
 
 }  // namespace kiln::internal::gmsh

@@ -7,6 +7,6 @@
 namespace kiln::internal::gmsh {
 
 /// The file's elements of the highest dimension become the mesh, split if need be; the others only mark groups.
-WholeMesh convert(const File& file, const Log& log);
+WholeMesh convert(const MshFile& file, const Log& log);
 
 }  // namespace kiln::internal::gmsh

@@ -7,14 +7,15 @@
 
 namespace kiln::internal::gmsh {
 
-using Place = std::array<int, 3>;
+/// A point of the reference element, in whole steps.
+using LatticePoint = std::array<int, 3>;
 
-struct Shape {
+struct ReferenceCell {
   std::string plural;
   int dimension;
-  /// So many of the first directions form a simplex; the shape is its product with lines.
+  /// The shape is a simplex of this dimension times lines: 3 for a tetrahedron, 2 for a prism, 1 for a hexahedron.
   int simplex_directions;
-  std::vector<Place> corners;
+  std::vector<LatticePoint> corners;
   /// By their corners, in Gmsh's order. Only solids list faces.
   std::vector<std::vector<int>> edges, faces;
 
@@ -22,12 +23,12 @@ struct Shape {
 };
 
 struct ElementType {
-  const Shape* shape;
+  const ReferenceCell* shape;
   int order;
   /// An incomplete element has nodes only on its edges.
   bool is_complete;
   /// On the reference element, scaled by the order. The corners come first.
-  std::vector<Place> nodes;
+  std::vector<LatticePoint> nodes;
 };
 
 /// Null for a type that Kiln does not read.

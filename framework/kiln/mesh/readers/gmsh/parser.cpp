@@ -2,32 +2,32 @@
 
 #include <set>
 
-#include "kiln/mesh/readers/gmsh/contents.hpp"
+#include "kiln/mesh/readers/gmsh/msh_reader.hpp"
 
 namespace kiln::internal::gmsh {
 namespace {
 
-void read_format(Contents& contents) {
-  Scanner& in = contents.in;
+void read_format(MshReader& reader) {
+  Scanner& in = reader.in;
   const double version = in.real("the format's version");
   if (version != 4.1 && !(version >= 2 && version <= 2.2)) {
     in.fail("Kiln reads versions 2.2 and 4.1 of Gmsh's format, not {}. Convert the file with gmsh -save -format msh41.",
             version);
   }
-  contents.version = static_cast<int>(version);
-  contents.is_binary = in.integer("0 for text or 1 for binary") != 0;
+  reader.version = static_cast<int>(version);
+  reader.is_binary = in.integer("0 for text or 1 for binary") != 0;
   const int number_bytes = in.integer("the size of a number");
-  contents.begin_data();
-  if (contents.is_binary && (number_bytes != 8 || in.integer("the number 1") != 1)) {
+  reader.begin_data();
+  if (reader.is_binary && (number_bytes != 8 || in.integer("the number 1") != 1)) {
     in.fail("This binary file is damaged, or from a machine with other numbers. Save it as text.");
   }
 }
 
-void read_names(Contents& contents) {
-  Scanner& in = contents.in;
+void read_names(MshReader& reader) {
+  Scanner& in = reader.in;
   std::set<std::pair<int, std::string>> taken;
-  for (Size left = contents.count("names"); left > 0; --left) {
-    const int dimension = contents.dimension(), number = contents.unsigned_number();
+  for (Size left = reader.count("names"); left > 0; --left) {
+    const int dimension = reader.dimension(), number = reader.unsigned_number();
     std::string_view name = in.rest_of_line();
     if (name.size() >= 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
     constexpr std::size_t longest = 1024;
@@ -35,15 +35,15 @@ void read_names(Contents& contents) {
     if (!name.empty() && !taken.emplace(dimension, name).second) {
       in.fail("Two groups of dimension {} have the name {}.", dimension, Scanner::quote(name));
     }
-    contents.file.group_names[{dimension, number}] = name;
+    reader.file.group_names[{dimension, number}] = name;
   }
 }
 
 }  // namespace
 
-File parse(const std::filesystem::path& path) {
-  Contents contents(path);
-  Scanner& in = contents.in;
+MshFile parse(const std::filesystem::path& path) {
+  MshReader reader(path);
+  Scanner& in = reader.in;
   SectionsV4 sections_v4;
   for (std::string_view header = in.word(); !header.empty(); header = in.word()) {
     constexpr std::size_t longest = 100;
@@ -52,20 +52,20 @@ File parse(const std::filesystem::path& path) {
     }
     const std::string_view name = header.substr(1);
     if (name == "MeshFormat") {
-      read_format(contents);
-    } else if (contents.version == 0 && (name == "NOD" || name == "Nodes")) {
+      read_format(reader);
+    } else if (reader.version == 0 && (name == "NOD" || name == "Nodes")) {
       in.fail("The file has no $MeshFormat. Convert it with gmsh -save -format msh41.");
     } else if (name == "PhysicalNames") {
-      read_names(contents);
-    } else if (!(contents.version == 2 ? read_section_v2(name, contents) : sections_v4.read(name, contents))) {
+      read_names(reader);
+    } else if (!(reader.version == 2 ? read_section_v2(name, reader) : sections_v4.read(name, reader))) {
       in.skip_section(name);
       continue;
     }
     in.end_section(name);
   }
-  if (contents.file.blocks.empty())
+  if (reader.file.blocks.empty())
     in.fail("The file ends without any elements. Was it saved before meshing, or cut short?");
-  return std::move(contents.file);
+  return std::move(reader.file);
 }
 
 }  // namespace kiln::internal::gmsh

@@ -12,18 +12,20 @@
 namespace kiln::internal::gmsh {
 
 /// Elements of one type, in one of the geometry's points, curves, surfaces or volumes.
-struct Block {
+struct ElementBlock {
   int dimension() const { return type->shape->dimension; }
 
   const ElementType* type = nullptr;
   int entity = 0;
   std::vector<int> physical_groups;
   std::vector<GlobalIndex> tags;  ///< [element]
-  std::vector<Index> nodes;       ///< [element][node], as places in File::nodes.
+  std::vector<Index> nodes;       ///< [element][node], as places in MshFile::nodes.
 };
 
 /// One entity's mesh is a copy of another's.
 struct PeriodicLink {
+  static constexpr int transformation_entries = 16;
+
   int dimension = 0, entity = 0, original = 0;
   std::vector<double> transformation;  ///< [4][4], from the original to the copy; or empty.
   bool lists_pairs = false;
@@ -31,23 +33,23 @@ struct PeriodicLink {
 };
 
 /// A point, curve or surface of the geometry.
-struct Outline {
-  std::vector<Index> nodes;  ///< Those inside it.
-  std::vector<int> rim;      ///< The entities that bound it.
+struct ElementaryEntity {
+  std::vector<Index> nodes;   ///< Those inside it.
+  std::vector<int> boundary;  ///< The entities that bound it.
 };
 
 /// What a file says, whatever its version and encoding.
-struct File {
+struct MshFile {
   std::string name;
   std::vector<std::array<double, 3>> nodes;
-  std::vector<Block> blocks;
-  std::map<std::pair<int, int>, std::string> group_names;  ///< By dimension and number.
-  std::map<std::pair<int, int>, Outline> outlines;         ///< Likewise. Version 2 has none.
+  std::vector<ElementBlock> blocks;
+  std::map<std::pair<int, int>, std::string> group_names;    ///< By dimension and number.
+  std::map<std::pair<int, int>, ElementaryEntity> entities;  ///< Likewise. Version 2 has none.
   std::vector<PeriodicLink> periodic_links;
   /// It holds one partition of several.
   bool is_partial = false;
 };
 
-File parse(const std::filesystem::path& path);
+MshFile parse(const std::filesystem::path& path);
 
 }  // namespace kiln::internal::gmsh

@@ -12,16 +12,16 @@ namespace kiln::internal::gmsh {
 namespace {
 
 // Monomials are badly conditioned, and the extra digits make up for it.
-using Real = long double;
-using Point = std::array<Real, 3>;
-using Matrix = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic>;
+using Extended = long double;
+using ExtendedPoint = std::array<Extended, 3>;
+using Matrix = Eigen::Matrix<Extended, Eigen::Dynamic, Eigen::Dynamic>;
 
 // The exponents of the monomials that span the element's shape functions.
-std::vector<Place> exponents_of(const ElementType& type) {
-  const Shape& shape = *type.shape;
-  std::vector<Place> all;
+std::vector<LatticePoint> exponents_of(const ElementType& type) {
+  const ReferenceCell& shape = *type.shape;
+  std::vector<LatticePoint> all;
   for (int n = 0; n < power(type.order + 1, shape.dimension); ++n) {
-    const Place exponents = digits(n, type.order + 1);
+    const LatticePoint exponents = digits(n, type.order + 1);
     const auto rest = exponents.begin() + shape.simplex_directions;
     const int in_simplex = std::accumulate(exponents.begin(), rest, 0);
     const auto curved_factors =
@@ -32,7 +32,7 @@ std::vector<Place> exponents_of(const ElementType& type) {
 }
 
 // [monomial][point]
-Matrix monomials_at(const std::vector<Place>& exponents, const std::vector<Point>& points) {
+Matrix monomials_at(const std::vector<LatticePoint>& exponents, const std::vector<ExtendedPoint>& points) {
   Matrix values = Matrix::Ones(std::ssize(exponents), std::ssize(points));
   for (Size m = 0; m < values.rows(); ++m) {
     for (Size p = 0; p < values.cols(); ++p) {
@@ -45,7 +45,7 @@ Matrix monomials_at(const std::vector<Place>& exponents, const std::vector<Point
 }
 
 // The corners of the smallest edge, face or cell that has all of the given ones.
-std::vector<int> smallest_around(const Shape& shape, const std::vector<int>& corners) {
+std::vector<int> smallest_around(const ReferenceCell& shape, const std::vector<int>& corners) {
   if (corners.size() <= 2) return corners;
   for (const auto& face : shape.faces) {
     if (std::ranges::all_of(corners, [&](int c) { return std::ranges::count(face, c) > 0; })) return face;
@@ -56,22 +56,22 @@ std::vector<int> smallest_around(const Shape& shape, const std::vector<int>& cor
 }
 
 // The corners that edges join to this one, in right-handed order.
-std::vector<int> neighbours_of(const Shape& shape, int corner) {
+std::vector<int> neighbours_of(const ReferenceCell& shape, int corner) {
   std::vector<int> others;
-  Eigen::Matrix3d ways = Eigen::Matrix3d::Identity();
+  Eigen::Matrix3d directions = Eigen::Matrix3d::Identity();
   for (const auto& edge : shape.edges) {
     if (edge[0] != corner && edge[1] != corner) continue;
     const int other = edge[0] + edge[1] - corner;
-    for (int d = 0; d < 3; ++d) ways(std::ssize(others), d) = shape.corners[other][d] - shape.corners[corner][d];
+    for (int d = 0; d < 3; ++d) directions(std::ssize(others), d) = shape.corners[other][d] - shape.corners[corner][d];
     others.push_back(other);
   }
-  if (ways.determinant() < 0) std::ranges::reverse(others);
+  if (directions.determinant() < 0) std::ranges::reverse(others);
   return others;
 }
 
-Piece piece_at(const Shape& shape, int corner) {
+SubElement piece_at(const ReferenceCell& shape, int corner) {
   const std::vector<int> others = neighbours_of(shape, corner);
-  Piece piece;
+  SubElement piece;
   for (int c = 0; c < 1 << shape.dimension; ++c) {
     std::vector<int> spanning{corner};
     for (int d = 0; d < shape.dimension; ++d) {
@@ -82,8 +82,8 @@ Piece piece_at(const Shape& shape, int corner) {
   return piece;
 }
 
-Piece whole_piece(const Shape& shape) {
-  Piece piece;
+SubElement whole_piece(const ReferenceCell& shape) {
+  SubElement piece;
   for (int c = 0; c < 1 << shape.dimension; ++c) {
     piece.corners.push_back({static_cast<int>(std::ranges::find(shape.corners, digits(c, 2)) - shape.corners.begin())});
   }
@@ -91,14 +91,14 @@ Piece whole_piece(const Shape& shape) {
 }
 
 // Where the piece's nodes lie on Gmsh's reference element.
-std::vector<Point> reference_nodes(const Shape& shape, const Piece& piece, int degree) {
+std::vector<ExtendedPoint> reference_nodes(const ReferenceCell& shape, const SubElement& piece, int degree) {
   const std::vector<double> points = Quadrature::lobatto(degree + 1).points;
-  std::vector<Point> nodes(power(degree + 1, shape.dimension));
+  std::vector<ExtendedPoint> nodes(power(degree + 1, shape.dimension));
   for (int n = 0; n < std::ssize(nodes); ++n) {
     for (int c = 0; c < std::ssize(piece.corners); ++c) {
-      Real weight = Real{1} / piece.corners[c].size();
+      Extended weight = Extended{1} / piece.corners[c].size();
       for (int d = 0; d < shape.dimension; ++d) {
-        weight *= (1 + Real{points[digits(n, degree + 1)[d]]} * (2 * digits(c, 2)[d] - 1)) / 2;
+        weight *= (1 + Extended{points[digits(n, degree + 1)[d]]} * (2 * digits(c, 2)[d] - 1)) / 2;
       }
       for (const int corner : piece.corners[c]) {
         for (int d = 0; d < 3; ++d) nodes[n][d] += weight * shape.corners[corner][d];
@@ -110,25 +110,27 @@ std::vector<Point> reference_nodes(const Shape& shape, const Piece& piece, int d
 
 }  // namespace
 
-std::vector<Piece> pieces_of(const ElementType& type, bool split, int degree) {
-  const Shape& shape = *type.shape;
-  std::vector<Piece> pieces;
+std::vector<SubElement> pieces_of(const ElementType& type, bool split, int degree) {
+  const ReferenceCell& shape = *type.shape;
+  std::vector<SubElement> pieces;
   if (!split) pieces.push_back(whole_piece(shape));
   for (int corner = 0; split && corner < std::ssize(shape.corners); ++corner) pieces.push_back(piece_at(shape, corner));
 
-  const Real order = type.order;
-  std::vector<Point> own_nodes(type.nodes.size());
-  std::ranges::transform(type.nodes, own_nodes.begin(),
-                         [&](const Place& at) { return Point{at[0] / order, at[1] / order, at[2] / order}; });
-  const std::vector<Place> exponents = exponents_of(type);
+  const Extended order = type.order;
+  std::vector<ExtendedPoint> own_nodes(type.nodes.size());
+  std::ranges::transform(type.nodes, own_nodes.begin(), [&](const LatticePoint& at) {
+    return ExtendedPoint{at[0] / order, at[1] / order, at[2] / order};
+  });
+  const std::vector<LatticePoint> exponents = exponents_of(type);
   const Eigen::PartialPivLU<Matrix> factors(monomials_at(exponents, own_nodes));
-  for (Piece& piece : pieces) {
+  constexpr double negligible_weight = 1e-12;
+  for (SubElement& piece : pieces) {
     const Matrix weights = factors.solve(monomials_at(exponents, reference_nodes(shape, piece, degree)));
     piece.nodes.resize(weights.cols());
     for (Size n = 0; n < weights.cols(); ++n) {
       for (int own = 0; own < weights.rows(); ++own) {
         const auto weight = static_cast<double>(weights(own, n));
-        if (std::abs(weight) > 1e-12) piece.nodes[n].push_back({own, weight});
+        if (std::abs(weight) > negligible_weight) piece.nodes[n].push_back({own, weight});
       }
       if (piece.nodes[n].size() == 1) piece.nodes[n][0].weight = 1;
     }

@@ -7,20 +7,20 @@
 namespace kiln::internal::gmsh {
 
 /// A line, quadrilateral or hexahedron that is all or part of a Gmsh element.
-struct Piece {
-  struct Term {
+struct SubElement {
+  struct WeightedNode {
     int node;
     double weight;
   };
 
-  /// [corner], with x fastest: each lies amid these corners of the Gmsh element.
+  /// [corner], with x fastest: each lies at the centre of these corners of the Gmsh element.
   std::vector<std::vector<int>> corners;
   /// [Gauss-Lobatto node], with x fastest: its place as a sum over the Gmsh element's nodes.
-  std::vector<std::vector<Term>> nodes;
+  std::vector<std::vector<WeightedNode>> nodes;
 };
 
 /// The element itself; or, split, a piece at each corner that reaches to the middles of its edges, faces and inside.
 /// Split neighbours match. With a degree of at least the type's order, the pieces have the element's shape exactly.
-std::vector<Piece> pieces_of(const ElementType& type, bool split, int degree);
+std::vector<SubElement> pieces_of(const ElementType& type, bool split, int degree);
 
 }  // namespace kiln::internal::gmsh

@@ -32,7 +32,8 @@ Scanner::Scanner(const std::filesystem::path& path) : name_(path.string()) {
   const std::size_t size = std::filesystem::file_size(path, error);
   if (error) throw InputError("Cannot read the mesh {}: {}.", name_, error.message());
   std::ifstream file(path, std::ios::binary);
-  for (const std::size_t end : {std::min<std::size_t>(size, 4096), size}) {
+  constexpr std::size_t start_bytes = 4096;
+  for (const std::size_t end : {std::min(size, start_bytes), size}) {
     const std::size_t begin = bytes_.size();
     bytes_.resize(end);
     if (!file.read(bytes_.data() + begin, static_cast<std::streamsize>(end - begin))) {
@@ -123,7 +124,8 @@ Size Scanner::tag(std::string_view what) {
 Size Scanner::count(std::string_view items, bool is_32_bits) {
   const Size value = is_32_bits ? number<int>("a count") : number<Size>("a count");
   const auto left = static_cast<Size>(bytes_.size() - at_);
-  if (value < 0 || value > left / 2) {
+  constexpr Size least_item_bytes = 2;  // A digit and a space.
+  if (value < 0 || value > left / least_item_bytes) {
     fail("There cannot be {} {} in the {} bytes that are left. Is the file cut short?", value, items, left);
   }
   return value;

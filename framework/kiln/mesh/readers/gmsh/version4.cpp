@@ -1,44 +1,43 @@
 // The sections of MSH 4.1.
 #include <set>
 
-#include "kiln/mesh/readers/gmsh/contents.hpp"
+#include "kiln/mesh/readers/gmsh/msh_reader.hpp"
 
 namespace kiln::internal::gmsh {
 namespace {
 
 constexpr std::size_t most_groups = 256;
 
-std::vector<int> read_numbers(Contents& contents, std::string_view items) {
+std::vector<int> read_numbers(MshReader& reader, std::string_view items) {
   std::vector<int> numbers;
-  for (Size left = contents.count(items); left > 0; --left) numbers.push_back(contents.unsigned_number());
+  for (Size left = reader.count(items); left > 0; --left) numbers.push_back(reader.unsigned_number());
   return numbers;
 }
 
-// The frame of $Nodes and $Elements. read_block returns how many items it has read.
+// $Nodes and $Elements are both a header and then blocks. read_block returns how many items it has read.
 template <class ReadBlock>
-void read_blocks(Contents& contents, std::string_view items, const ReadBlock& read_block) {
-  contents.begin_data();
-  const Size blocks = contents.count("blocks"), promised = contents.count(items);
-  contents.skip_reals(2);  // The lowest and highest tag.
+void read_blocks(MshReader& reader, std::string_view items, const ReadBlock& read_block) {
+  reader.begin_data();
+  const Size blocks = reader.count("blocks"), promised = reader.count(items);
+  reader.skip_reals(2);  // The lowest and highest tag.
   Size found = 0;
   for (Size block = 0; block < blocks; ++block) found += read_block();
-  if (found != promised)
-    contents.in.fail("The section promises {} {}, but its blocks hold {}.", promised, items, found);
+  if (found != promised) reader.in.fail("The section promises {} {}, but its blocks hold {}.", promised, items, found);
 }
 
-void read_nodes(Contents& contents) {
+void read_nodes(MshReader& reader) {
   std::vector<Size> tags;
-  read_blocks(contents, "nodes", [&] {
-    const int dimension = contents.dimension(), entity = contents.in.integer("an entity's number");
-    Outline& outline = contents.file.outlines[{dimension, entity}];
-    const bool is_parametric = contents.in.integer("0 or 1") != 0;
+  read_blocks(reader, "nodes", [&] {
+    const int dimension = reader.dimension(), entity = reader.in.integer("an entity's number");
+    ElementaryEntity& elementary = reader.file.entities[{dimension, entity}];
+    const bool is_parametric = reader.in.integer("0 or 1") != 0;
     tags.clear();
-    for (Size left = contents.count("nodes"); left > 0; --left) tags.push_back(contents.tag("a node's number"));
+    for (Size left = reader.count("nodes"); left > 0; --left) tags.push_back(reader.tag("a node's number"));
     for (const Size tag : tags) {
-      const Index node = contents.read_node(tag);
-      if (dimension < 3) outline.nodes.push_back(node);
-      if (is_parametric) contents.skip_reals(dimension);
-      contents.in.end_line("a node's coordinates");
+      const Index node = reader.read_node(tag);
+      if (dimension < 3) elementary.nodes.push_back(node);
+      if (is_parametric) reader.skip_reals(dimension);
+      reader.in.end_line("a node's coordinates");
     }
     return std::ssize(tags);
   });
@@ -46,63 +45,63 @@ void read_nodes(Contents& contents) {
 
 }  // namespace
 
-void SectionsV4::read_entities(Contents& contents, bool are_partitioned) {
-  contents.begin_data();
-  const Size partitions = are_partitioned ? contents.tag("a number of partitions") : 0;
-  for (Size left = are_partitioned ? 2 * contents.count("ghost entities") : 0; left > 0; --left) {
-    contents.in.integer("an integer");
+void SectionsV4::read_entities(MshReader& reader, bool are_partitioned) {
+  reader.begin_data();
+  const Size partitions = are_partitioned ? reader.tag("a number of partitions") : 0;
+  for (Size left = are_partitioned ? 2 * reader.count("ghost entities") : 0; left > 0; --left) {
+    reader.in.integer("an integer");
   }
   std::array<Size, 4> counts{};
-  for (Size& count : counts) count = contents.count("entities");
+  for (Size& count : counts) count = reader.count("entities");
   std::set<int> own_partitions;
   for (int dimension = 0; dimension < 4; ++dimension) {
     for (Size n = 0; n < counts[dimension]; ++n) {
-      const int tag = contents.in.integer("an entity's number");
+      const int tag = reader.in.integer("an entity's number");
       Entity& entity = entities_[{dimension, tag}] = {.number = tag};
       if (are_partitioned) {
-        entity.lies_between_partitions = contents.in.integer("a dimension") != dimension;
-        entity.number = contents.in.integer("an entity's number");
-        const std::vector<int> sharers = read_numbers(contents, "partitions");
+        entity.lies_between_partitions = reader.in.integer("a dimension") != dimension;
+        entity.number = reader.in.integer("an entity's number");
+        const std::vector<int> sharers = read_numbers(reader, "partitions");
         if (sharers.size() == 1) own_partitions.insert(sharers[0]);
       }
-      contents.skip_reals(dimension == 0 ? 3 : 6);
-      entity.physical_groups = read_numbers(contents, "physical groups");
+      reader.skip_reals(dimension == 0 ? 3 : 6);  // A point, or a bounding box.
+      entity.physical_groups = read_numbers(reader, "physical groups");
       if (entity.physical_groups.size() > most_groups)
-        contents.in.fail("An entity is in more than {} physical groups.", most_groups);
-      if (dimension > 0) contents.file.outlines[{dimension, tag}].rim = read_numbers(contents, "bounding entities");
+        reader.in.fail("An entity is in more than {} physical groups.", most_groups);
+      if (dimension > 0) reader.file.entities[{dimension, tag}].boundary = read_numbers(reader, "bounding entities");
     }
   }
   // Nodes are then listed under the partitions' entities, which periodic links do not name.
-  if (are_partitioned) contents.file.outlines.clear();
-  contents.file.is_partial |= partitions > 1 && own_partitions.size() == 1;
+  if (are_partitioned) reader.file.entities.clear();
+  reader.file.is_partial |= partitions > 1 && own_partitions.size() == 1;
 }
 
-void SectionsV4::read_elements(Contents& contents) const {
-  read_blocks(contents, "elements", [&] {
-    const int dimension = contents.dimension(), tag = contents.in.integer("an entity's number");
+void SectionsV4::read_elements(MshReader& reader) const {
+  read_blocks(reader, "elements", [&] {
+    const int dimension = reader.dimension(), tag = reader.in.integer("an entity's number");
     const auto found = entities_.find({dimension, tag});
     const Entity entity = found == entities_.end() ? Entity{.number = tag} : found->second;
-    Block block{&contents.type(), entity.number, entity.physical_groups};
+    ElementBlock block{&reader.type(), entity.number, entity.physical_groups};
     if (block.dimension() != dimension) {
-      contents.in.fail("An entity of dimension {} cannot hold {}.", dimension, block.type->shape->plural);
+      reader.in.fail("An entity of dimension {} cannot hold {}.", dimension, block.type->shape->plural);
     }
-    const Size count = contents.count("elements");
-    for (Size e = 0; e < count; ++e) contents.read_element(contents.tag("an element's number"), block);
-    if (count > 0 && !entity.lies_between_partitions) contents.file.blocks.push_back(std::move(block));
+    const Size count = reader.count("elements");
+    for (Size e = 0; e < count; ++e) reader.read_element(reader.tag("an element's number"), block);
+    if (count > 0 && !entity.lies_between_partitions) reader.file.blocks.push_back(std::move(block));
     return count;
   });
 }
 
-bool SectionsV4::read(std::string_view name, Contents& contents) {
+bool SectionsV4::read(std::string_view name, MshReader& reader) {
   if (name == "Entities" || name == "PartitionedEntities") {
-    read_entities(contents, name != "Entities");
+    read_entities(reader, name != "Entities");
   } else if (name == "Nodes") {
-    read_nodes(contents);
+    read_nodes(reader);
   } else if (name == "Elements") {
-    read_elements(contents);
+    read_elements(reader);
   } else if (name == "Periodic") {
-    contents.begin_data();
-    contents.read_periodic_links();
+    reader.begin_data();
+    reader.read_periodic_links();
   } else {
     return false;
   }

@@ -8,9 +8,9 @@
 namespace kiln::internal::gmsh {
 
 /// A file being read, with the records that both versions write alike.
-class Contents {
+class MshReader {
  public:
-  explicit Contents(const std::filesystem::path& path) : in(path) { file.name = path.string(); }
+  explicit MshReader(const std::filesystem::path& path) : in(path) { file.name = path.string(); }
 
   /// Opens a section whose numbers are binary if the file is.
   void begin_data() {
@@ -29,11 +29,11 @@ class Contents {
   /// Reads the coordinates of the node with this tag, and returns its place in the file's nodes.
   Index read_node(Size tag);
   /// Reads the nodes of the element with this tag.
-  void read_element(Size tag, Block& block);
+  void read_element(Size tag, ElementBlock& block);
   void read_periodic_links();
 
   Scanner in;
-  File file;
+  MshFile file;
   int version = 0;
   bool is_binary = false;
 
@@ -48,11 +48,11 @@ class Contents {
 };
 
 /// Each reads a section's body and returns true, or returns false for a section that it does not know.
-bool read_section_v2(std::string_view name, Contents& contents);
+bool read_section_v2(std::string_view name, MshReader& reader);
 
 class SectionsV4 {
  public:
-  bool read(std::string_view name, Contents& contents);
+  bool read(std::string_view name, MshReader& reader);
 
  private:
   struct Entity {
@@ -61,8 +61,8 @@ class SectionsV4 {
     bool lies_between_partitions = false;
   };
 
-  void read_entities(Contents& contents, bool are_partitioned);
-  void read_elements(Contents& contents) const;
+  void read_entities(MshReader& reader, bool are_partitioned);
+  void read_elements(MshReader& reader) const;
 
   std::map<std::pair<int, int>, Entity> entities_;  ///< By dimension and tag.
 };

@@ -1,40 +1,40 @@
-#include "kiln/mesh/readers/gmsh/contents.hpp"
+#include "kiln/mesh/readers/gmsh/msh_reader.hpp"
 
 #include <cmath>
 #include <limits>
 
 namespace kiln::internal::gmsh {
 
-int Contents::dimension() {
+int MshReader::dimension() {
   const int value = in.integer("a dimension");
   if (value < 0 || value > 3) in.fail("Expected a dimension from 0 to 3, but found {}.", value);
   return value;
 }
 
-const ElementType& Contents::type() {
+const ElementType& MshReader::type() {
   const int number = in.integer("an element type");
   const ElementType* type = element_type(number);
   if (type == nullptr) in.fail("{}", refusal_of(number));
   return *type;
 }
 
-int Contents::unsigned_number() {
+int MshReader::unsigned_number() {
   const int number = in.integer("the number of a group or an entity");
   if (number == std::numeric_limits<int>::min()) in.fail("The number {} is too large.", number);
   return std::abs(number);
 }
 
-void Contents::skip_reals(Size count) {
+void MshReader::skip_reals(Size count) {
   for (Size i = 0; i < count; ++i) in.real("a number");
 }
 
-Index Contents::find_node(Size tag) const {
+Index MshReader::find_node(Size tag) const {
   if (tag >= 0 && tag < std::ssize(dense_)) return dense_[tag];
   const auto found = sparse_.find(tag);
   return found == sparse_.end() ? -1 : found->second;
 }
 
-Index Contents::read_node(Size tag) {
+Index MshReader::read_node(Size tag) {
   constexpr double farthest = 1e100;  // Its cube is finite.
   std::array<double, 3> place{};
   for (double& x : place) {
@@ -46,9 +46,12 @@ Index Contents::read_node(Size tag) {
     return known;
   }
   const auto index = static_cast<Index>(file.nodes.size());
-  if (index == 1 << 30) in.fail("Kiln reads at most {} nodes from a file. Refine a coarser mesh instead.", index);
+  constexpr Index most_nodes = 1 << 30;
+  if (index == most_nodes) in.fail("Kiln reads at most {} nodes from a file. Refine a coarser mesh instead.", index);
   file.nodes.push_back(place);
-  if (tag < 0 || tag > in.size() / 8) {
+  // A node takes at least this much of the file, so higher tags must leave gaps.
+  constexpr Size least_node_bytes = 8;
+  if (tag < 0 || tag > in.size() / least_node_bytes) {
     sparse_[tag] = index;
   } else {
     if (tag >= std::ssize(dense_)) dense_.resize(tag + 1, -1);
@@ -57,7 +60,7 @@ Index Contents::read_node(Size tag) {
   return index;
 }
 
-void Contents::read_element(Size element, Block& block) {
+void MshReader::read_element(Size element, ElementBlock& block) {
   block.tags.push_back(element);
   for (std::size_t n = 0; n < block.type->nodes.size(); ++n) {
     const Size node = tag("a node's number");
@@ -68,14 +71,15 @@ void Contents::read_element(Size element, Block& block) {
   in.end_line("an element's nodes");
 }
 
-std::vector<double> Contents::read_transformation() {
+std::vector<double> MshReader::read_transformation() {
   std::vector<double> entries;
-  Size left = version == 2 ? (in.accept("Affine") ? 16 : 0) : count("entries of a matrix");
+  Size left =
+      version == 2 ? (in.accept("Affine") ? PeriodicLink::transformation_entries : 0) : count("entries of a matrix");
   for (; left > 0; --left) entries.push_back(in.real("an entry of a matrix"));
   return entries;
 }
 
-void Contents::read_periodic_links() {
+void MshReader::read_periodic_links() {
   for (Size links = count("periodic links"); links > 0; --links) {
     PeriodicLink link{dimension(), unsigned_number(), unsigned_number(), read_transformation()};
     for (Size left = count("periodic pairs"); left > 0; --left) {
