@@ -1,10 +1,19 @@
-"""Fixtures: `kiln` runs on the CPU, `gpu` on the GPU, and `on_backend` once on each. `-k Cuda` selects GPU cases."""
+"""Fixtures: `kiln` runs on the CPU, `gpu` on the GPU, and `on_backend` once on each. `-k Cuda` selects GPU cases.
+
+The CPU is the test device, which keeps host and device memory apart as a GPU does, except in the files of PLAIN_CPU.
+"""
 
 import pytest
 from harness import Kiln
 
 ALL_SKIPPED = 77
 PROBE = "{app: bakeoff, problem: bp1, mesh: {box: {elements: [1]}}, degree: 1}"
+# These run on the CPU as users get it: they are about its memory or its speed, or they run what users run first.
+PLAIN_CPU = {"test_check", "test_inputs", "test_study", "test_tutorial"}
+
+
+def program(request, folder, backend):
+    return Kiln(folder, backend, test_device=request.path.stem not in PLAIN_CPU)
 
 
 @pytest.fixture(scope="session")
@@ -18,8 +27,8 @@ def require_gpu(tmp_path_factory):
 
 
 @pytest.fixture
-def kiln(tmp_path):
-    return Kiln(tmp_path)
+def kiln(request, tmp_path):
+    return program(request, tmp_path, "cpu")
 
 
 @pytest.fixture(params=["Cuda"])
@@ -31,7 +40,7 @@ def gpu(require_gpu, tmp_path):
 def on_backend(request, tmp_path):
     if request.param == "Cuda":
         request.getfixturevalue("require_gpu")
-    return Kiln(tmp_path, request.param.lower())
+    return program(request, tmp_path, request.param.lower())
 
 
 def pytest_sessionfinish(session, exitstatus):

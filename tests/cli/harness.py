@@ -59,6 +59,7 @@ class Kiln:
     folder: Path
     backend: str = "cpu"
     program: Path = PROGRAM
+    test_device: bool = True  # Whether the CPU backend is the test device, unless KILN_TEST_DEVICE is already set.
 
     def write(self, name: str, text: str) -> Path:
         path = self.folder / name
@@ -69,10 +70,11 @@ class Kiln:
     def start(self, *arguments, ranks=1, env=None, **options) -> subprocess.Popen:
         """Starts `kiln ARGUMENTS`, under mpirun if there are several ranks."""
         launcher = [os.environ.get("KILN_MPIEXEC", "mpirun"), "-n", str(ranks)] if ranks > 1 else []
+        defaults = {**DEFAULT_ENVIRONMENT, "KILN_TEST_DEVICE": str(int(self.test_device))}
         return subprocess.Popen(
             [*launcher, self.program, *map(str, arguments)],
             cwd=self.folder,
-            env={**DEFAULT_ENVIRONMENT, **os.environ, **{name: str(value) for name, value in (env or {}).items()}},
+            env={**defaults, **os.environ, **{name: str(value) for name, value in (env or {}).items()}},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

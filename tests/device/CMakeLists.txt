@@ -1,1 +1,1 @@
-kiln_tests(device CUDA LIBRARIES kiln_runtime)
+kiln_tests(device CUDA LIBRARIES kiln_runtime PLAIN 1)

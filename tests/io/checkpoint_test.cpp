@@ -69,6 +69,7 @@ TEST_F(CheckpointsParallel, DamageIsFoundOrHarmless) {
     trial % 10 == 0 ? damaged.resize(at) : void(damaged[at] ^= static_cast<char>(1 << trial % 8));
     world.barrier();
     write_file(world, file, damaged);
+    restored = zeros(space);
     try {
       const RunState read = checkpoints.restore_newest(restored).value();
       EXPECT_TRUE(same(restored, state) && read.time == run.time && read.deck == run.deck &&

@@ -80,7 +80,7 @@ TEST(SourceText, StaysWhereItIsPut) {
   EXPECT_TRUE(fails_with([&] { jit.compile({.kernels = {"f; int g"}}); }, {"not the name of a kernel"}));
   Source oddly_named = source_of("3");
   oddly_named.name = "a \"name\"\nwith a break \\";
-  EXPECT_EQ(value_of(jit.compile(oddly_named)), 3);
+  EXPECT_EQ(value_of(jit.compile(oddly_named), shared_runtime(Backend::cpu).device()), 3);
 }
 
 TEST(SourceText, ThatFailsIsReportedWithoutThrowing) {

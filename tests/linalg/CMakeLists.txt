@@ -1,1 +1,1 @@
-kiln_tests(linalg CUDA LIBRARIES kiln_linalg RANKS 3)
+kiln_tests(linalg CUDA LIBRARIES kiln_linalg RANKS 3 PLAIN 1 2)

@@ -31,7 +31,9 @@ TEST(ParallelGeometry, AMapMovesEveryNode) {
   const Mesh mesh = bent_box(Communicator());
   EXPECT_NEAR(quality(mesh).volume, 0.75 * std::numbers::pi, 1e-9);
   EXPECT_NEAR(quality(mesh).worst_jacobian, 1 / 1.5, 1e-5);
-  for (const auto& x : places_on(mesh, 5, mesh.boundary("xmax"))) EXPECT_NEAR(std::hypot(x[0], x[1]), 2, 1e-14);
+  const auto wall = places_on(mesh, 5, mesh.boundary("xmax"));
+  EXPECT_EQ(mesh.communicator().sum<Size>(std::ssize(wall)), 16 * 11);
+  for (const auto& x : wall) EXPECT_NEAR(std::hypot(x[0], x[1]), 2, 1e-14);
   EXPECT_NEAR(bounding_box(mesh).upper[1], 2, 1e-14);
   expect_same_mesh(mesh, bent_box(Communicator(MPI_COMM_SELF)));
 }

@@ -1,1 +1,1 @@
-kiln_tests(operator CUDA LIBRARIES kiln_operators RANKS 2 5)
+kiln_tests(operator CUDA LIBRARIES kiln_operators RANKS 5 PLAIN 2)

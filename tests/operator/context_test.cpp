@@ -117,7 +117,7 @@ TEST_P(Contexts, MoveOnlyAfterAChange) {
   EXPECT_EQ(context.version(), version) << "a value that a float rounds is no change either";
   source.set("count", 4);
   total(f);
-  EXPECT_EQ(context.memory().transfers().to_device, runtime().device().is_gpu() ? 2 : 0);
+  EXPECT_EQ(context.memory().transfers().to_device, has_own_memory(runtime().device()) ? 2 : 0);
   EXPECT_EQ(context.memory().transfers().to_host, 0);
 }
 

@@ -1,3 +1,6 @@
+#include <cstdlib>
+
+#include "kiln/core/system.hpp"
 #include "kiln/operators/diffusion.hpp"
 #include "kiln/operators/mass.hpp"
 #include "tests/operator/reference.hpp"
@@ -46,13 +49,33 @@ TEST_P(Kernels, TakeDegreesUpTo16WithUpTo5Components) {
   expect_reference(runtime(), {{1, 1, 1}, 8, 3}, {});
 }
 
-TEST_P(Kernels, TooBigForSharedMemoryFallBackAndSaySo) {
+const Case too_big_for_shared_memory{{2, 1, 1}, 16, 5, 7};
+
+TEST(KernelsOnCuda, TooBigForSharedMemoryFallBackAndSaySo) {
+  const Device& best = shared_runtime(Backend::automatic).device();
+  if (!best.is_gpu()) GTEST_SKIP() << best.reason();
   std::string notices;
-  const Runtime watched = runtime_with({.log = Log([&](Log::Level, const std::string& line) { notices += line; })});
-  expect_reference(watched, {{2, 1, 1}, 16, 5, 7}, {});
-  const bool says_so =
-      notices.find("shared memory") != std::string::npos && notices.find("registers") != std::string::npos;
-  EXPECT_EQ(says_so, watched.device().is_gpu()) << notices;
+  const Runtime watched({.log = Log([&](Log::Level, const std::string& line) { notices += line; })});
+  expect_reference(watched, too_big_for_shared_memory, {});
+  EXPECT_NE(notices.find("shared memory"), std::string::npos) << notices;
+  EXPECT_NE(notices.find("registers"), std::string::npos) << notices;
+}
+
+// Only a GPU has that limit, but what is compiled for one shows the choice.
+TEST(KernelsForSm90, WorkInDeviceMemoryOnlyIfTooBigForSharedMemory) {
+  if (!shared_runtime(Backend::cpu).jit().can_compile_for_gpu()) GTEST_SKIP() << "There is no CUDA Toolkit.";
+  const auto works_in_device_memory = [](const Case& c) {
+    const internal::TemporaryFolder sources;
+    setenv("KILN_DUMP_DIR", sources.path().c_str(), 1);
+    const Runtime runtime({.backend = Backend::cpu, .also_compile_for = "sm_90"});
+    unsetenv("KILN_DUMP_DIR");
+    expect_reference(runtime, c, {});
+    return std::ranges::any_of(std::filesystem::recursive_directory_iterator(sources.path()), [](const auto& file) {
+      return internal::read_whole_file(file).value_or("").find("KILN_SCRATCH global") != std::string::npos;
+    });
+  };
+  EXPECT_TRUE(works_in_device_memory(too_big_for_shared_memory));
+  EXPECT_FALSE(works_in_device_memory({{2, 1, 1}, 1}));
 }
 
 // Large enough for unrolled kernels, and on a GPU for tuning among all schedules.

@@ -9,8 +9,10 @@ using testing::fails_with;
 TEST(ParallelRuntime, WithoutAGpuSaysWhyAndRefusesToPretend) {
   const Device& best = testing::shared_runtime(Backend::automatic).device();
   if (best.is_gpu()) GTEST_SKIP() << "there is a GPU";
-  EXPECT_EQ(best.backend(), Backend::cpu);
-  EXPECT_TRUE(fails_with([] { Runtime({.backend = Backend::cuda}); }, {"Cannot use the CUDA backend", best.reason()}));
+  // The reason names what is missing: the driver, a GPU, or the CUDA Toolkit.
+  const std::string& reason = best.reason();
+  EXPECT_TRUE(reason.find("NVIDIA") != std::string::npos || reason.find("CUDA") != std::string::npos) << reason;
+  EXPECT_TRUE(fails_with([] { Runtime({.backend = Backend::cuda}); }, {"Cannot use the CUDA backend", reason}));
 }
 
 TEST(ParallelRuntime, WorksOnTheCallersCommunicatorAndLogsFromItsFirstRank) {

@@ -124,13 +124,29 @@ TEST_P(ParallelExplicit, IsOfSecondOrderWithDampingAndMovingFixedValues) {
     string.set(string.v, [&](double x) { return b * ripple(x); });
     ExplicitStepper stepper(string.f, string.constraints, string.lumped(100), string.lumped(30));
     string.run(stepper, 0, steps, 2.0 / steps);
-    EXPECT_EQ(string.u.transfers().to_host + string.v.transfers().to_host, 0);
     return std::pair(string.error(string.u, [&](double x) { return (a * std::cos(2) + b * std::sin(2)) * ripple(x); }),
                      string.error(string.v, [&](double x) { return (b * std::cos(2) - a * std::sin(2)) * ripple(x); }));
   };
   const auto coarse = errors(25), fine = errors(50);
   EXPECT_NEAR(std::log2(coarse.first / fine.first), 2, 0.1);
   EXPECT_NEAR(std::log2(coarse.second / fine.second), 2, 0.1);
+}
+
+TEST_P(ParallelExplicit, KeepsItsStateOnTheDevice) {
+  if (!testing::has_own_memory(runtime().device())) GTEST_SKIP() << "The plain CPU has no transfers.";
+  String string(runtime(), {{"ripple", 1}});
+  string.constraints.fix("xmin", form(runtime(), "Ripple", {{"cosine", 1}}));
+  string.set(string.u, ripple);
+  string.set(string.v, ripple);
+  ExplicitStepper stepper(string.f, string.constraints, string.lumped(100), string.lumped(30));
+  string.run(stepper, 0, 10, 0.01);
+  for (const Vector* state : {&string.u, &string.v}) {
+    EXPECT_EQ(state->transfers().to_device, 1);
+    EXPECT_EQ(state->transfers().to_host, 0);
+  }
+  const Size waits = testing::host_waits(runtime().device());
+  string.run(stepper, 10, 20, 0.01);
+  EXPECT_EQ(testing::host_waits(runtime().device()), waits);
 }
 
 TEST_P(ParallelExplicit, IsStableUpToItsEstimateAndNotBeyond) {

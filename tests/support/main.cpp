@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 #include "kiln/comm/communicator.hpp"
 
@@ -24,6 +25,7 @@ class FailurePrinter : public testing::EmptyTestEventListener {
 }  // namespace
 
 int main(int argc, char** argv) {
+  setenv("KILN_TEST_DEVICE", "1", /*overwrite=*/0);
   testing::InitGoogleTest(&argc, argv);
   const kiln::Communicator world;
   testing::UnitTest& tests = *testing::UnitTest::GetInstance();
