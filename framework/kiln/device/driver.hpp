@@ -22,8 +22,8 @@ class Driver {
   virtual std::shared_ptr<void> allocate_pinned(Size bytes, const std::string& label) = 0;
   /// Told when an array's copy on one side goes out of date.
   virtual void mark_stale(void* /*data*/, Size /*bytes*/, Side /*side*/) {}
-  /// Runs a kernel that is host code, in its place in the queue. Not for GPUs.
-  virtual void queue_kernel(std::function<void()> kernel) { kernel(); }
+  /// Runs a kernel that is host code. The test device keeps it, to run at its place in the queue. Not for GPUs.
+  virtual void queue_kernel(std::function<void()> kernel) { kernel(); }  // NOLINT(performance-unnecessary-value-param)
   virtual void copy(void* target, const void* source, Size bytes) = 0;
   virtual void zero(void* target, Size bytes) = 0;
   virtual void synchronize() = 0;
