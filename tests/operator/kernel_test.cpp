@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 
 #include "kiln/core/system.hpp"
 #include "kiln/operators/diffusion.hpp"
