@@ -69,7 +69,8 @@ def test_a_stated_rate_counts_though_the_first_state_hides_it(kiln):
 
 
 def test_a_near_null_space_must_suit_the_field(kiln):
-    assert kiln.run(DECK, set={"qfunction.near_null_space": "constants", "boundaries.xmin.u": 3}).report["end"] == pytest.approx(3)
+    run = kiln.run(DECK, set={"qfunction.near_null_space": "constants", "boundaries.xmin.u": 3})
+    assert run.report["end"] == pytest.approx(3)
     message = kiln.run(DECK, set={"qfunction.near_null_space": "rigid", "qfunction.components": 2}, status=2).stderr
     assert "near_null_space" in message and "each direction" in message
 
