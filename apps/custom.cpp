@@ -122,7 +122,7 @@ void custom(Job& job) {
 
   Operator balance = volume_terms(job, space, u);
   Constraints fixed(space);
-  std::vector<std::string> keys{"u", "flux", "qfunction"};
+  std::vector<std::string> keys{"u", "flux", "qfunction", "side"};
   if (components > 1) keys.insert(keys.end(), names.begin(), names.end());
   for (const DeckValue& boundary : boundaries_of(job)) {
     if (const DeckValue form = boundary["qfunction"].only({"file", "crate", "name", "bake"})) {
@@ -132,9 +132,11 @@ void custom(Job& job) {
     }
     at_most_one_of(boundary, {"u", "flux"});
     fix_components(job, fixed, boundary, names);
-    if (const DeckValue flux = boundary["flux"]) {
-      balance += operators::load(space, for_components(scope, flux, names), job.on(boundary));
-    }
+    const std::vector<Expression> flux = for_components(scope.on_faces(), boundary["flux"], names);
+    // Beside a weak form, `side` may be one of its fields.
+    if (!boundary["qfunction"] || !boundary["side"])
+      check_side(job, boundary, flux, static_cast<bool>(boundary["qfunction"]));
+    if (boundary["flux"]) balance += operators::load(space, flux, job.on(boundary));
   }
 
   // Some mistakes in a template show only when it is used, and must not wait for the solve.

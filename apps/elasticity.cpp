@@ -68,25 +68,25 @@ void elasticity(Job& job) {
   names.resize(dimension);
   Scope scope = job.scope;
   for (int d = 0; d < dimension; ++d) scope = scope.with_field(names[d], dimension, d);
-  const auto force = [&](const DeckValue& value, const Over& over) {
-    return operators::load(space, by_component(scope, value, names), over);
-  };
 
   Body body{job, space};
   Operator balance = sum_over(materials_of(job), [&](const DeckValue& material) {
     const Over region = job.in(material.key());
     const Solid& solid = body.materials.emplace_back(material, solid_from(job, material)).second;
     const Operator stress = operators::elasticity(space, solid, region);
-    return material["body_force"] ? stress + force(material["body_force"], region) : stress;
+    const DeckValue force = material["body_force"];
+    return force ? stress + operators::load(space, by_component(scope, force, names), region) : stress;
   });
   Constraints fixed(space);
   std::vector<std::string> boundary_keys = names;
-  boundary_keys.insert(boundary_keys.end(), {"traction", "pressure"});
+  boundary_keys.insert(boundary_keys.end(), {"traction", "pressure", "side"});
   for (const DeckValue& boundary : boundaries_of(job)) {
     boundary.only(boundary_keys);
     for (int d = 0; d < dimension; ++d) fix(job, fixed, boundary, boundary[names[d]], d);
-    if (boundary["traction"]) balance += force(boundary["traction"], job.on(boundary));
-    if (boundary["pressure"]) balance += body.pressure(scope.expression(boundary["pressure"]), boundary);
+    const std::vector<Expression> traction = by_component(scope.on_faces(), boundary["traction"], names);
+    check_side(job, boundary, traction, static_cast<bool>(boundary["pressure"]));
+    if (boundary["traction"]) balance += operators::load(space, traction, job.on(boundary));
+    if (boundary["pressure"]) balance += body.pressure(scope.on_faces().expression(boundary["pressure"]), boundary);
   }
 
   const Vector u = initial_state(space, by_component(job.scope, job.deck["initial"], names));
@@ -96,6 +96,10 @@ void elasticity(Job& job) {
   Model model{space, Reports(job, scope.with(operators::stress_variables()), quantity),
               [&](std::vector<ResultField>& fields) { body.add_stresses(u, fields); }};
   solve(job, model.with_state("displacement", u, ResultField::Shape::vector), balance, fixed);
+  // The stress is finite at the quadrature points of any solution, but an element may still fold between them.
+  for (const auto& [material, solid] : body.materials) {
+    if (solid.model == Solid::Model::neo_hookean) warn_of_inverted_elements(job, space, u, material.key());
+  }
 }
 
 }  // namespace kiln::apps

@@ -53,14 +53,10 @@ double first_limit(const Job& job, solvers::ExplicitStepper& stepper, const Vect
   return limit;
 }
 
-void require_stable(double step, double limit) {
-  if (step <= limit) return;
-  throw SolveError("a step of {:.4g} has become unstable: the limit is now {:.4g}. Set a shorter time.step.", step,
-                   limit);
-}
-
 Steps stable_steps(const Job& job, double limit) {
-  const DeckValue time = job.deck["time"].only({"end", "step"});
+  const DeckValue time = job.deck["time"];
+  if (time["tolerance"]) time["tolerance"].fail("a wave's steps are explicit, and stability sets their length.");
+  time.only({"end", "step"});
   const double end = job.scope.positive(time["end"]);
   if (!time["step"]) return {time, end, end / std::max(1.0, std::ceil(end / (0.9 * limit)))};
   const double step = job.scope.positive(time["step"]);
@@ -94,14 +90,16 @@ void wave(Job& job) {
   std::optional<Vector> damping;
   std::set<std::pair<Index, int>> absorbing;
   for (const DeckValue& boundary : boundaries_of(job)) {
-    at_most_one_of(boundary.only({"u", "flux", "absorbing"}), {"u", "flux"});
+    at_most_one_of(boundary.only({"u", "flux", "absorbing", "side"}), {"u", "flux"});
     fix(job, fixed, boundary, boundary["u"]);
+    const Expression flux = scope.on_faces().expression(boundary["flux"].otherwise("0"));
+    const bool absorbs = boundary["absorbing"].otherwise("false").flag();
+    check_side(job, boundary, {flux}, absorbs);
     if (boundary["flux"]) {
-      const Expression flux = scope.expression(boundary["flux"]);
       if (flux.uses_solution()) in_stiffness.push_back(flux);
       force += operators::load(space, {flux}, job.on(boundary));
     }
-    if (!boundary["absorbing"].otherwise("false").flag()) continue;
+    if (!absorbs) continue;
     at_most_one_of(boundary, {"u", "absorbing"});
     require_absorbed_once(job, boundary, absorbing);
     add_absorption(job, space, boundary, damping);
@@ -118,11 +116,10 @@ void wave(Job& job) {
   const bool varies_in_time = std::ranges::any_of(in_stiffness, uses_time);
   const bool stiffness_varies = varies_in_time || std::ranges::any_of(in_stiffness, &Expression::uses_solution);
   const Steps steps = stable_steps(job, first_limit(job, stepper, u, varies_in_time));
-  // An estimate costs as much as fifty steps.
-  const Size check_every = std::max<Size>(5, steps.count / 50);
+  if (stiffness_varies) stepper.watch_stability();
+  model.reports.take_reactions_from(
+      fixed, [&](Vector& residual) { stepper.reactions(u, v, job.summary.time, steps.length, residual); });
   march(job, model.with_state("u", u).with_state("v", v), steps, [&](double from, double to) {
-    if (stiffness_varies && job.summary.steps > 0 && job.summary.steps % check_every == 0)
-      require_stable(to - from, stepper.stable_step(u, from));
     stepper.advance(u, v, from, to);
     return solvers::Result{};
   });

@@ -73,6 +73,20 @@ Scope Scope::with_field(const std::string& name, int dimension, std::optional<in
   return with(field);
 }
 
+Scope Scope::on_faces() const {
+  const auto is_variable = [&](const std::string& name) {
+    return std::ranges::count(variables, name, &Variable::name) > 0;
+  };
+  Scope wider = *this;
+  for (int d = 0; d < 3; ++d) {
+    const std::string axis{"xyz"[d]}, name = "normal_" + axis;
+    if (constants.contains(name) || is_variable(name)) continue;
+    if (is_variable(axis)) wider.variables.push_back({name, fmt::format("at.normal[{}]", d), Variable::Kind::normal});
+    if (!is_variable(axis)) wider.constants[name] = 0;
+  }
+  return wider;
+}
+
 Scope Scope::with_parameters(const DeckValue& parameters) const {
   Scope wider = *this;
   for (const DeckValue& parameter : parameters.entries()) {
@@ -89,7 +103,15 @@ Scope Scope::with_parameters(const DeckValue& parameters) const {
   return wider;
 }
 
-Expression Scope::parse(std::string_view text) const { return internal::parse_expression(text, *this); }
+Expression Scope::parse(std::string_view text) const {
+  const bool has_normal = std::ranges::count(variables, Variable::Kind::normal, &Variable::kind) > 0;
+  if (!has_normal && text.find("normal_") != std::string_view::npos &&
+      internal::parse_expression(text, on_faces()).uses(Variable::Kind::normal)) {
+    throw InputError(
+        "there is no face here, so there is no normal. Only loads on a boundary and reports over one have it.");
+  }
+  return internal::parse_expression(text, *this);
+}
 
 Expression Scope::expression(const DeckValue& value) const {
   const std::string text = value.text();

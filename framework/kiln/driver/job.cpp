@@ -4,6 +4,7 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/core/version.hpp"
+#include "kiln/driver/reporting/sides.hpp"
 #include "kiln/driver/run/mesh_from_deck.hpp"
 #include "kiln/driver/run/options.hpp"
 #include "kiln/driver/run/settings.hpp"
@@ -31,7 +32,7 @@ Job::Job(const Deck& its_deck, const internal::RunOptions& options)
       runtime(start_runtime(deck, options.runtime)),
       setup_(std::in_place, runtime.timers(), "setup"),
       degree(static_cast<int>(deck["degree"].integer(1, Space::max_degree))),
-      mesh(internal::mesh_from_deck(runtime, deck, degree)),
+      mesh(internal::with_sides(internal::mesh_from_deck(runtime, deck, degree), deck)),
       scope(Scope::of_points(dimension()).with_parameters(deck["parameters"])),
       quadrature(internal::quadrature_from(deck["quadrature"], degree, "gauss")),
       summary{.backend = to_string(runtime.device().backend()),
@@ -73,7 +74,11 @@ int Job::repeats(int wanted) const { return std::min(wanted, options_.limits.rep
 
 Over Job::on(const DeckValue& boundary, const std::string& region) const {
   boundary.blame([&] { mesh.boundary(boundary.key()); });
-  return {region, boundary.key(), quadrature};
+  // Outer faces have only one side, and there an app may have a use of its own for the key.
+  if (!boundary.is_map() || !boundary["side"] || !internal::lacks_side(mesh, boundary.key())) {
+    return {region, boundary.key(), quadrature};
+  }
+  return {region, internal::seen_from(mesh, boundary.key(), boundary["side"]), quadrature};
 }
 
 void Job::begin() {

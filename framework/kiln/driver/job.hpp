@@ -59,7 +59,8 @@ class Job {
 
   /// With the job's quadrature.
   Over in(const std::string& region) const { return {region, "", quadrature}; }
-  /// The boundary that an entry of the deck's `boundaries` names, which must be a group of faces.
+  /// The boundary that an entry of the deck's `boundaries` names, which must be a group of faces. On an inner
+  /// surface they are those of the entry's `side`, if it has one.
   Over on(const DeckValue& boundary, const std::string& region = "all") const;
 
   /// Ends the set-up, and makes the output folder. `solve` and `march` call it; an app that uses neither does,

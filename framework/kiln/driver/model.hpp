@@ -6,6 +6,7 @@
 #include "kiln/driver/job.hpp"
 #include "kiln/driver/reports.hpp"
 #include "kiln/io/results.hpp"
+#include "kiln/operator/stages.hpp"
 
 namespace kiln {
 
@@ -28,6 +29,8 @@ struct Model {
   /// Adds fields to a result file that follow from the state, such as stresses.
   std::function<void(std::vector<ResultField>& fields)> derive = [](std::vector<ResultField>&) {};
   std::vector<ResultField> state;
+  /// For implicit steps of an operator that reads them. They must outlive the solve.
+  Stages* stages = nullptr;
 };
 
 }  // namespace kiln

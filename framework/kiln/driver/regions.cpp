@@ -5,6 +5,7 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/deck/formulas.hpp"
+#include "kiln/driver/reporting/sides.hpp"
 #include "kiln/operator/sampling.hpp"
 
 namespace kiln {
@@ -82,6 +83,14 @@ void at_most_one_of(const DeckValue& boundary, const std::vector<std::string>& k
     if (boundary[key]) given.push_back(key);
   }
   if (given.size() > 1) boundary.fail("a boundary cannot have both '{}' and '{}'.", given[0], given[1]);
+}
+
+void check_side(const Job& job, const DeckValue& boundary, const std::vector<Expression>& loads, bool is_one_sided) {
+  if (boundary["side"]) {
+    internal::seen_from(job.mesh, boundary.key(), boundary["side"]);
+  } else if (is_one_sided || std::ranges::any_of(loads, internal::depends_on_side)) {
+    internal::warn_if_no_side(job.log(), job.mesh, job.on(boundary).boundary, boundary);
+  }
 }
 
 std::optional<Over> overlap(const Job& job, const DeckValue& material, Over over, const DeckValue& blamed) {

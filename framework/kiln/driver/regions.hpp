@@ -20,6 +20,11 @@ std::vector<DeckValue> boundaries_of(const Job& job);
 /// Refuses a boundary that has more than one of these keys.
 void at_most_one_of(const DeckValue& boundary, const std::vector<std::string>& keys);
 
+/// For an entry of `boundaries` that may have a `side`: refuses a wrong one. Warns if an inner surface has none, though
+/// one of the loads differs between its sides, or `is_one_sided` says that something else does.
+void check_side(const Job& job, const DeckValue& boundary, const std::vector<Expression>& loads,
+                bool is_one_sided = false);
+
 /// Where a material meets a region or boundary; nothing if it does not. `blamed` names the region.
 std::optional<Over> overlap(const Job& job, const DeckValue& material, Over over, const DeckValue& blamed);
 

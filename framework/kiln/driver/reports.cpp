@@ -5,51 +5,84 @@
 #include "kiln/core/text.hpp"
 #include "kiln/core/typography.hpp"
 #include "kiln/deck/formulas.hpp"
+#include "kiln/driver/reporting/line.hpp"
+#include "kiln/driver/reporting/reactions.hpp"
+#include "kiln/driver/reporting/sides.hpp"
 
 namespace kiln {
 namespace {
 
-const std::vector<std::string> kinds{"probe", "integral", "l2_norm", "min", "max"};
+const std::vector<std::string> kinds{"probe", "integral", "l2_norm", "min", "max", "reaction", "line"};
 
 std::string kind_of(const DeckValue& entry) {
   std::vector<std::string> keys = kinds;
-  keys.insert(keys.end(), {"at", "over", "expect", "within"});
+  keys.insert(keys.end(), {"at", "over", "side", "expect", "within", "from", "to", "points"});
   entry.only(keys);
   const auto is_given = [&](const std::string& kind) { return static_cast<bool>(entry[kind]); };
   if (std::ranges::count_if(kinds, is_given) != 1) entry.fail("expected exactly one of {}.", internal::join(kinds));
   if (entry["at"] && !entry["probe"]) entry["at"].fail("only a probe has a position.");
+  for (const char* key : {"from", "to", "points"}) {
+    if (entry[key] && !entry["line"]) entry[key].fail("only a line has this.");
+  }
+  for (const char* key : {"expect", "within"}) {
+    if (entry[key] && entry["line"]) entry[key].fail("a line has many values. To check one, add a probe.");
+  }
+  if (entry["side"] && entry["reaction"]) entry["side"].fail("a reaction acts on both sides together.");
   return *std::ranges::find_if(kinds, is_given);
 }
 
 // A name or number that is both a region and a boundary means the region.
-Over domain_of(const Job& job, const DeckValue& entry) {
-  const DeckValue over = entry["over"].otherwise("all");
+const Group& group_of(const Job& job, const DeckValue& over) {
   const std::string name = over.text();
   const auto is_region = [&](const Group& group) {
     const bool has_name = internal::plain_spelling(group.name) == internal::plain_spelling(name);
     return group.dimension == job.dimension() && (has_name || std::to_string(group.number) == name);
   };
-  if (name == "all" || std::ranges::any_of(job.mesh.groups(), is_region)) return job.in(name);
-  if (name == "all faces" && !entry["probe"]) return {"all", "all", job.quadrature};
-  if (over.blame([&] { return job.mesh.group(name).dimension; }) != job.dimension() - 1 || entry["probe"]) {
-    over.fail("'{}' is not a region{}.", name, entry["probe"] ? ", which a probe needs" : " or a group of faces");
+  if (name == "all" || std::ranges::any_of(job.mesh.groups(), is_region)) return job.mesh.region(name);
+  return *over.blame([&] { return name == "all faces" ? &job.mesh.boundary("all") : &job.mesh.group(name); });
+}
+
+Over domain_of(const Job& job, const DeckValue& entry, const std::string& kind) {
+  const DeckValue over = entry["over"].otherwise("all");
+  const std::string name = over.text();
+  const int dimension = group_of(job, over).dimension;
+  if (dimension == job.dimension()) {
+    if (entry["side"]) entry["side"].fail("only a group of faces has sides, and 'over' names a region.");
+    return job.in(name);
   }
-  return {"all", name, job.quadrature};
+  if (kind == "probe" || kind == "line") over.fail("'{}' is not a region, which a {} needs.", name, kind);
+  if (dimension != job.dimension() - 1) over.fail("'{}' is not a region or a group of faces.", name);
+  return {"all", internal::seen_from(job.mesh, name == "all faces" ? "all" : name, entry["side"]), job.quadrature};
 }
 
 }  // namespace
 
 Reports::Reports(const Job& job, const Scope& scope,
-                 const std::function<Quantity(const Expression&, const Over&, const DeckValue&)>& make) {
+                 const std::function<Quantity(const Expression&, const Over&, const DeckValue&)>& make)
+    : reactions_(std::make_shared<internal::Reactions>(job)) {
   for (const DeckValue& entry : job.deck["report"].entries()) {
     const std::string kind = kind_of(entry);
     if (entry.key() == "time") entry.fail("'time' is the first column of the history. Give the report another name.");
     const Report report(entry, scope);
-    const Expression expression = scope.expression(entry[kind]);
+    if (kind == "reaction") {
+      const std::size_t place = reactions_->add(entry, scope, group_of(job, entry["over"].otherwise("all")));
+      measurements_.push_back(
+          {report, [place](const Vector&, double, const std::vector<double>& reactions) { return reactions[place]; }});
+      continue;
+    }
+    const Over over = domain_of(job, entry, kind);
+    const Expression expression = (over.boundary.empty() ? scope : scope.on_faces()).expression(entry[kind]);
+    if (!over.boundary.empty() && internal::depends_on_side(expression)) {
+      internal::warn_if_no_side(job.log(), job.mesh, over.boundary, entry);
+    }
     const std::vector<double> point =
         kind == "probe" ? scope.numbers(entry["at"], job.dimension()) : std::vector<double>{};
-    const Quantity quantity = make(expression, domain_of(job, entry), entry);
-    const auto measure = [=](const Vector& u, double time) {
+    const Quantity quantity = make(expression, over, entry);
+    if (kind == "line") {
+      lines_.push_back(std::make_shared<internal::Line>(job, entry, quantity));
+      continue;
+    }
+    const auto measure = [=](const Vector& u, double time, const std::vector<double>& /*reactions*/) {
       if (kind == "probe") return entry["at"].blame([&] { return quantity.at(point, u, time); });
       if (kind == "integral") return quantity.integral(u, time);
       if (kind == "l2_norm") return quantity.l2_norm(u, time);
@@ -64,11 +97,16 @@ Reports::Reports(const Job& job, const Scope& scope, const Space& space, const s
         return Quantity(space, internal::value_qfunction(job.runtime, {expression}), over, known);
       }) {}
 
+void Reports::take_reactions_from(const Constraints& constraints, std::function<void(Vector&)> set_residual) {
+  reactions_->connect(constraints, std::move(set_residual));
+}
+
 std::vector<Report> Reports::evaluate(const Vector& u, double time) const {
+  const std::vector<double> reactions = reactions_->values();
   std::vector<Report> reports;
   for (const auto& [report, measure] : measurements_) {
     reports.push_back(report);
-    reports.back().value = measure(u, time);
+    reports.back().value = measure(u, time, reactions);
   }
   return reports;
 }

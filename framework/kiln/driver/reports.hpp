@@ -1,13 +1,20 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "kiln/driver/job.hpp"
+#include "kiln/operator/constraints.hpp"
 #include "kiln/operator/quantity.hpp"
 
 namespace kiln {
+
+namespace internal {
+class Line;
+class Reactions;
+}  // namespace internal
 
 /// The deck's `report` block. Everything here is collective.
 class Reports {
@@ -18,14 +25,26 @@ class Reports {
   /// For expressions that need only the solution, and perhaps a known field.
   Reports(const Job& job, const Scope& scope, const Space& space, const std::optional<Field>& known = {});
 
+  /// Makes `reaction` reports possible. `solve` calls it; an app with steps of its own does, before `march`.
+  /// `set_residual` gives the whole left side of the equations, rates included, at the model's present state.
+  void take_reactions_from(const Constraints& constraints, std::function<void(Vector& residual)> set_residual);
+
+  /// All but the lines, whose files `solve` and `march` write.
   std::vector<Report> evaluate(const Vector& u, double time) const;
+
+  /// Internal.
+  internal::Reactions& reactions() const { return *reactions_; }
+  /// Internal.
+  const std::vector<std::shared_ptr<const internal::Line>>& lines() const { return lines_; }
 
  private:
   struct Measurement {
     Report report;
-    std::function<double(const Vector&, double)> measure;
+    std::function<double(const Vector& u, double time, const std::vector<double>& reactions)> measure;
   };
   std::vector<Measurement> measurements_;
+  std::shared_ptr<internal::Reactions> reactions_;
+  std::vector<std::shared_ptr<const internal::Line>> lines_;
 };
 
 }  // namespace kiln

@@ -1,39 +1,72 @@
 #include "kiln/driver/solve.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "kiln/driver/run/recorder.hpp"
+#include "kiln/driver/stepping/implicit_steps.hpp"
 #include "kiln/driver/time_loop.hpp"
-#include "kiln/solvers/implicit_stepper.hpp"
 
 namespace kiln {
+namespace {
 
-void solve(Job& job, Model& model, const Operator& f, const Constraints& constraints) {
-  const solvers::Options options = job.solver_options(f.is_linear());
+void solve_steady(Job& job, Model& model, const Operator& f, const Constraints& constraints) {
   Vector& u = model.unknown();
-
-  if (const DeckValue time = job.deck["time"].only({"end", "step"})) {
-    const Steps steps(time, job.scope.positive(time["end"]), job.scope.positive(time["step"]));
-    solvers::ImplicitStepper stepper(f, constraints, options);
-    constraints.impose(u);
-    const auto advance = [&](double from, double to) {
-      // A step that differed in its last bit would be a new Jacobian.
-      const bool is_whole = std::abs(to - from - steps.length) < 1e-6 * steps.length;
-      return stepper.advance(u, from, is_whole ? steps.length : to - from);
-    };
-    march(job, model, steps, advance, &stepper.solver());
-    job.log().progress("  solved by {}", stepper.solver().method());
-    return;
-  }
-
-  solvers::Solver solver(f, constraints, options);
+  solvers::Solver solver(f, constraints, job.solver_options(f.is_linear()));
+  model.reports.take_reactions_from(constraints, [f, &u](Vector& residual) { f.apply(u, residual); });
   solver.prepare(u);
   internal::Recorder recorder(job, model);
   job.summary.solves = job.solving([&] { return solver.solve(u); });
   job.log().progress("  solved by {}", solver.method());
   recorder.report();
   recorder.write_fields();
+  recorder.write_lines();
   recorder.warn_of_strays();
+}
+
+void solve_in_time(Job& job, Model& model, const Operator& f, const Constraints& constraints) {
+  const DeckValue time = job.deck["time"].only({"end", "step", "tolerance", "max_step"});
+  if (time["max_step"] && !time["tolerance"]) time["max_step"].fail("without 'tolerance' all steps are of one length.");
+  const double end = job.scope.positive(time["end"]), length = job.scope.positive(time["step"]);
+  const solvers::Options options = job.solver_options(f.is_linear());
+  Vector& u = model.unknown();
+  solvers::ImplicitStepper stepper(f, constraints, options, model.stages);
+  constraints.impose(u);
+
+  // After a step, f has that step's rate. Before any, a very short step on the side finds the rate that fits the state.
+  std::optional<Vector> just_after;
+  model.reports.take_reactions_from(constraints, [&](Vector& residual) {
+    if (stepper.has_advanced()) return f.apply(u, residual);
+    if (!just_after) {
+      copy(u, just_after.emplace(like(u)));
+      solvers::ImplicitStepper(f, constraints, options, model.stages)
+          .advance(*just_after, job.summary.time, 1e-5 * std::min(length, end));
+    }
+    f.apply(*just_after, residual);
+  });
+
+  if (time["tolerance"]) {
+    internal::AdaptiveSteps steps(job, stepper, f.space(), u);
+    internal::march(job, model, steps, &stepper.solver());
+  } else {
+    internal::HalvingSteps halving(job.log(), stepper);
+    const auto advance = [&](double from, double to) {
+      // A step that differed in its last bit would be a new Jacobian.
+      const bool is_whole = std::abs(to - from - length) < 1e-6 * length;
+      return halving.advance(u, from, is_whole ? length : to - from);
+    };
+    march(job, model, Steps(time, end, length), advance, &stepper.solver());
+    halving.tell_count();
+  }
+  job.log().progress("  solved by {}", stepper.solver().method());
+  // The stepper ends here, but the app may still ask the model for its reports.
+  model.reports.take_reactions_from(constraints, [f, &u](Vector& residual) { f.apply(u, residual); });
+}
+
+}  // namespace
+
+void solve(Job& job, Model& model, const Operator& f, const Constraints& constraints) {
+  job.deck["time"] ? solve_in_time(job, model, f, constraints) : solve_steady(job, model, f, constraints);
 }
 
 }  // namespace kiln

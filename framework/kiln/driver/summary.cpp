@@ -7,11 +7,25 @@
 #include "kiln/core/version.hpp"
 
 namespace kiln {
+namespace {
+
+// Absolute, whether or not the deck gives it as a percentage.
+double tolerance(const DeckValue& within, const Scope& scope, double expected) {
+  const std::string text = within.text();
+  if (!text.ends_with('%')) return scope.number(within);
+  const std::optional<double> percent =
+      within.blame([&] { return scope.parse(text.substr(0, text.size() - 1)).constant(); });
+  if (!percent) within.fail("expected a constant, but '{}' varies.", text);
+  if (expected == 0) within.fail("a percentage of an expected 0 is 0. Give an absolute tolerance.");
+  return *percent / 100 * std::abs(expected);
+}
+
+}  // namespace
 
 Report::Report(const DeckValue& entry, const Scope& scope) : name(entry.key()), where(entry.where()) {
   if (!entry["expect"] && !entry["within"]) return;
   expect = scope.number(entry["expect"]);
-  within = scope.number(entry["within"]);
+  within = tolerance(entry["within"], scope, *expect);
   if (within < 0) entry["within"].fail("a tolerance cannot be negative.");
 }
 

@@ -22,7 +22,7 @@ struct Report {
   std::string where;  ///< In the deck.
   double value = 0;
   std::optional<double> expect;
-  double within = 0;
+  double within = 0;  ///< Absolute, also if the deck gives a percentage.
 
   /// A value that is not finite never passes, even if nothing is expected.
   bool passes() const;

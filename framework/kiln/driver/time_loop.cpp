@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kiln/driver/reporting/reactions.hpp"
 #include "kiln/driver/run/checkpointer.hpp"
 #include "kiln/driver/run/progress.hpp"
 #include "kiln/driver/run/recorder.hpp"
 #include "kiln/driver/run/run_deck.hpp"
 #include "kiln/driver/run/settings.hpp"
+#include "kiln/driver/stepping/schedule.hpp"
 
 namespace kiln {
 namespace {
@@ -16,40 +18,82 @@ using Advance = std::function<solvers::Result(double from, double to)>;
 
 bool has_finite_value(const Report& report) { return std::isfinite(report.value); }
 
+class EqualSteps : public internal::Schedule {
+ public:
+  EqualSteps(const Job& job, const Steps& steps, const Advance& advance)
+      : job_(job), steps_(steps), advance_(advance) {}
+
+  void start(Size step, double time, const Table& /*earlier*/) override {
+    steps_ = steps_.resumed(job_.deck["time"], step, time);
+  }
+  solvers::Result take(Size step, double& time) override {
+    const double to = steps_.time_after(step);
+    const solvers::Result solves = advance_(time, to);
+    time = to;
+    return solves;
+  }
+  std::optional<Size> count() const override { return steps_.count; }
+  double end() const override { return steps_.end; }
+  Table table() const override { return {}; }
+
+ private:
+  const Job& job_;
+  Steps steps_;
+  const Advance& advance_;
+};
+
 class TimeLoop {
  public:
-  TimeLoop(Job& job, Model& model, const Steps& steps, solvers::Solver* solver)
+  TimeLoop(Job& job, Model& model, internal::Schedule& steps, solvers::Solver* solver)
       : job_(job),
         model_(model),
         checkpointer_(job, model, solver),
         step_(job.summary.steps),
-        steps_(steps.resumed(job.deck["time"], step_, job.summary.time)),
+        steps_(resumed(steps)),
         recorder_(job, model, checkpointer_.earlier()) {
     checkpointer_.clear();
   }
 
-  void run(const Advance& advance) {
+  void run() {
     record();
-    internal::Progress progress(job_.log(), steps_, step_);
+    internal::Progress progress(job_.log(), steps_, step_, job_.summary.time);
     while (!is_last()) {
       try {
-        take_step(advance);
+        take_step();
         const std::optional<std::string> reason = is_last() ? std::nullopt : checkpointer_.reason_to_stop();
         const bool saves = reason || checkpoint_is_due();
         if (saves || fields_are_due() || step_ == 1) require_finite();
         record();
         if (!std::ranges::all_of(job_.summary.reports, has_finite_value)) require_finite();
-        progress.after(step_, job_.summary.solves);
+        progress.after(step_, job_.summary.time, job_.summary.solves);
         if (saves) save(reason);
       } catch (const SolveError& error) {
-        throw SolveError("Step {} of {}: {}", step_, steps_.count, error.what());
+        throw SolveError("Step {}: {}", step_name(), error.what());
       }
     }
+    recorder_.write_lines();
     recorder_.warn_of_strays();
   }
 
  private:
-  bool is_last() const { return step_ == steps_.count || step_ == job_.options().limits.last_step; }
+  // Hands the steps and the reactions what the checkpoint has kept for them.
+  internal::Schedule& resumed(internal::Schedule& steps) const {
+    const auto kept = [&](const std::string& name) {
+      return checkpointer_.earlier().contains(name) ? checkpointer_.earlier().at(name) : Table{};
+    };
+    steps.start(step_, job_.summary.time, kept("step_control"));
+    model_.reports.reactions().resume(kept("reactions"));
+    return steps;
+  }
+
+  std::string step_name() const {
+    return steps_.count() ? fmt::format("{} of {}", step_, *steps_.count()) : std::to_string(step_);
+  }
+
+  bool is_last() const {
+    const bool is_at_end = steps_.count() ? step_ == steps_.count() : job_.summary.time == steps_.end();
+    return is_at_end || step_ == job_.options().limits.last_step;
+  }
   bool is_due(Size every) const { return is_last() || (every > 0 && step_ % every == 0); }
   bool fields_are_due() const { return is_due(job_.output_settings().every); }
   bool report_is_due() const { return is_due(job_.output_settings().report_every); }
@@ -58,12 +102,10 @@ class TimeLoop {
            is_due(job_.output_settings().checkpoint_every);
   }
 
-  void take_step(const Advance& advance) {
+  void take_step() {
     const auto region = job_.runtime.time("solve");
-    const double end = steps_.time_after(++step_);
-    job_.summary.solves += advance(job_.summary.time, end);
+    job_.summary.solves += steps_.take(++step_, job_.summary.time);
     job_.summary.steps = step_;
-    job_.summary.time = end;
     // Between outputs nothing waits for the device.
     if (fields_are_due() || checkpoint_is_due() || (report_is_due() && !job_.summary.reports.empty())) {
       job_.runtime.device().synchronize();
@@ -81,17 +123,21 @@ class TimeLoop {
   }
 
   void save(const std::optional<std::string>& reason_to_stop) {
-    const std::filesystem::path file = checkpointer_.write(recorder_.tables());
+    std::map<std::string, Table> tables = recorder_.tables();
+    if (Table control = steps_.table(); !control.names.empty()) tables["step_control"] = std::move(control);
+    if (Table values = model_.reports.reactions().table(); !values.names.empty())
+      tables["reactions"] = std::move(values);
+    const std::filesystem::path file = checkpointer_.write(std::move(tables));
     if (!reason_to_stop) return;
-    throw internal::Stopped("{} ended the run after step {} of {}. --restart continues it from '{}'.", *reason_to_stop,
-                            step_, steps_.count, file.string());
+    throw internal::Stopped("{} ended the run after step {}. --restart continues it from '{}'.", *reason_to_stop,
+                            step_name(), file.string());
   }
 
   Job& job_;
   Model& model_;
   internal::Checkpointer checkpointer_;
   Size step_;  // The steps done, or the one under way.
-  Steps steps_;
+  internal::Schedule& steps_;
   internal::Recorder recorder_;
 };
 
@@ -99,7 +145,12 @@ class TimeLoop {
 
 void march(Job& job, Model& model, const Steps& steps, const Advance& advance, solvers::Solver* solver) {
   job.log().progress("  time      {} steps of {:.6g}, to {:.6g}", steps.count, steps.length, steps.end);
-  TimeLoop(job, model, steps, solver).run(advance);
+  EqualSteps schedule(job, steps, advance);
+  internal::march(job, model, schedule, solver);
+}
+
+void internal::march(Job& job, Model& model, Schedule& steps, solvers::Solver* solver) {
+  TimeLoop(job, model, steps, solver).run();
 }
 
 }  // namespace kiln

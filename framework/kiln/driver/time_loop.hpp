@@ -14,4 +14,12 @@ namespace kiln {
 void march(Job& job, Model& model, const Steps& steps,
            const std::function<solvers::Result(double from, double to)>& advance, solvers::Solver* solver = nullptr);
 
+namespace internal {
+
+class Schedule;
+
+/// The same for steps of any lengths.
+void march(Job& job, Model& model, Schedule& steps, solvers::Solver* solver);
+
+}  // namespace internal
 }  // namespace kiln

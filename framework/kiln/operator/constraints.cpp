@@ -113,6 +113,14 @@ Constraints Constraints::on(const Space& other) const {
   return result;
 }
 
+std::vector<std::string> Constraints::groups(int component) const {
+  std::vector<std::string> names;
+  for (const State::Fixed& fixed : state_->rules) {
+    if (fixed.rule.component == component || fixed.rule.component == all_components) names.push_back(fixed.rule.group);
+  }
+  return names;
+}
+
 const Space& Constraints::space() const { return state_->space; }
 std::span<const Index> Constraints::fixed() const { return state_->entries; }
 GlobalIndex Constraints::global_count() const { return state_->global_count; }

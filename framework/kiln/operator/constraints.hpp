@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "kiln/operator/qfunction.hpp"
 #include "kiln/space/space.hpp"
@@ -36,6 +37,8 @@ class Constraints {
   std::span<const Index> fixed() const;
   /// The number of fixed unknowns on all ranks.
   GlobalIndex global_count() const;
+  /// Internal: the groups on which a component is fixed.
+  std::vector<std::string> groups(int component) const;
 
  private:
   struct State;

@@ -1,5 +1,7 @@
 #include "kiln/solvers/explicit_stepper.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -67,6 +69,61 @@ void ExplicitStepper::advance(Vector& u, Vector& v, double time, double end) {
   constraints_.impose(v, end + step);
   for_each(runtime, fixed_.size(), kernel::ListedSlopes{2 * step, in(fixed_), in(force_), inout(v)});
   force_is_for_ = {in(u), u.version(), end};
+  if (is_watched_) advance_disturbance(u, step);
+}
+
+void ExplicitStepper::advance_disturbance(const Vector& u, double step) {
+  if (!disturbance_) {
+    const Space& space = f_.space();
+    disturbance_.emplace(f_.jacobian(u, {.constraints = constraints_, .tangent = Tangent::recomputed}), space.vector(),
+                         space.vector(), space.vector(), space.vector());
+    copy(mass_, disturbance_->inverse_mass);
+    invert(disturbance_->inverse_mass);
+    copy(internal::random_vector(constraints_), disturbance_->value);
+  }
+  auto& [stiffness, inverse_mass, value, change, work] = *disturbance_;
+  if (!f_.is_linear()) stiffness.linearize_at(u);
+  multiply(mass_, value, work);
+  const double size = dot(value, work);
+  if (size == 0) return;  // All unknowns are fixed.
+  stiffness.apply(value, work);
+  // Rayleigh's quotient is never above the square of the highest frequency, so this raises no false alarm.
+  const double frequency = std::sqrt(std::max(dot(value, work) / size, 0.0));
+  if (step * frequency > 2) {
+    throw SolveError("a step of {:.4g} has become unstable: the limit is now below {:.4g}. Set a shorter time.step.",
+                     step, 2 / frequency);
+  }
+  // It is kept at unit size, since a stable one may also grow for ever.
+  const double factor = 1 / std::sqrt(size);
+  multiply(inverse_mass, work, work);
+  axpby(-step * step * factor, work, factor, change);
+  axpby(1, change, factor, value);
+}
+
+void ExplicitStepper::reactions(const Vector& u, const Vector& v, double time, double step, Vector& result) {
+  // A forward difference of second order, since fixed values need not be defined before time 0.
+  constexpr std::array weights{-5.0, 4.0, -1.0};
+  const double interval = step / 64;
+  Vector now = like(u), later = like(u);
+  copy(u, now);
+  constraints_.impose(now, time);
+  result.zero();
+  for (int k = 0; k < std::ssize(weights); ++k) {
+    copy(now, later);
+    constraints_.impose(later, time + (k + 1) * interval);
+    axpby(-1, now, 1, later);
+    axpby(weights[k] / (interval * interval), later, 1, result);
+  }
+  multiply(mass_, result, result);
+  if (damping_) {
+    multiply(*damping_, v, later);
+    axpby(1, later, 1, result);
+  }
+  f_.set_time(time);
+  f_.apply_add(u, result);
+  copy(result, later);
+  constraints_.fill(later);
+  axpby(-1, later, 1, result);
 }
 
 void ExplicitStepper::add_force(Vector& u, double time) {

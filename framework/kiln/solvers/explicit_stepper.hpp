@@ -24,7 +24,22 @@ class ExplicitStepper {
   void advance(Vector& u, Vector& v, double time, double end);
   void forget() { force_is_for_.reset(); }
 
+  /// For a stiffness that changes: from now on a step that has become unstable is a SolveError. Each step then also
+  /// advances a random disturbance, in which unstable modes show long before they do in u. That costs a second apply,
+  /// and waits for the device.
+  void watch_stability() { is_watched_ = true; }
+
+  /// M u'' + C u' + F(u, t) at the fixed unknowns, which is what holds them, and zero elsewhere. Their acceleration is
+  /// found from their values over a small part of `step`.
+  void reactions(const Vector& u, const Vector& v, double time, double step, Vector& result);
+
  private:
+  struct Disturbance {
+    Jacobian stiffness;
+    Vector inverse_mass, value, change, work;
+  };
+
+  void advance_disturbance(const Vector& u, double step);
   void add_force(Vector& u, double time);
   const double* damping_values() const;
 
@@ -33,6 +48,8 @@ class ExplicitStepper {
   Vector mass_, force_;
   std::optional<Vector> damping_;
   Array<Index> fixed_;
+  bool is_watched_ = false;
+  std::optional<Disturbance> disturbance_;
   std::optional<std::tuple<const double*, Size, double>> force_is_for_;  ///< u's values, its version and the time.
 };
 

@@ -7,28 +7,38 @@
 
 namespace kiln::solvers {
 
-ImplicitStepper::ImplicitStepper(const Operator& f, const Constraints& constraints, const Options& options)
+ImplicitStepper::ImplicitStepper(const Operator& f, const Constraints& constraints, const Options& options,
+                                 Stages* stages)
     : f_(f),
       stage_(f.space().vector("stage")),
       history_(f.space().vector("history")),
-      solver_(f, constraints, options) {
+      solver_(f, constraints, options),
+      stages_(stages) {
   solver_.options().progress = false;
+  solver_.options().has_kinks = stages != nullptr;
 }
 
 // Both stages have the rate (U - known) / (gamma step), and so one Jacobian. The second is the result.
 Result ImplicitStepper::advance(Vector& u, double time, double step) {
   if (!(step > 0 && std::isfinite(step))) throw InputError("A time step must be positive and finite, but is {}.", step);
   constexpr double gamma = 1 - 1 / std::numbers::sqrt2, carried = (1 - gamma) / gamma;
+  static_assert(carried - Stages::carried < 1e-14 && Stages::carried - carried < 1e-14);
   const double shift = 1 / (gamma * step);
   try {
     copy(u, stage_);
     axpby(-shift, u, 0, history_);
     f_.set_rate(shift, history_);
+    if (stages_ != nullptr) {
+      copy(u, stages_->start);
+      copy(u, stages_->first);
+    }
     Result result = solver_.solve(stage_, time + gamma * step);
 
     combine(-shift * (1 - carried), u, -shift * carried, stage_, history_);
+    if (stages_ != nullptr) copy(stage_, stages_->first);
     result += solver_.solve(stage_, time + step);
     copy(stage_, u);
+    has_advanced_ = true;
     return result;
   } catch (const SolveError& error) {
     throw SolveError("In the step from t = {:g} to {:g}: {}", time, time + step, error.what());

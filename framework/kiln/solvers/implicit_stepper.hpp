@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kiln/operator/stages.hpp"
 #include "kiln/solvers/solver.hpp"
 
 namespace kiln::solvers {
@@ -8,11 +9,16 @@ namespace kiln::solvers {
 /// A step depends on nothing but its arguments, so a run can be resumed from u and the time. Everything is collective.
 class ImplicitStepper {
  public:
-  /// It sets the operator's time and rate. Its solves log no progress.
-  ImplicitStepper(const Operator& f, const Constraints& constraints, const Options& options = {});
+  /// It sets the operator's time and rate. Its solves log no progress. If the operator reads `stages`, it keeps them
+  /// up to date; they must outlive it.
+  ImplicitStepper(const Operator& f, const Constraints& constraints, const Options& options = {},
+                  Stages* stages = nullptr);
 
   /// From `time` to time + step. A SolveError names the step's times, and leaves u as it was.
   Result advance(Vector& u, double time, double step);
+
+  /// Internal: whether any step has been taken.
+  bool has_advanced() const { return has_advanced_; }
 
   const Solver& solver() const { return solver_; }
   Solver& solver() { return solver_; }
@@ -21,6 +27,8 @@ class ImplicitStepper {
   Operator f_;
   Vector stage_, history_;
   Solver solver_;
+  Stages* stages_;
+  bool has_advanced_ = false;
 };
 
 }  // namespace kiln::solvers

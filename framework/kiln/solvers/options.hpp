@@ -34,6 +34,8 @@ struct Options {
   /// Makes a preconditioner of your own for the solver's Jacobian, which has the constraints. `preconditioner` must
   /// then be left automatic.
   std::function<std::unique_ptr<PreconditionerBase>(const Jacobian&)> make_preconditioner = {};
+  /// Internal: F rises with u, but its slope may jump by any factor, as that of an enthalpy does.
+  bool has_kinks = false;
 };
 
 struct Result {

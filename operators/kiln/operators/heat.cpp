@@ -13,4 +13,22 @@ Operator heat(const Space& space, const Conductor& material, const Over& over) {
   return {space, form, over};
 }
 
+Operator stored_heat(const Space& space, const Expression& enthalpy, const Stages& stages, const Over& over) {
+  using enum Variable::Kind;
+  if (!enthalpy.uses(value) || enthalpy.uses(time) || enthalpy.uses(gradient)) {
+    throw InputError("an enthalpy must depend on the temperature, and otherwise only on position.");
+  }
+  const QFunction form = Formulas()
+                             .term("enthalpy", {enthalpy})
+                             .term("carried", {Stages::carried})
+                             .weak_form(space.runtime(), "kiln/qfunctions/stored_heat.hpp", "StoredHeat<Formulas>");
+  const std::vector<Field> inputs{Field::coordinates(),
+                                  Field::measure(),
+                                  {Field::Kind::clock},
+                                  Field::value(space),
+                                  Field::value(space, stages.start),
+                                  Field::value(space, stages.first)};
+  return {form, inputs, {Field::value(space)}, over};
+}
+
 }  // namespace kiln::operators

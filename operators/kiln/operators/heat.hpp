@@ -2,6 +2,7 @@
 
 #include "kiln/deck/expression.hpp"
 #include "kiln/operator/operator.hpp"
+#include "kiln/operator/stages.hpp"
 
 namespace kiln::operators {
 
@@ -12,5 +13,9 @@ struct Conductor {
 
 /// capacity T' - div(conductivity grad T) - source. Collective.
 Operator heat(const Space& space, const Conductor& material, const Over& over = {});
+
+/// The rate of an enthalpy per volume, which is an expression in position and the temperature. The stepper must be
+/// given the same stages, and then conserves it. Collective.
+Operator stored_heat(const Space& space, const Expression& enthalpy, const Stages& stages, const Over& over = {});
 
 }  // namespace kiln::operators

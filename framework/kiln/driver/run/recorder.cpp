@@ -1,5 +1,6 @@
 #include "kiln/driver/run/recorder.hpp"
 
+#include "kiln/driver/reporting/line.hpp"
 #include "kiln/driver/run/options.hpp"
 #include "kiln/driver/run/settings.hpp"
 
@@ -11,7 +12,9 @@ Recorder::Recorder(Job& job, Model& model, std::map<std::string, Table> earlier)
     : job_(job), model_(model), series_(job.runtime.communicator(), job.output, earlier["series"]) {
   std::vector<std::string> columns{"time"};
   for (const Report& report : model.reports.evaluate(model.unknown(), 0)) columns.push_back(report.name);
+  for (const auto& line : model.reports.lines()) line->check(model.unknown());
   job.begin();
+  for (const auto& line : model.reports.lines()) line->remove_file();
   history_.emplace(job.runtime.communicator(), job.output / "history.csv", earlier["history"].with_columns(columns));
 }
 
@@ -40,6 +43,10 @@ void Recorder::write_fields() {
   summary.result = is_series ? series_.path(summary.steps) : job_.output / final_name;
   writer_->write(summary.result, fields, summary.time);
   if (is_series) series_.add(summary.steps, summary.time);
+}
+
+void Recorder::write_lines() const {
+  for (const auto& line : model_.reports.lines()) line->write(model_.unknown());
 }
 
 void Recorder::warn_of_strays() const {

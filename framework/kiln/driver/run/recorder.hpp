@@ -21,6 +21,8 @@ class Recorder {
   void report();
   /// Does nothing if the deck asks for no fields.
   void write_fields();
+  /// Of the final state.
+  void write_lines() const;
   /// At the end, says if the folder holds result files of an earlier run, which could be taken for this one's.
   void warn_of_strays() const;
 

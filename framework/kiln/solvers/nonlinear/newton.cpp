@@ -39,8 +39,9 @@ void Newton::solve(Vector& u, double time) {
   for (double done = 0, increment = 1; done < 1;) {
     load_ = std::min(1.0, done + increment);
     if (increment < 1 && equations_.options.progress) u.runtime().log().progress("  load {:g}", load_);
+    const bool is_reached = equations_.options.has_kinks && reach(u, done, Search::bisection);
     // The residual may well rise for a step or two, as when a slender body turns, and a line search would then crawl.
-    if (reach(u, done, Search::full_steps) || reach(u, done, Search::backtracking)) {
+    if (is_reached || reach(u, done, Search::full_steps) || reach(u, done, Search::backtracking)) {
       copy(u, reached_);
       done = load_;
       increment *= 1.5;
@@ -110,15 +111,17 @@ bool Newton::iterate(Vector& u, Search search) {
     }
     if (norm <= enough || equations_.is_solved(norm, previous, u)) return true;
     constexpr int patience = 4;
-    if (since_best == patience) return give_up("the residual grew.");
-    if (iteration == options.max_newton_iterations)
+    if (since_best == patience && search != Search::bisection) return give_up("the residual grew.");
+    // Each point that crosses a kink may take an iteration of its own.
+    if (iteration / (search == Search::bisection ? 8 : 1) == options.max_newton_iterations)
       return give_up(fmt::format("{} iterations were not enough.", iteration));
 
     LinearSolver& linear = equations_.linearize(u);
     const double balanced = equations_.balance(norm);
     if (balanced < norm && equations_.is_solved(balanced, infinity, u)) return true;
     if (!find_step(linear, balanced, forcing)) return false;
-    previous = std::exchange(norm, take_step(u, search == Search::backtracking ? norm : infinity));
+    previous = std::exchange(
+        norm, search == Search::bisection ? bisect(u) : take_step(u, search == Search::backtracking ? norm : infinity));
     if (!std::isfinite(norm)) return give_up("no step along Newton's direction lowered the residual.");
 
     forcing = next_forcing(norm, previous);
@@ -161,6 +164,25 @@ double Newton::take_step(Vector& u, double norm_to_beat) {
     axpby(-length, step_, 1, u);
   }
   return infinity;
+}
+
+// Goes along the step to where the residual is about orthogonal to it. If F is the gradient of a convex energy, that is
+// the energy's least value, which bisection finds however narrow the range in which F is steep. Returns the norm there.
+double Newton::bisect(Vector& u) {
+  constexpr int most_halvings = 60;
+  const double first_slope = dot(step_, right_side_);
+  Vector& start = right_side_;
+  copy(u, start);
+  double short_of = 0, beyond = 1, length = 1;
+  for (int halvings = 0;; ++halvings) {
+    combine(1, start, length, step_, u);
+    const double norm = evaluate(u), slope = dot(step_, equations_.residual) / first_slope;
+    // Ending just past the least value puts the point that met a kink on its steep side, where the next step sees it.
+    const bool is_near = slope > -0.5 && (slope <= 0 || halvings == 0);
+    if (is_near || !(first_slope > 0) || halvings == most_halvings) return norm;
+    (slope > 0 ? short_of : beyond) = length;
+    length = (short_of + beyond) / 2;
+  }
 }
 
 double Newton::evaluate(const Vector& u) {

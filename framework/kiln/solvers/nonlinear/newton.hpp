@@ -18,7 +18,7 @@ class Newton {
   void solve(Vector& u, double time);
 
  private:
-  enum class Search { full_steps, backtracking };
+  enum class Search { full_steps, backtracking, bisection };
 
   bool prepare(Vector& u);
   bool reach(Vector& u, double from, Search search);
@@ -26,6 +26,7 @@ class Newton {
   bool iterate(Vector& u, Search search);
   bool find_step(LinearSolver& linear, double norm, double forcing);
   double take_step(Vector& u, double norm_to_beat);
+  double bisect(Vector& u);
   double evaluate(const Vector& u);
   bool give_up(std::string reason);
 

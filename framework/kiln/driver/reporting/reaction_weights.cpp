@@ -1,0 +1,191 @@
+#include "kiln/driver/reporting/reaction_weights.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "kiln/basis/quadrature.hpp"
+#include "kiln/driver/reporting/element_shape.hpp"
+#include "kiln/mesh/topology/lattice.hpp"
+#include "kiln/mesh/topology/numbering.hpp"
+
+namespace kiln::internal {
+namespace {
+
+using Faces = std::set<std::pair<Index, int>>;  // Elements and their entities.
+using Marks = std::vector<double>;              // [node]: 1 or 0.
+
+Faces faces_in(const Group& group) {
+  Faces faces;
+  for (const auto [element, entity] : group.parts) faces.emplace(element, entity);
+  return faces;
+}
+
+// Those in the group, and the rest.
+std::pair<Faces, Faces> split(const Faces& faces, const Group& group) {
+  const Faces members = faces_in(group);
+  std::pair<Faces, Faces> parts;
+  for (const auto& face : faces) (members.contains(face) ? parts.first : parts.second).insert(face);
+  return parts;
+}
+
+void mark(const Space& space, const Group& group, Marks& marks) {
+  for (const Index node : nodes_on(space.mesh(), space.degree(), space.numbering(), group)) marks[node] = 1;
+}
+
+Marks marks_of(const Space& space, const Faces& faces) {
+  Group group{.dimension = space.dimension() - 1};
+  for (const auto& [element, entity] : faces) group.parts.push_back({element, entity});
+  Marks marks(space.nodes());
+  mark(space, group, marks);
+  return marks;
+}
+
+// The nodes at which some group of the mesh ends, among the fixed faces.
+Marks junctions(const Space& space, const Faces& fixed) {
+  Marks is_junction(space.nodes());
+  const auto add_rim = [&](const Group& group) {
+    const auto [in, out] = split(fixed, group);
+    if (!space.runtime().communicator().any(!in.empty())) return;
+    const Marks inside = marks_of(space, in), outside = marks_of(space, out);
+    for (Index i = 0; i < space.nodes(); ++i) is_junction[i] = std::max(is_junction[i], inside[i] * outside[i]);
+  };
+  add_rim(space.mesh().boundary("all"));
+  for (const Group& group : space.mesh().groups()) {
+    if (group.dimension == space.dimension() - 1) add_rim(group);
+  }
+  return is_junction;
+}
+
+struct FaceNode {
+  GlobalIndex face, node;
+  double area;  // What the node stands for on this face.
+  bool is_junction, face_is_wanted;
+};
+
+// [face][node], on all ranks and in an order that no partition changes: the fixed faces that touch a junction, and
+// their neighbours, which complete the areas of the first ones' nodes.
+std::vector<FaceNode> near_junctions(const Space& space, const Faces& fixed, const Faces& wanted) {
+  const Communicator& ranks = space.runtime().communicator();
+  const Numbering& numbering = space.numbering();
+  const Lattice lattice(space.dimension(), space.degree());
+  const auto number = [&](Index element, int node) {
+    return numbering.element_nodes[Size{element} * lattice.size() + node];
+  };
+  const auto with_ghosts = [&](Marks marks) {
+    append_ghost_values(ranks, numbering.halo, 1, marks);
+    return marks;
+  };
+  const auto touching = [&](const Marks& marks) {
+    Faces faces;
+    for (const auto& face : fixed) {
+      const auto is_marked = [&](int node) { return marks[number(face.first, node)] != 0; };
+      if (std::ranges::any_of(lattice.closure(face.second), is_marked)) faces.insert(face);
+    }
+    return faces;
+  };
+  const Marks is_junction = with_ghosts(junctions(space, fixed));
+  const Quadrature rule = Quadrature::lobatto(space.degree() + 1);
+  ElementShape shape(space);
+  std::vector<FaceNode> nodes;
+  for (const auto& [element, entity] : touching(with_ghosts(marks_of(space, touching(is_junction))))) {
+    shape.load(element);
+    const std::vector<int> axes = axes_of(entity);
+    for (const int node : lattice.closure(entity)) {
+      double area = shape.area_ratio(node, axes);
+      for (const int axis : axes) area *= rule.weights[digits(node, rule.size())[axis]];
+      nodes.push_back({space.mesh().element_ids()[element] * entity_count(3) + entity,
+                       numbering.global_ids[number(element, node)], area, is_junction[number(element, node)] != 0,
+                       wanted.contains({element, entity})});
+    }
+  }
+  nodes = ranks.all_gather(nodes);
+  std::ranges::stable_sort(nodes, {}, &FaceNode::face);
+  return nodes;
+}
+
+// The rows and columns of a face's nodes that hold no junction. Junctions lie on the face's rim.
+std::array<std::set<int>, 2> clear_lines(std::span<const FaceNode> face, int columns) {
+  const int rows = static_cast<int>(face.size()) / columns;
+  std::array<std::set<int>, 2> clear;
+  for (int k = 0; k < std::ssize(face); ++k) {
+    if (face[k].is_junction) continue;
+    clear[0].insert(k % columns);
+    clear[1].insert(k / columns);
+  }
+  // What is left is a junction at a lone corner.
+  for (int k = 0; k < columns * rows; ++k) {
+    if (face[k].is_junction && clear[1].contains(k / columns)) clear[0].erase(k % columns);
+  }
+  return clear;
+}
+
+// Lagrange's polynomial on some of the points, which is 1 at `one`.
+double lagrange(const std::vector<double>& points, const std::set<int>& used, int one, int at) {
+  double value = 1;
+  for (const int k : used) value *= k == one ? 1 : (points[at] - points[k]) / (points[one] - points[k]);
+  return value;
+}
+
+// What to add to a weight of 1 at each node of the wanted faces.
+std::map<GlobalIndex, double> corrections(const Space& space, const std::vector<FaceNode>& nodes) {
+  std::map<GlobalIndex, double> area, wanted_area, change;
+  for (const FaceNode& at : nodes) {
+    area[at.node] += at.area;
+    wanted_area[at.node] += at.face_is_wanted ? at.area : 0;
+  }
+  const int columns = space.degree() + 1;
+  const std::size_t per_face = power(columns, space.dimension() - 1);
+  const std::vector<double> points = Basis::lobatto(space.degree()).nodes();
+  for (std::size_t first = 0; first < nodes.size(); first += per_face) {
+    const std::span face = std::span(nodes).subspan(first, per_face);
+    const auto clear = clear_lines(face, columns);
+    for (int k = 0; k < std::ssize(face); ++k) {
+      const FaceNode& at = face[k];
+      if (!at.is_junction || wanted_area[at.node] == 0) continue;
+      const double share = wanted_area[at.node] / area[at.node];
+      change[at.node] = share - 1;
+      for (const int row : clear[1]) {
+        for (const int column : clear[0]) {
+          const GlobalIndex source = face[row * columns + column].node;
+          change[source] += ((at.face_is_wanted ? 1 : 0) - share) * at.area / area[source] *
+                            lagrange(points, clear[0], column, k % columns) *
+                            lagrange(points, clear[1], row, k / columns);
+        }
+      }
+    }
+  }
+  return change;
+}
+
+}  // namespace
+
+Vector reaction_weights(const Constraints& constraints, int component, const Group& over) {
+  const Space& space = constraints.space();
+  const int of_faces = space.dimension() - 1;
+  Faces fixed;
+  Marks is_fixed_otherwise(space.nodes()), is_on_group(space.nodes());
+  for (const std::string& name : constraints.groups(component)) {
+    const Group& group = space.mesh().group(name);
+    group.dimension == of_faces ? fixed.merge(faces_in(group)) : mark(space, group, is_fixed_otherwise);
+  }
+  mark(space, over, is_on_group);
+  const Marks is_on_fixed_face = marks_of(space, fixed);
+
+  Marks weights = is_on_group;
+  std::map<GlobalIndex, double> changes;
+  if (over.dimension == of_faces) {
+    const Faces wanted = split(fixed, over).first;
+    weights = marks_of(space, wanted);
+    if (of_faces > 0) changes = corrections(space, near_junctions(space, fixed, wanted));
+  }
+  Vector all = space.vector("reaction weights");
+  const std::span<double> mine = all.modify().subspan(Size{component} * space.nodes(), space.nodes());
+  for (Index i = 0; i < space.nodes(); ++i) {
+    mine[i] = is_on_fixed_face[i] != 0 ? weights[i] : is_on_group[i] * is_fixed_otherwise[i];
+    if (const auto change = changes.find(space.node_ids()[i]); change != changes.end()) mine[i] += change->second;
+  }
+  return all;
+}
+
+}  // namespace kiln::internal

@@ -1,0 +1,68 @@
+#include "kiln/driver/reporting/reactions.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kiln/core/text.hpp"
+#include "kiln/driver/reporting/reaction_weights.hpp"
+
+namespace kiln::internal {
+
+std::size_t Reactions::add(const DeckValue& entry, const Scope& scope, const Group& over) {
+  std::vector<std::string> names;
+  for (const Variable& variable : scope.variables) {
+    if (variable.kind == Variable::Kind::value) names.push_back(variable.name);
+  }
+  const std::string name = entry["reaction"].text();
+  if (std::ranges::count(names, name) == 0) {
+    entry["reaction"].fail("'{}' is not a field that can be fixed. {}", name, suggest(name, names));
+  }
+  const std::string& code = std::ranges::find(scope.variables, name, &Variable::name)->code;
+  const std::size_t bracket = code.find('[');
+  reactions_.push_back({entry, bracket == std::string::npos ? 0 : std::stoi(code.substr(bracket + 1)), &over});
+  return reactions_.size() - 1;
+}
+
+void Reactions::connect(const Constraints& constraints, std::function<void(Vector&)> set_residual) {
+  for (auto& [entry, component, over, weights] : reactions_) {
+    weights = reaction_weights(constraints, component, *over);
+    if (norm(*weights) == 0) {
+      entry.fail("'{}' is not fixed on '{}', so there is no reaction. For a flux or a load, report its integral.",
+                 entry["reaction"].text(), name_of(*over));
+    }
+  }
+  if (!reactions_.empty()) residual_ = constraints.space().vector("reactions");
+  set_residual_ = std::move(set_residual);
+}
+
+std::vector<double> Reactions::values() {
+  if (reactions_.empty() || job_.summary.steps == resumed_step_) return resumed_values_;
+  if (!residual_) reactions_.front().entry.fail("this app gives Kiln no residual, so it has no reactions.");
+  set_residual_(*residual_);
+  std::vector<double> sums;
+  sums.reserve(reactions_.size());
+  for (const Reaction& reaction : reactions_) sums.push_back(dot(*reaction.weights, *residual_));
+  return sums;
+}
+
+// They say what is measured, since the deck of a restart may give a report's name another meaning.
+std::vector<std::string> Reactions::names() const {
+  std::vector<std::string> all;
+  all.reserve(reactions_.size());
+  for (const Reaction& reaction : reactions_) {
+    const Group& over = *reaction.over;
+    all.push_back(fmt::format("component {} on {}D group {}", reaction.component, over.dimension, name_of(over)));
+  }
+  return all;
+}
+
+Table Reactions::table() { return {names(), values()}; }
+
+void Reactions::resume(const Table& earlier) {
+  std::vector<double> kept = earlier.with_columns(names()).values;
+  if (kept.empty() || std::ranges::any_of(kept, [](double value) { return std::isnan(value); })) return;
+  resumed_values_ = std::move(kept);
+  resumed_step_ = job_.summary.steps;
+}
+
+}  // namespace kiln::internal

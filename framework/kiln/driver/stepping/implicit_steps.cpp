@@ -1,0 +1,156 @@
+#include "kiln/driver/stepping/implicit_steps.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "kiln/core/text.hpp"
+
+namespace kiln::internal {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+double tolerance_from(const Job& job, const DeckValue& value) {
+  const double tolerance = job.scope.number(value);
+  if (tolerance < 1e-12 || tolerance >= 1) value.fail("expected a number from 1e-12 to below 1.");
+  return tolerance;
+}
+
+}  // namespace
+
+solvers::Result HalvingSteps::advance(Vector& u, double time, double length) {
+  // The step is counted in its shortest parts, so that they add up exactly.
+  constexpr int parts = 1024;
+  solvers::Result solves;
+  std::string first_failure;
+  for (int done = 0, next = parts; done < parts;) {
+    try {
+      solves += stepper_.advance(u, time + length * done / parts, length * next / parts);
+      done += next;
+      if (done % (2 * next) == 0) next *= 2;
+    } catch (const SolveError& error) {
+      if (first_failure.empty()) first_failure = error.what();
+      if (next == 1) {
+        throw SolveError("{} Shorter steps failed too, down to {:.3g} at t = {:g}.", first_failure, length / parts,
+                         time + length * done / parts);
+      }
+      next /= 2;
+    }
+  }
+  if (!first_failure.empty() && halved_++ == 0) {
+    log_.notice("a step failed, and was retried in shorter parts, which succeeded. {}", first_failure);
+  }
+  return solves;
+}
+
+void HalvingSteps::tell_count() const {
+  if (halved_ > 1) log_.notice("{} steps in all were retried in shorter parts.", format_count(halved_));
+}
+
+AdaptiveSteps::AdaptiveSteps(const Job& job, solvers::ImplicitStepper& stepper, const Space& space, Vector& u)
+    : job_(job),
+      stepper_(stepper),
+      u_(u),
+      whole_(like(u, "whole step")),
+      halves_(like(u, "half steps")),
+      end_(job.scope.positive(job.deck["time"]["end"])),
+      tolerance_(tolerance_from(job, job.deck["time"]["tolerance"])),
+      next_(job.scope.positive(job.deck["time"]["step"])),
+      // While nothing happens steps would grow without limit, and pass over whatever comes later.
+      longest_(job.deck["time"]["max_step"] ? job.scope.positive(job.deck["time"]["max_step"])
+                                            : std::max(next_, end_ / 20)),
+      ranges_(space.components(), {infinity, -infinity}) {}
+
+void AdaptiveSteps::start(Size /*step*/, double time, const Table& earlier) {
+  if (time > end_) job_.deck["time"]["end"].fail("the checkpoint is already past this, at time {}.", time);
+  const std::vector<double> kept = earlier.with_columns(table().names).values;
+  for (std::size_t c = 0; 3 * c < kept.size() && c < ranges_.size(); ++c) {
+    next_ = kept[3 * c];
+    ranges_[c] = {kept[3 * c + 1], kept[3 * c + 2]};
+  }
+  widen(ranges_, u_);
+  job_.log().progress("  time      steps from {:.6g} under a tolerance of {:g}, to {:.6g}", std::min(next_, longest_),
+                      tolerance_, end_);
+}
+
+Table AdaptiveSteps::table() const {
+  Table rows{{"next_step", "lowest", "highest"}, {}};
+  for (const auto [lowest, highest] : ranges_) rows.values.insert(rows.values.end(), {next_, lowest, highest});
+  return rows;
+}
+
+void AdaptiveSteps::widen(Ranges& ranges, const Vector& values) const {
+  const Communicator& ranks = job_.runtime.communicator();
+  const std::size_t nodes = values.size() / ranges.size();
+  for (std::size_t c = 0; c < ranges.size(); ++c) {
+    Range range = ranges[c];
+    for (const double value : values.read().subspan(c * nodes, nodes)) {
+      range = {std::min(range.lowest, value), std::max(range.highest, value)};
+    }
+    ranges[c] = {ranks.min(range.lowest), ranks.max(range.highest)};
+  }
+}
+
+double AdaptiveSteps::attempt(double time, double length, Ranges& ranges, solvers::Result& solves) {
+  copy(u_, whole_);
+  copy(u_, halves_);
+  solves += stepper_.advance(whole_, time, length);
+  solves += stepper_.advance(halves_, time, length / 2);
+  solves += stepper_.advance(halves_, time + length / 2, length / 2);
+  widen(ranges, halves_);
+
+  axpby(-1, halves_, 1, whole_);
+  Ranges errors(ranges.size(), {0, 0});
+  widen(errors, whole_);
+  double worst = 0;
+  for (std::size_t c = 0; c < ranges.size(); ++c) {
+    const auto [lowest, highest] = ranges[c];
+    const double round_off = 1e-13 * std::max(-lowest, highest), error = std::max(-errors[c].lowest, errors[c].highest);
+    if (error > 0) worst = std::max(worst, error / (tolerance_ * (highest - lowest) + round_off));
+  }
+  return worst;
+}
+
+solvers::Result AdaptiveSteps::take(Size /*step*/, double& time) {
+  constexpr double safety = 0.9, most_change = 4;
+  constexpr int most_failures = 10, most_attempts = 60;
+  solvers::Result solves;
+  // Rejected attempts count too: a component that starts from rest has no range but what they show.
+  Ranges ranges = ranges_;
+  for (int attempts = 0, failures = 0;; ++attempts) {
+    const double wanted = std::min(next_, longest_);
+    if (wanted <= 1e-13 * time || attempts == most_attempts) {
+      throw SolveError(
+          "at t = {:g} steps have shrunk to {:.3g}, and still fail or miss time.tolerance. The solution may blow up "
+          "there, or the tolerance be tighter than the solves.",
+          time, wanted);
+    }
+    // Rounding must not leave a sliver of a last step.
+    const bool is_last = end_ - time <= wanted * (1 + 1e-6);
+    const double length = is_last ? end_ - time : wanted;
+    double error = 0;
+    try {
+      error = attempt(time, length, ranges, solves);
+    } catch (const SolveError& failure) {
+      if (++failures == most_failures) throw SolveError("{} Longer steps failed too.", failure.what());
+      if (!std::exchange(has_told_of_failure_, true)) {
+        job_.log().notice("a step failed, and is retried shorter, as any later ones will be. {}", failure.what());
+      }
+      next_ = length / most_change;
+      continue;
+    }
+    // The error of one step goes with the cube of its length.
+    const double change = error == 0 ? most_change : safety / std::cbrt(error);
+    next_ = length * std::clamp(change, 1 / most_change, attempts == 0 ? most_change : 1);
+    if (error > 1) continue;
+    if (is_last) next_ = std::max(next_, wanted);
+    copy(halves_, u_);
+    widen(ranges_, u_);
+    time = is_last ? end_ : time + length;
+    return solves;
+  }
+}
+
+}  // namespace kiln::internal

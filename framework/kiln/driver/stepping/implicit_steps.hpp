@@ -1,0 +1,61 @@
+// Implicit steps that shorten themselves. Everything here is collective.
+#pragma once
+
+#include <vector>
+
+#include "kiln/driver/job.hpp"
+#include "kiln/driver/stepping/schedule.hpp"
+#include "kiln/solvers/implicit_stepper.hpp"
+
+namespace kiln::internal {
+
+/// Takes a step whose solve fails as two halves, and those likewise. So the deck's steps still end where they should.
+class HalvingSteps {
+ public:
+  HalvingSteps(Log log, solvers::ImplicitStepper& stepper) : log_(std::move(log)), stepper_(stepper) {}
+
+  solvers::Result advance(Vector& u, double time, double length);
+  /// At the end of the run.
+  void tell_count() const;
+
+ private:
+  Log log_;
+  solvers::ImplicitStepper& stepper_;
+  Size halved_ = 0;
+};
+
+/// Steps that choose their length under the deck's `time.tolerance`.
+///
+/// Each is taken whole and as two halves, which are kept, and the difference stands for the error. Unlike an embedded
+/// formula, that also holds for stiff modes, and for unknowns that have no rate. Each component is measured against the
+/// range of its own values so far, which no change of units or of origin alters.
+class AdaptiveSteps : public Schedule {
+ public:
+  AdaptiveSteps(const Job& job, solvers::ImplicitStepper& stepper, const Space& space, Vector& u);
+
+  void start(Size step, double time, const Table& earlier) override;
+  solvers::Result take(Size step, double& time) override;
+  std::optional<Size> count() const override { return {}; }
+  double end() const override { return end_; }
+  Table table() const override;
+
+ private:
+  struct Range {
+    double lowest, highest;
+  };
+  /// [component]
+  using Ranges = std::vector<Range>;
+
+  void widen(Ranges& ranges, const Vector& values) const;
+  /// Sets both results, and returns their difference over what is allowed.
+  double attempt(double time, double length, Ranges& ranges, solvers::Result& solves);
+
+  const Job& job_;
+  solvers::ImplicitStepper& stepper_;
+  Vector &u_, whole_, halves_;
+  double end_, tolerance_, next_, longest_;
+  Ranges ranges_;
+  bool has_told_of_failure_ = false;
+};
+
+}  // namespace kiln::internal

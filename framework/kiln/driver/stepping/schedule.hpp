@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "kiln/io/history.hpp"
+#include "kiln/solvers/options.hpp"
+
+namespace kiln::internal {
+
+/// A time loop's steps: how each is taken, and where it ends. Everything here is collective.
+class Schedule {
+ public:
+  Schedule() = default;
+  Schedule(const Schedule&) = delete;
+  Schedule& operator=(const Schedule&) = delete;
+  virtual ~Schedule() = default;
+
+  /// Called once, before any step, with the table() of the checkpoint if there is one.
+  virtual void start(Size step, double time, const Table& earlier) = 0;
+  /// Takes the step with this number, and moves the time to its end.
+  virtual solvers::Result take(Size step, double& time) = 0;
+
+  /// Nothing if it is not known beforehand.
+  virtual std::optional<Size> count() const = 0;
+  virtual double end() const = 0;
+  /// What a restart needs to go on with the same steps, besides the step and the time.
+  virtual Table table() const = 0;
+};
+
+}  // namespace kiln::internal

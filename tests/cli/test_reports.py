@@ -1,0 +1,149 @@
+"""Reactions, normals, sides, lines and relative tolerances."""
+
+import math
+
+import pytest
+from harness import ROOT, read_csv
+
+DECKS = ROOT / "tests/cli/data/checks"
+
+# T = 300 + 1e7 x y in a foil of 2 by 1 mm, so the flux varies along each side and jumps at each corner.
+FOIL = """app: heat
+mesh: {box: {elements: [3, 2], upper: [0.002, 0.001]}}
+degree: 2
+materials: {all: {conductivity: 40}}
+boundaries: {all: {temperature: 300 + 1e7 * x * y}}
+report:
+  left: {reaction: T, over: xmin}
+  right: {reaction: T, over: xmax}
+  bottom: {reaction: T, over: ymin}
+  top: {reaction: T, over: ymax}
+"""
+
+# T = 300 + 5 t + 5e5 x^2 exactly. No heat crosses xmin, where the rate term cancels the rest of the residual.
+WARMING = """app: heat
+mesh: {box: {elements: [3, 2], upper: [0.002, 0.001]}}
+degree: 2
+materials: {all: {conductivity: 20, capacity: 4e6}}
+boundaries: {xmin: {temperature: 300 + 5 * t + 5e5 * x^2}, xmax: {temperature: 300 + 5 * t + 5e5 * x^2}}
+initial: 300 + 5e5 * x^2
+time: {end: 0.4, step: 0.1}
+checkpoint: {every: 2}
+report:
+  left: {reaction: T, over: xmin}
+  right: {reaction: T, over: xmax}
+"""
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+@pytest.mark.parametrize("deck", ["reaction", "inner-circle"])
+def test_decks_meet_their_exact_values(on_backend, deck, ranks):
+    run = on_backend.run(DECKS / f"{deck}.yaml", ranks=ranks)
+    assert run.summary["expectations"] and "warning" not in run.stderr
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_groups_that_meet_get_their_own_reactions(on_backend, ranks):
+    exact = {"left": -200, "right": 200, "bottom": -800, "top": 800}
+    assert on_backend.run(FOIL, ranks=ranks).report == pytest.approx(exact, rel=1e-6)
+
+
+def test_groups_that_meet_along_edges(kiln):
+    brick = {"mesh.box": "{elements: [2, 2, 2], upper: [0.002, 0.001, 0.5]}", "report.end": "{reaction: T, over: zmax}"}
+    exact = {"left": -100, "right": 100, "bottom": -400, "top": 400, "end": 0}
+    assert kiln.run(FOIL, set=brick, ranks=3).report == pytest.approx(exact, abs=1e-3)
+
+
+def test_reactions_add_up_to_the_source(kiln):
+    report = kiln.run(FOIL, set={"materials.all.source": 1e9, "report.whole": "{reaction: T}"}).report
+    assert report.pop("whole") == pytest.approx(-2000, rel=1e-7)
+    assert sum(report.values()) == pytest.approx(-2000, rel=1e-7)
+
+
+def test_transient_reactions_include_the_rate_from_time_zero(on_backend):
+    history = on_backend.run(WARMING).history
+    assert [float(row["right"]) for row in history] == pytest.approx([40] * 5, abs=1e-4)
+    assert [float(row["left"]) for row in history] == pytest.approx([0] * 5, abs=1e-4)
+
+
+def test_reactions_keep_their_bits_across_a_restart(kiln):
+    deck = WARMING.replace("initial: 300 + 5e5", "initial: 300 + 1e5") + "reproducible: true\n"
+    whole = kiln.run(deck, output="whole")
+    kiln.run(deck, set={"time.end": 0.2})
+    assert kiln.run(deck, "--restart", ranks=3).history == whole.history
+    assert kiln.run(deck, "--restart").report == whole.report  # With no step left to take.
+
+
+def test_a_wave_reaction_includes_inertia(on_backend):
+    deck = """{app: wave, mesh: {box: {elements: [2]}}, degree: 6, materials: {all: {speed: 1}},
+      boundaries: {all: {u: sin(x) * cos(t)}}, initial: {u: sin(x)}, time: {end: 1, step: 0.001},
+      output: {report_every: 250}, report: {pull: {reaction: u, over: xmax}}}"""
+    history = on_backend.run(deck).history
+    exact = [math.cos(1) * math.cos(k / 4) for k in range(5)]
+    assert [float(row["pull"]) for row in history] == pytest.approx(exact, abs=1e-5)
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_load_on_an_inner_surface_has_the_normal_of_its_side(kiln, ranks):
+    # The core's normal is (x, y), so 2 pi enters along the ring.
+    ring = {"boundaries.ring": "{flux: x * normal_x + y * normal_y, side: core}", "report": "{out: {reaction: T}}"}
+    report = kiln.run(DECKS / "inner-circle.yaml", set=ring, ranks=ranks).report
+    assert report["out"] == pytest.approx(-3 * math.pi, rel=1e-3)
+
+
+def test_an_inner_surface_without_a_side_gets_a_warning(kiln):
+    sideless = {"report.from_shell": "{integral: T_x * normal_x + T_y * normal_y, over: ring}"}
+    stderr = kiln.run(DECKS / "inner-circle.yaml", set=sideless).stderr
+    assert "report.from_shell: 'ring' is an inner surface" in stderr
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_line_is_written(on_backend, ranks):
+    line = "{'=T, K': {line: T, from: [0, 0], to: [0.002, 0.001], points: 5}}"
+    rows = read_csv(on_backend.run(FOIL, set={"report": line}, ranks=ranks).output / "=T, K.csv")
+    assert list(rows[0]) == ["distance", "x", "y", "'=T, K"]
+    assert float(rows[-1]["distance"]) == pytest.approx(math.hypot(0.002, 0.001))
+    assert [float(row["'=T, K"]) for row in rows] == pytest.approx([300 + 20 * (k / 4) ** 2 for k in range(5)])
+
+
+def test_a_tolerance_may_be_relative(kiln):
+    near = {"report.left.expect": -200.1, "report.left.within": "0.1%"}
+    assert kiln.run(FOIL, set=near).summary["expectations"]["left"]["within"] == pytest.approx(0.2001)
+    assert "report.left" in kiln.run(FOIL, set={**near, "report.left.expect": -200.3}, status=1).stderr
+
+
+def test_a_parameter_hides_a_normal(kiln):
+    hidden = {"parameters": "{normal_x: 7}", "report": "{a: {max: normal_x}, b: {max: normal_x, over: xmin}}"}
+    assert kiln.run(FOIL, set=hidden).report == {"a": 7, "b": 7}
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "cause"),
+    [
+        ("report.r", "{reaction: T, over: ring}", "'T' is not fixed on 'ring'"),
+        ("report.r", "{reaction: T_x, over: out}", "report.r.reaction"),
+        ("report.r", "{integral: normal_x}", "no face here"),
+        ("boundaries.out.temperature", "normal_y", "no face here"),
+        ("report.r", "{integral: T, over: out, side: core}", "'core' does not touch"),
+        ("report.r", "{integral: T, over: ring, side: all}", "lies on both sides"),
+        ("boundaries.ring", "{flux: 1, side: cor}", "no region 'cor'"),
+        ("report.r", "{integral: T, expect: 0, within: 1%}", "absolute tolerance"),
+        ("report", "{../up: {line: T, from: [0, 0], to: [1, 0]}}", "that of its file"),
+        ("report.History", "{line: T, from: [0, 0], to: [1, 0]}", "the run's own file"),
+        ("report", "{r: {line: T, from: [0, 0], to: [3, 0]}}", "outside the mesh"),
+    ],
+)
+def test_mistakes_are_refused_before_anything_is_written(kiln, key, value, cause):
+    run = kiln.run(DECKS / "inner-circle.yaml", set={key: value}, status=2, ranks=2)
+    assert cause in run.stderr and not run.output.exists()
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_inverted_elements_are_named(on_backend, ranks):
+    run = on_backend.run(DECKS / "half-turn.yaml", ranks=ranks)
+    assert run.report["least_J"] < 0
+    assert "are inverted" in run.stderr and f"det F = {run.report['least_J']:.3g}" in run.stderr
+
+
+def test_a_sound_twist_gets_no_warning(kiln):
+    assert "inverted" not in kiln.run(DECKS / "half-turn.yaml", set={"parameters.a": 0.5}).stderr
