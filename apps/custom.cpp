@@ -143,7 +143,10 @@ void custom(Job& job) {
   Vector residual = like(u);
   block.blame([&] { balance.apply(u, residual); });
   Model model{space, Reports(job, scope, space)};
-  solve(job, model.with_state("u", u), balance, fixed);
+  // Only a displacement has rigid motions.
+  const bool is_vector = block["near_null_space"].otherwise("constants").text() == "rigid";
+  solve(job, model.with_state("u", u, is_vector ? ResultField::Shape::related : ResultField::Shape::plain), balance,
+        fixed);
 }
 
 }  // namespace kiln::apps

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <tuple>
 
 #include "kiln/core/error.hpp"
 #include "kiln/io/hdf5/hdf5.hpp"
@@ -28,48 +29,81 @@ struct ResultFile {
     points = shape.rows;
     for (const std::string& field : reader.members("VTKHDF/PointData")) {
       widths[field] = reader.shape("VTKHDF/PointData/" + field).width;
+      if (reader.has("Kiln/Components")) is_related[field] = reader.text("Kiln/Components", field) == "related";
     }
+    time = reader.real("Kiln", "time");
   }
 
   std::string name;
   Hdf5Reader reader;
   GlobalIndex points = 0;
-  std::map<std::string, int> widths;  // By field.
+  double time = 0;
+  std::map<std::string, int> widths;       // By field.
+  std::map<std::string, bool> is_related;  // Likewise. Files of the first release do not say.
 };
+
+// A component whose magnitude is at most this share of its field's is judged on the whole field's scale.
+double shared_below(const ResultFile& a, const ResultFile& b, const std::string& field) {
+  constexpr double always = 1, round_off = 1e-13;
+  // The first release solved for all components together, and by default only to this share of the largest.
+  constexpr double unresolved = 1e-10;
+  const bool a_says = a.is_related.contains(field), b_says = b.is_related.contains(field);
+  if ((a_says && a.is_related.at(field)) || (b_says && b.is_related.at(field))) return always;
+  if (a_says && b_says) return round_off;
+  // Its vectors have 3 columns and its tensors 9, but "u" holds the unknowns of a user's own physics.
+  const int width = a.widths.at(field);
+  return !a_says && !b_says && field != "u" && (width == 3 || width == 9) ? always : unresolved;
+}
 
 struct LargestDifference {
   double difference = -1, first = 0, second = 0;
-  Size entry = 0;
+  Size point = 0;
 
   // NaN counts as larger than any number.
   bool is_exceeded_by(double other) const { return !std::isnan(difference) && !(other <= difference); }
 };
 
+// Orders the components of a field by how badly they miss.
+auto severity(const FieldDifference& found) {
+  const double excess = found.largest == 0 ? 0 : found.largest / found.allowed;
+  return std::tuple(std::isnan(found.largest), !found.passed(), std::isnan(excess) ? INFINITY : excess, found.largest);
+}
+
 FieldDifference compare_table(const Communicator& ranks, const ResultFile& a, const ResultFile& b,
-                              const std::string& table, int width, const Tolerance& tolerance) {
+                              const std::string& table, int width, const Tolerance& tolerance, double shared_below) {
   const Slab slab = Slab::of(ranks, a.points);
-  LargestDifference mine, worst;
-  double scale = 0;
+  std::vector<LargestDifference> mine(width), worst(width);
+  std::vector<double> scales(width);
   ranks.agree([&] {
     const std::vector<double> first = a.reader.read(table, slab), second = b.reader.read(table, slab);
     for (Size i = 0; i < std::ssize(first); ++i) {
+      const Size c = i % width;
       const double difference = std::abs(first[i] - second[i]);
-      if (std::isfinite(difference)) scale = std::max({scale, std::abs(first[i]), std::abs(second[i])});
-      if (mine.is_exceeded_by(difference)) mine = {difference, first[i], second[i], slab.first * width + i};
+      if (std::isfinite(difference)) scales[c] = std::max({scales[c], std::abs(first[i]), std::abs(second[i])});
+      if (mine[c].is_exceeded_by(difference)) mine[c] = {difference, first[i], second[i], slab.first + i / width};
     }
   });
-  for (const LargestDifference& theirs : ranks.all_gather(std::vector{mine})) {
-    if (worst.is_exceeded_by(theirs.difference)) worst = theirs;
+  const std::vector<LargestDifference> all = ranks.all_gather(mine);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (worst[i % width].is_exceeded_by(all[i].difference)) worst[i % width] = all[i];
   }
-  FieldDifference result{.name = table.substr(table.rfind('/') + 1),
-                         .largest = worst.difference,
-                         .allowed = tolerance.absolute + tolerance.relative * ranks.max(scale),
-                         .first = worst.first,
-                         .second = worst.second,
-                         .component = static_cast<int>(worst.entry % width),
-                         .components = width};
+  ranks.reduce<double>(scales, MPI_MAX);
+  const double whole = std::ranges::max(scales);
+  FieldDifference result;
+  for (int c = 0; c < width; ++c) {
+    const double scale = scales[c] <= shared_below * whole ? whole : scales[c];
+    const FieldDifference found{.name = table.substr(table.rfind('/') + 1),
+                                .largest = worst[c].difference,
+                                .allowed = tolerance.absolute + tolerance.relative * scale,
+                                .first = worst[c].first,
+                                .second = worst[c].second,
+                                .component = c,
+                                .components = width};
+    if (c == 0 || severity(found) > severity(result)) result = found;
+  }
   ranks.agree([&] {
-    std::ranges::copy(a.reader.read(points_table, {a.points, worst.entry / width, 1}), result.position.begin());
+    std::ranges::copy(a.reader.read(points_table, {a.points, worst[result.component].point, 1}),
+                      result.position.begin());
   });
   return result;
 }
@@ -98,18 +132,22 @@ Comparison compare_results(const Communicator& ranks, const std::filesystem::pat
   }
   // Another machine may round positions otherwise.
   constexpr Tolerance round_off{.relative = 1e-12};
-  if (const FieldDifference points = compare_table(ranks, *a, *b, points_table, 3, round_off); !points.passed()) {
+  if (const FieldDifference points = compare_table(ranks, *a, *b, points_table, 3, round_off, 1); !points.passed()) {
     return {.mismatches = {"The meshes differ. " + points.description()}};
   }
 
   Comparison result;
+  if (std::abs(a->time - b->time) > 1e-12 * std::max(std::abs(a->time), std::abs(b->time))) {
+    result.remark = fmt::format("The times differ: '{}' is at {} and '{}' at {}.", a->name, a->time, b->name, b->time);
+  }
   for (const auto& [name, width] : a->widths) {
     if (!b->widths.contains(name)) {
       result.mismatches.push_back(fmt::format("{}: only in '{}'", name, a->name));
     } else if (b->widths[name] != width) {
       result.mismatches.push_back(fmt::format("{}: {} components against {}", name, width, b->widths[name]));
     } else {
-      result.fields.push_back(compare_table(ranks, *a, *b, "VTKHDF/PointData/" + name, width, tolerance));
+      result.fields.push_back(
+          compare_table(ranks, *a, *b, "VTKHDF/PointData/" + name, width, tolerance, shared_below(*a, *b, name)));
     }
   }
   for (const auto& [name, width] : b->widths) {

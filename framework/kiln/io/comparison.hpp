@@ -10,12 +10,13 @@
 
 namespace kiln {
 
-/// Two values agree if they differ by at most absolute + relative * the field's largest magnitude in either file.
+/// Two values agree if they differ by at most absolute + relative * the largest magnitude in either file: of the whole
+/// field if its components are related, as a vector's are, and else of their component.
 struct Tolerance {
   double relative = 1e-8, absolute = 0;
 };
 
-/// Where a field differs most. A value that is not finite counts as the largest difference.
+/// Where a field differs most, for what is allowed. A value that is not finite counts as the largest difference.
 struct FieldDifference {
   std::string name;
   double largest = 0, allowed = 0;
@@ -31,6 +32,7 @@ struct FieldDifference {
 struct Comparison {
   std::vector<FieldDifference> fields;
   std::vector<std::string> mismatches;  ///< What could not be compared: another mesh, a field in one file only.
+  std::string remark;                   ///< Names the files' times, if they differ. That alone fails nothing.
 
   bool passed() const;
 };

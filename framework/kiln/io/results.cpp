@@ -27,8 +27,9 @@ Columns columns_of(const ResultField& field, const Space& space) {
     columns.width = 9;
     for (int c = 0; c < dimension * dimension; ++c) columns.of_component.push_back(c / dimension * 3 + c % dimension);
   } else {
-    if (field.shape == ResultField::Shape::plain) columns.width = static_cast<int>(components);
-    columns.of_component.resize(field.shape == ResultField::Shape::plain ? components : dimension);
+    const bool is_vector = field.shape == ResultField::Shape::vector;
+    if (!is_vector) columns.width = static_cast<int>(components);
+    columns.of_component.resize(is_vector ? dimension : components);
     std::iota(columns.of_component.begin(), columns.of_component.end(), 0);
   }
   if (ranks.any(components == 0 || field.values.size() != std::ssize(columns.of_component) * space.nodes())) {
@@ -90,7 +91,7 @@ void ResultWriter::write(const std::filesystem::path& path, const std::vector<Re
     samples.push_back(grid.sample(field.values, columns.of_component, columns.width));
     tables.push_back({"VTKHDF/PointData/" + field.name, grid.points(), columns.width, samples.back()});
   }
-  const std::vector<internal::Hdf5Attribute> attributes{
+  std::vector<internal::Hdf5Attribute> attributes{
       {"VTKHDF", "Version", std::vector<Size>{1, 0}},
       {"VTKHDF", "Type", "UnstructuredGrid"},
       {"Kiln", "format", format},
@@ -100,6 +101,10 @@ void ResultWriter::write(const std::filesystem::path& path, const std::vector<Re
       {"Kiln", "dimension", Size{space.dimension()}},
       {"Kiln", "degree", Size{space.degree()}},
   };
+  for (const ResultField& field : fields) {
+    attributes.push_back(
+        {"Kiln/Components", field.name, field.shape == ResultField::Shape::plain ? "separate" : "related"});
+  }
   write_hdf5(ranks, path, attributes, tables);
 }
 

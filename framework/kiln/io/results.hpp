@@ -12,9 +12,10 @@ namespace kiln {
 /// Values at the nodes of the writer's space, with any number of components: [component][node].
 struct ResultField {
   enum class Shape {
-    plain,   ///< Written with the components that it has.
-    vector,  ///< One component a direction, filled up to 3 with zeros.
-    tensor,  ///< dimension² components, row by row, filled up to 9.
+    plain,    ///< Written with the components that it has.
+    vector,   ///< One component a direction, filled up to 3 with zeros.
+    tensor,   ///< dimension² components, row by row, filled up to 9.
+    related,  ///< As plain, but the components are of one quantity, so comparisons give them one scale.
   };
 
   std::string name;

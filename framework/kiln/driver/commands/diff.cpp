@@ -20,6 +20,7 @@ int diff(const DiffArguments& arguments, const Communicator& ranks) {
     log.progress("{:8} {}", field.passed() ? "ok" : "DIFFERS", field.description());
   }
   for (const std::string& mismatch : comparison.mismatches) log.progress("{:8} {}", "DIFFERS", mismatch);
+  if (!comparison.remark.empty()) log.progress("{:8} {}", "note", comparison.remark);
   return comparison.passed() ? 0 : 1;
 }
 
@@ -31,7 +32,7 @@ Command diff_command() {
           "Compares two result files field by field",
           {{"A", &arguments->first, "A .vtkhdf file", true},
            {"B", &arguments->second, "Another, of the same mesh and degree", true},
-           {"--rtol", &arguments->relative, "Relative to a field's largest magnitude; 1e-8 if neither is given"},
+           {"--rtol", &arguments->relative, "Relative to a quantity's largest magnitude; 1e-8 if neither is given"},
            {"--atol", &arguments->absolute, "Absolute; it adds to the relative tolerance"}},
           [arguments](const Communicator& ranks) { return diff(*arguments, ranks); }};
 }
