@@ -40,6 +40,13 @@ TEST_F(CheckpointsParallel, ResumeOnOneRankWithEveryBit) {
   EXPECT_EQ(read.tables.at("history").values, run.tables.at("history").values);
 }
 
+TEST_F(CheckpointsParallel, MakeTheirFolder) {
+  Checkpoints checkpoints(space, folder / "not/yet");
+  EXPECT_FALSE(checkpoints.restore_newest(restored));
+  checkpoints.write(run, state);
+  EXPECT_EQ(checkpoints.restore_newest(restored).value().step, run.step);
+}
+
 TEST_F(CheckpointsParallel, KeepTheLastTwoSoundOnes) {
   write_file(world, folder / "checkpoint_000001.h5.saved", "the user's");
   write_file(world, folder / ".checkpoint_000003.h5.part", "a killed writer's");

@@ -8,6 +8,7 @@
 #include "kiln/driver/run/mesh_from_deck.hpp"
 #include "kiln/driver/run/options.hpp"
 #include "kiln/driver/run/settings.hpp"
+#include "kiln/io/checkpoint.hpp"
 #include "kiln/io/files.hpp"
 
 namespace kiln {
@@ -84,6 +85,8 @@ Over Job::on(const DeckValue& boundary, const std::string& region) const {
 void Job::begin() {
   if (has_begun()) return;
   prepare_folder(runtime.communicator(), output);
+  // A run with time steps may be resuming from them, so its checkpointer decides.
+  if (options_.overwrite && !options_.restarts) Checkpoints::remove(runtime.communicator(), output);
   if (runtime.communicator().rank() == 0) {
     // An earlier run's summary must not speak for this one, should it be killed.
     std::error_code none_there;

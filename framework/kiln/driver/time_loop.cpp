@@ -127,7 +127,7 @@ class TimeLoop {
     if (Table control = steps_.table(); !control.names.empty()) tables["step_control"] = std::move(control);
     if (Table values = model_.reports.reactions().table(); !values.names.empty())
       tables["reactions"] = std::move(values);
-    const std::filesystem::path file = checkpointer_.write(std::move(tables));
+    const std::filesystem::path file = checkpointer_.write(std::move(tables), reason_to_stop || is_last());
     if (!reason_to_stop) return;
     throw internal::Stopped("{} ended the run after step {}. --restart continues it from '{}'.", *reason_to_stop,
                             step_name(), file.string());

@@ -4,6 +4,7 @@
 
 #include "kiln/io/checkpoint_file.hpp"
 #include "kiln/io/files.hpp"
+#include "kiln/io/hdf5/hdf5.hpp"
 #include "kiln/mesh/geometry.hpp"
 
 namespace kiln {
@@ -14,13 +15,15 @@ using internal::SlabValues;
 
 namespace {
 
+// A table with no more values than this, or than a field, adds little to a checkpoint.
+constexpr Size short_table = 2048;
+
 fs::path path_of(const fs::path& folder, Size step) { return folder / fmt::format("checkpoint_{:06}.h5", step); }
 
 // The steps of the folder's checkpoints, or of their drafts, in no order. A file that the user renamed is not one.
 std::vector<Size> steps_in(const fs::path& folder, bool drafts) {
   std::vector<Size> steps;
-  std::error_code no_folder;
-  for (const fs::path& file : fs::directory_iterator(folder, no_folder)) {
+  for (const fs::path& file : internal::files_in(folder)) {
     const Size step = internal::step_in_name(file);
     const fs::path checkpoint = path_of(folder, step);
     if (file == (drafts ? internal::DraftFile::path_for(checkpoint) : checkpoint)) steps.push_back(step);
@@ -68,7 +71,10 @@ Checkpoints::Checkpoints(const Space& space, fs::path folder)
       folder_(std::move(folder)) {}
 
 std::vector<fs::path> Checkpoints::list(const Communicator& ranks, const fs::path& folder) {
-  std::vector<Size> steps = ranks.rank() == 0 ? steps_in(folder, false) : std::vector<Size>{};
+  std::vector<Size> steps;
+  ranks.agree([&] {
+    if (ranks.rank() == 0) steps = steps_in(folder, false);
+  });
   ranks.broadcast(steps);
   std::ranges::sort(steps, std::greater{});
   std::vector<fs::path> files(steps.size());
@@ -82,9 +88,12 @@ void Checkpoints::remove(const Communicator& ranks, const fs::path& folder, cons
     for (const Size step : steps_in(folder, true)) fs::remove(internal::DraftFile::path_for(path_of(folder, step)));
     for (const Size step : steps_in(folder, false)) {
       const fs::path file = path_of(folder, step);
-      std::error_code gone;
-      if (std::ranges::none_of(kept, [&](const fs::path& k) { return fs::equivalent(k, file, gone); }))
-        fs::remove(file);
+      const auto is_it = [&](const fs::path& other) { return other == file || internal::is_same_file(other, file); };
+      if (std::ranges::none_of(kept, is_it)) fs::remove(file);
+    }
+    if (!kept.empty()) return;
+    for (const fs::path& file : internal::files_in(folder)) {
+      if (internal::is_journal(file)) fs::remove(file);
     }
   });
 }
@@ -96,6 +105,14 @@ fs::path Checkpoints::write(const RunState& run, const std::vector<ResultField>&
   CheckpointFile contents{run, space_.mesh().global_elements(), space_.degree(), fingerprint_};
   for (const ResultField& field : fields) contents.fields[field.name] = to_slab(field.values);
   for (const auto& [name, values] : run.extras) contents.extras[name] = to_slab(*values);
+  ranks.agree([&] {
+    if (ranks.rank() == 0 && !folder_.empty()) internal::make_folder(folder_);
+  });
+  for (const auto& [name, table] : run.tables) {
+    if (!run.is_interim || std::ssize(table.values) <= std::max(short_table, space_.global_size())) continue;
+    contents.journals[name] = write_journal(ranks, internal::journal_path(folder_, name), table, journals_[name]);
+    journals_[name] = contents.journals[name];
+  }
   const fs::path path = path_of(folder_, run.step);
   write_checkpoint(ranks, path, contents);
   if (path != last_) remove(ranks, folder_, {path, last_});
@@ -103,10 +120,25 @@ fs::path Checkpoints::write(const RunState& run, const std::vector<ResultField>&
 }
 
 RunState Checkpoints::restore(const fs::path& file, std::vector<ResultField>& fields) {
+  return restore_from(file, fields, false);
+}
+
+RunState Checkpoints::restore_from(const fs::path& file, std::vector<ResultField>& fields, bool needs_journals) {
   require_sizes(fields);
   CheckpointFile contents = internal::read_checkpoint(space_.runtime().communicator(), file);
   if (const auto reason = reason_against_resuming(contents, space_, fingerprint_, fields)) {
     throw InputError("This run cannot resume from '{}': {}.", file.string(), *reason);
+  }
+  for (const auto& [name, entry] : contents.journals) {
+    const fs::path journal = internal::journal_path(file.parent_path(), name);
+    if (std::optional<Table> table = read_journal(space_.runtime().communicator(), journal, entry)) {
+      contents.run.tables[name] = std::move(*table);
+      continue;
+    }
+    const std::string loss =
+        fmt::format("The {} of '{}' is in '{}', which is missing or damaged", name, file.string(), journal.string());
+    if (needs_journals) throw InputError("{}. Put it back, or name the checkpoint to go on without it.", loss);
+    space_.runtime().log().warning("{}, so the {} starts anew.", loss, name);
   }
   for (ResultField& field : fields) from_slab(contents.fields[field.name], field.values);
   for (const auto& [name, stored] : contents.extras) {
@@ -123,8 +155,8 @@ std::optional<RunState> Checkpoints::restore_newest(std::vector<ResultField>& fi
   if (files.empty()) return {};
   for (const fs::path& file : files) {
     try {
-      return restore(file, fields);
-    } catch (const internal::DamagedCheckpoint& error) {
+      return restore_from(file, fields, true);
+    } catch (const internal::DamagedFile& error) {
       space_.runtime().log().warning("Passing over a damaged checkpoint: {}", error.what());
     }
   }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kiln/io/history.hpp"
+#include "kiln/io/journal.hpp"
 #include "kiln/io/results.hpp"
 #include "kiln/io/slabs.hpp"
 
@@ -21,6 +22,8 @@ struct RunState {
   std::map<std::string, Table> tables;  ///< Such as the history so far.
   /// Internal: vectors of the space that only some runs have. Restoring gives all that the file holds.
   std::map<std::string, std::shared_ptr<Vector>> extras;
+  /// Internal: more checkpoints will follow, so long tables may go into journals beside the file.
+  bool is_interim = false;
 };
 
 /// The files checkpoint_STEP.h5 of one folder. They do not depend on the partition or the backend. Each field is a
@@ -31,21 +34,24 @@ class Checkpoints {
 
   Checkpoints(const Space& space, std::filesystem::path folder);
 
-  /// Newest first.
+  /// Newest first. A folder that cannot be listed is an Error.
   static std::vector<std::filesystem::path> list(const Communicator& ranks, const std::filesystem::path& folder);
   /// Removes the folder's checkpoints but these, and what killed writers have left of others.
   static void remove(const Communicator& ranks, const std::filesystem::path& folder,
                      const std::vector<std::filesystem::path>& kept = {});
 
-  /// Then removes all others but the last one that was written or restored. Returns the file's path.
+  /// Makes the folder if need be. Once the file has been read back, it removes all others but the last one that was
+  /// written or restored. Returns the file's path.
   std::filesystem::path write(const RunState& run, const std::vector<ResultField>& fields);
 
   /// Sets the fields. A file that is damaged, or is of another mesh, degree or set of fields, is an InputError.
   RunState restore(const std::filesystem::path& file, std::vector<ResultField>& fields);
-  /// The same for the newest sound file, with a warning for each damaged one. Nothing if there is no checkpoint.
+  /// The same for the newest sound file, with a warning for each damaged one. Nothing if there is no checkpoint. A file
+  /// that cannot be read is an error, and is never passed over.
   std::optional<RunState> restore_newest(std::vector<ResultField>& fields);
 
  private:
+  RunState restore_from(const std::filesystem::path& file, std::vector<ResultField>& fields, bool needs_journals);
   void require_sizes(const std::vector<ResultField>& fields) const;
   internal::SlabValues to_slab(const Vector& field) const;
   void from_slab(const internal::SlabValues& stored, Vector& field) const;
@@ -54,6 +60,7 @@ class Checkpoints {
   Size fingerprint_;
   internal::Redistribution nodes_;
   std::filesystem::path folder_, last_;
+  std::map<std::string, std::optional<internal::JournalEntry>> journals_;  // By table, as last written.
 };
 
 }  // namespace kiln

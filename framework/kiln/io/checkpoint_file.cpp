@@ -31,26 +31,55 @@ SlabValues slab_of(const Communicator& ranks, const Table& table) {
   return {slab, width, {first, first + slab.rows * width}};
 }
 
+// As Communicator::agree, but damage keeps its type, and any other failure on any rank comes before it.
+template <class Work>
+void read_on_all(const Communicator& ranks, const Work& work) {
+  std::string damage;
+  ranks.agree([&] {
+    try {
+      work();
+    } catch (const DamagedFile& error) {
+      damage = error.what();
+    }
+  });
+  const int first = ranks.min(damage.empty() ? ranks.size() : ranks.rank());
+  if (first == ranks.size()) return;
+  ranks.broadcast(damage, first);
+  throw DamagedFile(damage);
+}
+
+std::vector<std::string> column_names(const Hdf5Reader& file, const std::string& group, Size count) {
+  std::vector<std::string> names(count);
+  for (Size column = 0; column < count; ++column) names[column] = file.text(group, fmt::format("column {}", column));
+  return names;
+}
+
 SlabValues read_table(const Communicator& ranks, const Hdf5Reader& file, const std::string& group) {
   SlabValues table;
   Size expected = 0;
-  ranks.agree([&] {
+  read_on_all(ranks, [&] {
     const Hdf5Reader::TableSize shape = file.shape(group + "/values");
     table = {Slab::of(ranks, shape.rows), shape.width};
     table.values = file.read(group + "/values", table.slab);
     expected = file.integer(group, "checksum");
   });
-  if (ranks.any(checksum(ranks, table) != expected)) throw InputError("The checksum of '{}' is wrong.", group);
+  if (ranks.any(checksum(ranks, table) != expected)) throw DamagedFile("The checksum of '{}' is wrong.", group);
   return table;
 }
 
-CheckpointFile read_contents(const Communicator& ranks, const Hdf5Reader& file) {
+CheckpointFile read_once(const Communicator& ranks, const std::filesystem::path& path) {
   CheckpointFile contents;
   RunState& run = contents.run;
-  ranks.agree([&] {
+  std::optional<Hdf5Reader> opened;
+  read_on_all(ranks, [&] {
+    const Hdf5Reader& file = opened.emplace(path);
+    if (!file.has(header)) throw DamagedFile("It holds something else.");
+    if (const Size format = file.integer(header, "format"); format > Checkpoints::format) {
+      throw InputError("'{}' has format {}, which needs a newer Kiln.", path.string(), format);
+    }
     run = {file.integer(header, "step"), file.real(header, "time"), file.text(header, "deck")};
     if (checksum(run.deck) != file.integer(header, "deck_checksum")) {
-      throw InputError("The checksum of the deck is wrong.");
+      throw DamagedFile("The checksum of the deck is wrong.");
     }
     contents.degree = file.integer(header, "degree");
     contents.elements = file.integer(header, "elements");
@@ -59,13 +88,18 @@ CheckpointFile read_contents(const Communicator& ranks, const Hdf5Reader& file) 
     if (file.has("Extras")) {
       for (const std::string& name : file.members("Extras")) contents.extras[name] = {};
     }
+    for (const std::string& name : file.has("Journals") ? file.members("Journals") : std::vector<std::string>{}) {
+      const std::string group = "Journals/" + name;
+      contents.journals[name] = {file.integer(group, "offset"), file.integer(group, "bytes"),
+                                 file.integer(group, "checksum"),
+                                 column_names(file, group, file.integer(group, "columns"))};
+    }
     if (!file.has("Tables")) return;
     for (const std::string& name : file.members("Tables")) {
-      for (int column = 0; column < file.shape("Tables/" + name + "/values").width; ++column) {
-        run.tables[name].names.push_back(file.text("Tables/" + name, fmt::format("column {}", column)));
-      }
+      run.tables[name].names = column_names(file, "Tables/" + name, file.shape("Tables/" + name + "/values").width);
     }
   });
+  const Hdf5Reader& file = opened.value();
   for (auto& [name, field] : contents.fields) field = read_table(ranks, file, "Fields/" + name);
   for (auto& [name, field] : contents.extras) field = read_table(ranks, file, "Extras/" + name);
   for (auto& [name, table] : run.tables) {
@@ -96,30 +130,44 @@ void write_checkpoint(const Communicator& ranks, const std::filesystem::path& pa
   };
   for (const auto& [name, field] : contents.fields) add("Fields/" + name, field);
   for (const auto& [name, field] : contents.extras) add("Extras/" + name, field);
+  const auto add_names = [&](const std::string& group, const std::vector<std::string>& names) {
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      attributes.push_back({group, fmt::format("column {}", column), names[column]});
+    }
+  };
   std::map<std::string, SlabValues> slabs;
   for (const auto& [name, table] : run.tables) {
-    if (table.names.empty()) continue;
+    if (table.names.empty() || contents.journals.contains(name)) continue;
     add("Tables/" + name, slabs[name] = slab_of(ranks, table));
-    for (std::size_t column = 0; column < table.names.size(); ++column) {
-      attributes.push_back({"Tables/" + name, fmt::format("column {}", column), table.names[column]});
-    }
+    add_names("Tables/" + name, table.names);
   }
-  write_hdf5(ranks, path, attributes, tables);
+  for (const auto& [name, entry] : contents.journals) {
+    const std::string group = "Journals/" + name;
+    attributes.insert(attributes.end(), {{group, "offset", entry.offset},
+                                         {group, "bytes", entry.bytes},
+                                         {group, "checksum", entry.checksum},
+                                         {group, "columns", Size{std::ssize(entry.names)}}});
+    add_names(group, entry.names);
+  }
+  // MPI-IO does not report every failed write.
+  write_hdf5(ranks, path, attributes, tables, [&](const std::filesystem::path& draft) {
+    try {
+      read_once(ranks, draft);
+    } catch (const Error& error) {
+      throw Error("Cannot write '{}': it does not read back. {}", path.string(), error.what());
+    }
+  });
 }
 
 CheckpointFile read_checkpoint(const Communicator& ranks, const std::filesystem::path& path) {
-  Size format = 0;
-  try {
-    std::optional<Hdf5Reader> file;
-    ranks.agree([&] {
-      if (!file.emplace(path).has(header)) throw InputError("It holds something else.");
-      format = file->integer(header, "format");
-    });
-    if (format <= Checkpoints::format) return read_contents(ranks, *file);
-  } catch (const InputError& error) {
-    throw DamagedCheckpoint("'{}' is not a sound checkpoint. {}", path.string(), error.what());
+  for (int reading = 1;; ++reading) {
+    try {
+      return read_once(ranks, path);
+    } catch (const DamagedFile& error) {
+      // A file server in trouble may give too few bytes without an error, so one reading proves nothing.
+      if (reading == 2) throw DamagedFile("'{}' is not a sound checkpoint. {}", path.string(), error.what());
+    }
   }
-  throw InputError("'{}' has format {}, which needs a newer Kiln.", path.string(), format);
 }
 
 }  // namespace kiln::internal

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "kiln/io/checkpoint.hpp"
+#include "kiln/io/journal.hpp"
 #include "kiln/io/slabs.hpp"
 
 namespace kiln::internal {
@@ -13,17 +14,12 @@ struct CheckpointFile {
   Size elements = 0, degree = 0;
   Size mesh = 0;  ///< Its fingerprint.
   std::map<std::string, SlabValues> fields, extras;
+  std::map<std::string, JournalEntry> journals;  ///< The tables that are not in the file itself.
 };
 
-/// A file that cannot be read, or fails a checksum.
-class DamagedCheckpoint : public InputError {
- public:
-  using InputError::InputError;
-};
-
-/// Collective.
+/// The file gets its name only once it has been read back and found sound. Collective.
 void write_checkpoint(const Communicator& ranks, const std::filesystem::path& path, const CheckpointFile& contents);
-/// Collective.
+/// Throws DamagedFile only if the system reported no error on any rank, and two readings both found damage. Collective.
 CheckpointFile read_checkpoint(const Communicator& ranks, const std::filesystem::path& path);
 
 }  // namespace kiln::internal

@@ -1,6 +1,7 @@
 #include "kiln/io/files.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -14,12 +15,63 @@ namespace kiln {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+struct OpenFile {
+  OpenFile(const fs::path& path, int flags) : descriptor(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  ~OpenFile() {
+    if (descriptor >= 0) close(descriptor);
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+
+  int descriptor;
+};
+
+void require_that(bool succeeded, std::string_view verb, const fs::path& path) {
+  if (!succeeded) throw Error("Cannot {} '{}': {}.", verb, path.string(), std::strerror(errno));
+}
+
+std::optional<struct stat> status_of(const fs::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) == 0) return status;
+  require_that(errno == ENOENT || errno == ENOTDIR, "read", path);
+  return {};
+}
+
+// Returns the file's size before.
+Size append_whole(int descriptor, std::string_view bytes, const fs::path& path) {
+  const off_t start = lseek(descriptor, 0, SEEK_END);
+  require_that(start >= 0, "write", path);
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (const int cause = errno; cause != EINTR) {
+      // Undo the partial write, or a reader could take a cut-off line for a whole one.
+      [[maybe_unused]] const int ignored = ftruncate(descriptor, start);
+      errno = cause;
+      require_that(false, "write", path);
+    }
+  }
+  return start;
+}
+
+// The caller may next remove an older checkpoint, so the new name must reach the disk first. Some file systems do not
+// offer to flush a folder, and nothing more can be done there.
+void flush_name(const fs::path& file) {
+  const OpenFile folder(file.has_parent_path() ? file.parent_path() : ".", O_RDONLY | O_DIRECTORY);
+  if (folder.descriptor >= 0 && fsync(folder.descriptor) == 0) return;
+  require_that(errno == EINVAL || errno == ENOTSUP || errno == ENOSYS || errno == EBADF || errno == EACCES, "write",
+               file);
+}
+
+}  // namespace
+
 void prepare_folder(const Communicator& ranks, const fs::path& folder) {
   ranks.agree([&] {
     if (ranks.rank() != 0) return;
-    std::error_code error;
-    fs::create_directories(folder, error);
-    if (error) throw Error("Cannot make the folder '{}': {}.", folder.string(), error.message());
+    internal::make_folder(folder);
     internal::DraftFile(folder / "summary.json").append("\n");
   });
 }
@@ -40,6 +92,51 @@ Size step_in_name(const fs::path& file) {
   return std::atoll(name.substr(name.find('_') + 1).c_str());
 }
 
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw Error("Cannot make the folder '{}': {}.", folder.string(), error.message());
+}
+
+bool is_same_file(const fs::path& a, const fs::path& b) {
+  const std::optional<struct stat> first = status_of(a), second = status_of(b);
+  return first && second && first->st_dev == second->st_dev && first->st_ino == second->st_ino;
+}
+
+std::vector<fs::path> files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != end(entry); entry.increment(error)) {
+    files.push_back(*entry);
+  }
+  if (error && status_of(folder)) throw Error("Cannot list the folder '{}': {}.", folder.string(), error.message());
+  return files;
+}
+
+std::optional<std::string> read_if_present(const fs::path& path) {
+  const std::optional<struct stat> status = status_of(path);
+  if (!status || !S_ISREG(status->st_mode)) return {};
+  const OpenFile file(path, O_RDONLY);
+  require_that(file.descriptor >= 0, "read", path);
+  std::string bytes(status->st_size, '\0');
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count = read(file.descriptor, &bytes[done], bytes.size() - done);
+    if (count == 0) throw Error("Cannot read '{}': it ends before its size.", path.string());
+    require_that(count > 0 || errno == EINTR, "read", path);
+    if (count > 0) done += count;
+  }
+  return bytes;
+}
+
+Size append_to(const fs::path& path, std::string_view bytes) {
+  const OpenFile file(path, O_WRONLY | O_CREAT);
+  require_that(file.descriptor >= 0, "write", path);
+  const Size start = append_whole(file.descriptor, bytes, path);
+  require_that(fsync(file.descriptor) == 0, "write", path);
+  if (start == 0) flush_name(path);
+  return start;
+}
+
 DraftFile::DraftFile(const fs::path& target)
     : target_(target), descriptor_(open(path_for(target).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
   require(descriptor_ >= 0);
@@ -54,20 +151,7 @@ fs::path DraftFile::path_for(const fs::path& target) {
   return target.parent_path() / ("." + target.filename().string() + ".part");
 }
 
-void DraftFile::append(std::string_view bytes) {
-  const off_t start = lseek(descriptor_, 0, SEEK_CUR);
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (const int cause = errno; cause != EINTR) {
-      // Undo the partial write, or a reader could take a cut-off line for a whole one.
-      [[maybe_unused]] const int ignored = ftruncate(descriptor_, start);
-      errno = cause;
-      require(false);
-    }
-  }
-}
+void DraftFile::append(std::string_view bytes) { append_whole(descriptor_, bytes, target_); }
 
 void DraftFile::reserve(Size bytes) {
   // Where the file system cannot reserve, this writes a byte to each block.
@@ -81,17 +165,10 @@ void DraftFile::publish() {
   require(fsync(descriptor_) == 0);
   require(rename(path_for(target_).c_str(), target_.c_str()) == 0);
   is_published_ = true;
-  // The caller may now remove an older checkpoint, so the new name must reach the disk first. Some file systems refuse
-  // to flush a folder, and nothing more can be done there.
-  const int folder = open(fs::absolute(target_).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (folder < 0) return;
-  fsync(folder);
-  close(folder);
+  flush_name(target_);
 }
 
-void DraftFile::require(bool succeeded) const {
-  if (!succeeded) throw Error("Cannot write '{}': {}.", target_.string(), std::strerror(errno));
-}
+void DraftFile::require(bool succeeded) const { require_that(succeeded, "write", target_); }
 
 }  // namespace internal
 }  // namespace kiln

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "kiln/comm/communicator.hpp"
 
@@ -18,6 +21,22 @@ namespace internal {
 
 /// The number after the first '_' of a name such as checkpoint_000100.h5, or 0.
 Size step_in_name(const std::filesystem::path& file);
+
+/// With the folders above it. Not collective.
+void make_folder(const std::filesystem::path& folder);
+
+// These three tell a missing file from one that cannot be looked at, which is an Error. They are not collective.
+
+/// Whether both exist and are one file or folder.
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+/// The folder's entries, in no order.
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
+/// Nothing if there is no such file.
+std::optional<std::string> read_if_present(const std::filesystem::path& path);
+
+/// Adds to the end of a file, which it makes if need be, and flushes it to the disk. Returns the size before. Not
+/// collective.
+Size append_to(const std::filesystem::path& path, std::string_view bytes);
 
 /// A file under a temporary name beside its target. It is removed unless it is published. Not collective.
 class DraftFile {

@@ -15,11 +15,12 @@ constexpr const char* index_name = "solution.vtkhdf.series";
 ResultSeries::ResultSeries(Communicator ranks, std::filesystem::path folder, const Table& earlier)
     : ranks_(std::move(ranks)), folder_(std::move(folder)) {
   // A run that resumes in another folder does not have the earlier files.
-  for (std::size_t i = 0; ranks_.rank() == 0 && i + 1 < earlier.values.size(); i += 2) {
-    std::error_code unreadable;
-    if (!std::filesystem::exists(path(static_cast<Size>(earlier.values[i])), unreadable)) continue;
-    table_.values.insert(table_.values.end(), {earlier.values[i], earlier.values[i + 1]});
-  }
+  ranks_.agree([&] {
+    for (std::size_t i = 0; ranks_.rank() == 0 && i + 1 < earlier.values.size(); i += 2) {
+      if (!std::filesystem::exists(path(static_cast<Size>(earlier.values[i])))) continue;
+      table_.values.insert(table_.values.end(), {earlier.values[i], earlier.values[i + 1]});
+    }
+  });
   ranks_.broadcast(table_.values);
 }
 

@@ -12,6 +12,7 @@
 #include "kiln/driver/run/mesh_from_deck.hpp"
 #include "kiln/driver/study/resize.hpp"
 #include "kiln/io/files.hpp"
+#include "kiln/io/folder_claim.hpp"
 #include "kiln/mesh/topology/lattice.hpp"
 #include "kiln/space/space.hpp"
 
@@ -106,6 +107,8 @@ int check(const std::vector<App>& apps, const CheckArguments& arguments, const C
   check_keys(apps, deck);
   RunOptions options = arguments.run_options(ranks, false);
   const std::filesystem::path output = options.output;
+  std::optional<FolderClaim> claim;
+  if (!output.empty()) claim.emplace(ranks, output, options.runtime.log);
   if (!arguments.architecture.empty()) options.runtime.backend = Backend::cpu;
   const Runtime here({.backend = options.runtime.backend, .communicator = ranks.handle(), .log = Log()});
   const std::string target = arguments.architecture.empty() ? here.device().architecture() : arguments.architecture;

@@ -17,11 +17,12 @@ struct RunArguments : DeckOptions {
 int run(const std::vector<App>& apps, const RunArguments& arguments, const Communicator& ranks) {
   if (!(arguments.wall_time.value_or(1) > 0)) throw InputError("--wall-time: expected a number of seconds above 0.");
   RunOptions options = arguments.run_options(ranks);
+  options.overwrite = arguments.overwrite;
   const Deck deck = arguments.read(ranks, arguments.deck);
   // Signals that come during the set-up are kept for the first step.
   std::optional<StopRequests> stop;
   if (deck["time"]) {
-    options.restarts.emplace(RestartOptions{arguments.restart, arguments.overwrite, stop.emplace(arguments.wall_time)});
+    options.restarts.emplace(RestartOptions{arguments.restart, stop.emplace(arguments.wall_time)});
   } else if (arguments.restart || arguments.wall_time) {
     throw InputError("--restart and --wall-time need a deck with time steps, and '{}' has none.", arguments.deck);
   }

@@ -9,6 +9,7 @@
 #include "kiln/driver/commands/junit.hpp"
 #include "kiln/driver/run/settings.hpp"
 #include "kiln/io/files.hpp"
+#include "kiln/io/folder_claim.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -74,6 +75,7 @@ void judge(const std::vector<App>& apps, const TestArguments& arguments, const C
       if (!field.passed()) lines.push_back(fmt::format("{} in '{}'", field.description(), reference->file.string()));
     }
     lines.insert(lines.end(), comparison.mismatches.begin(), comparison.mismatches.end());
+    if (!lines.empty() && !comparison.remark.empty()) lines.push_back(comparison.remark);
   }
   if (!lines.empty()) {
     verdict.kind = Kind::failed;
@@ -109,9 +111,12 @@ int test(const std::vector<App>& apps, const TestArguments& arguments, const Com
       for (const fs::path& deck : decks_in(target)) verdicts.push_back({deck});
     }
   });
+  const Log log = terminal_of(ranks);
+  // Each deck's own folder is claimed as it runs, so tests of different decks may share the default folder.
+  std::optional<FolderClaim> claim;
+  if (!arguments.output.empty()) claim.emplace(ranks, arguments.output, log);
   if (!arguments.junit.empty()) clear_junit(ranks, arguments.junit);
 
-  const Log log = terminal_of(ranks);
   RunOptions options = arguments.run_options(ranks, false);
   const fs::path folder = options.output.empty() ? "kiln-test.out" : options.output;
   std::set<std::string> taken;

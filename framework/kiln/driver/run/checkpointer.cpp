@@ -1,7 +1,10 @@
 #include "kiln/driver/run/checkpointer.hpp"
 
+#include <set>
+
 #include "kiln/driver/run/options.hpp"
 #include "kiln/io/files.hpp"
+#include "kiln/mesh/topology/key_table.hpp"
 #include "kiln/solvers/nonlinear/snapshot.hpp"
 
 namespace kiln::internal {
@@ -10,9 +13,44 @@ namespace {
 const std::vector<std::string> count_names{"linear_iterations", "newton_iterations", "residual"};
 const std::string snapshot_table = "preconditioner", snapshot_prefix = "preconditioner_";
 
-bool is_in_folder(const std::filesystem::path& file, const std::filesystem::path& folder) {
-  std::error_code missing;
-  return std::filesystem::equivalent(std::filesystem::absolute(file).parent_path(), folder, missing);
+bool is_in_folder(const Communicator& ranks, const std::filesystem::path& file, const std::filesystem::path& folder) {
+  bool is_in = false;
+  ranks.agree(
+      [&] { is_in = ranks.rank() == 0 && is_same_file(std::filesystem::absolute(file).parent_path(), folder); });
+  return ranks.any(is_in);
+}
+
+// A row for each of the mesh's groups. Its hashes do not depend on the partition, and are short enough for a double.
+Table group_hashes(const Mesh& mesh) {
+  constexpr Size mask = (Size{1} << 40) - 1;
+  std::vector<Size> hashes;
+  for (const Group& group : mesh.groups()) {
+    std::uint64_t name = group.dimension, parts = 0;
+    for (const unsigned char letter : name_of(group)) name = mix(name, letter);
+    for (const ElementPart& part : group.parts) parts += mix(mix(1, mesh.element_ids()[part.element]), part.entity);
+    hashes.push_back(mesh.communicator().rank() == 0 ? static_cast<Size>(name & mask) : 0);
+    hashes.push_back(static_cast<Size>(parts & mask));
+  }
+  mesh.communicator().reduce<Size>(hashes, MPI_SUM);
+  Table table{{"name", "parts"}, {}};
+  for (const Size hash : hashes) table.values.push_back(static_cast<double>(hash & mask));
+  return table;
+}
+
+void list_changed_groups(const Job& job, const Table& earlier, const Table& now) {
+  std::set<double> names;
+  std::set<std::pair<double, double>> rows;
+  for (std::size_t at = 0; at + 1 < earlier.values.size(); at += 2) {
+    names.insert(earlier.values[at]);
+    rows.emplace(earlier.values[at], earlier.values[at + 1]);
+  }
+  for (std::size_t g = 0; g < job.mesh.groups().size(); ++g) {
+    if (rows.contains({now.values[2 * g], now.values[2 * g + 1]})) continue;
+    const Group& group = job.mesh.groups()[g];
+    job.log().notice("The mesh has changed: the {} '{}' {}.",
+                     group.dimension == job.dimension() ? "region" : "boundary", name_of(group),
+                     names.contains(now.values[2 * g]) ? "is not where it was" : "is new");
+  }
 }
 
 void list_changes(const Job& job, const std::string& earlier_deck) {
@@ -47,9 +85,10 @@ Checkpointer::Checkpointer(Job& job, Model& model, solvers::Solver* solver)
     : job_(job), model_(model), solver_(solver) {
   if (solver != nullptr) solver->resume({});
   if (!job.options().restarts) return;
-  const auto& [restart, overwrite, stop] = *job.options().restarts;
+  const std::optional<std::string>& restart = job.options().restarts->restart;
+  const bool overwrite = job.options().overwrite;
   const Communicator& ranks = job.runtime.communicator();
-  const bool continues_here = restart && ranks.all(restart->empty() || is_in_folder(*restart, job.output));
+  const bool continues_here = restart && (restart->empty() || is_in_folder(ranks, *restart, job.output));
   const std::vector<std::filesystem::path> found = Checkpoints::list(ranks, job.output);
   replaces_another_run_ = !continues_here && !found.empty();
   if (replaces_another_run_ && !overwrite) {
@@ -75,6 +114,8 @@ void Checkpointer::resume(const std::string& file) {
     return;
   }
   list_changes(job_, found->deck);
+  // Checkpoints of Kiln's first release do not have this table.
+  if (found->tables.contains("groups")) list_changed_groups(job_, found->tables.at("groups"), group_hashes(job_.mesh));
   if (solver_ != nullptr) solver_->resume(snapshot_in(*found));
   earlier_ = found->tables;
   job_.summary.steps = found->step;
@@ -87,7 +128,15 @@ void Checkpointer::resume(const std::string& file) {
 }
 
 void Checkpointer::clear() const {
-  if (replaces_another_run_) Checkpoints::remove(job_.runtime.communicator(), job_.output);
+  if (!replaces_another_run_) return;
+  // The file that the run resumes from may be a link into this folder.
+  const std::optional<std::string>& restart = job_.options().restarts.value().restart;
+  const Communicator& ranks = job_.runtime.communicator();
+  std::vector<std::filesystem::path> kept;
+  ranks.agree([&] {
+    if (restart && ranks.rank() == 0 && std::filesystem::is_symlink(*restart)) kept.emplace_back(*restart);
+  });
+  Checkpoints::remove(ranks, job_.output, kept);
 }
 
 std::optional<std::string> Checkpointer::reason_to_stop() const {
@@ -95,13 +144,15 @@ std::optional<std::string> Checkpointer::reason_to_stop() const {
   return job_.options().restarts->stop.check(job_.runtime.communicator());
 }
 
-std::filesystem::path Checkpointer::write(std::map<std::string, Table> tables) {
+std::filesystem::path Checkpointer::write(std::map<std::string, Table> tables, bool is_last) {
   const auto region = job_.runtime.time("output");
   const Summary& so_far = job_.summary;
   tables["counts"] = {count_names,
                       {static_cast<double>(so_far.solves.linear_iterations),
                        static_cast<double>(so_far.solves.newton_iterations), so_far.solves.residual}};
+  tables["groups"] = group_hashes(job_.mesh);
   RunState run{so_far.steps, so_far.time, job_.deck.resolved(), std::move(tables)};
+  run.is_interim = !is_last;
   if (solver_ != nullptr) add_snapshot(solver_->snapshot(), run);
   return files().write(run, model_.state);
 }

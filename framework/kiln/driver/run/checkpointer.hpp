@@ -12,7 +12,8 @@ namespace kiln::internal {
 class Checkpointer {
  public:
   /// Refuses to start on top of an earlier run's checkpoints. On a restart it sets the model's state, the solver and
-  /// the summary's step, time and counts, and says what has changed in the deck. It writes and removes nothing.
+  /// the summary's step, time and counts, and says what has changed in the deck and the mesh's groups. It writes and
+  /// removes nothing.
   Checkpointer(Job& job, Model& model, solvers::Solver* solver);
 
   /// The tables of the checkpoint that was resumed.
@@ -22,8 +23,8 @@ class Checkpointer {
 
   /// Why the run should stop after this step.
   std::optional<std::string> reason_to_stop() const;
-  /// At the summary's step and time. Returns the file's path.
-  std::filesystem::path write(std::map<std::string, Table> tables);
+  /// At the summary's step and time. A run's last checkpoint needs no file beside it. Returns the file's path.
+  std::filesystem::path write(std::map<std::string, Table> tables, bool is_last);
 
  private:
   void resume(const std::string& file);

@@ -16,8 +16,6 @@ namespace kiln::internal {
 struct RestartOptions {
   /// A checkpoint to resume from, or "" for the newest sound one in the output folder.
   std::optional<std::string> restart;
-  /// Whether an earlier run's checkpoints may be removed.
-  bool overwrite;
   StopRequests& stop;
 };
 
@@ -44,6 +42,8 @@ struct RunOptions {
   std::filesystem::path output;
   /// Without it, no checkpoint is read or written.
   std::optional<RestartOptions> restarts;
+  /// Whether an earlier run's checkpoints may be removed.
+  bool overwrite = false;
   WorkLimits limits;
 
   std::filesystem::path output_for(const Deck& deck) const {

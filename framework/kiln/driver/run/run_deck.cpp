@@ -4,7 +4,9 @@
 
 #include "kiln/driver/job.hpp"
 #include "kiln/driver/run/timings.hpp"
+#include "kiln/io/checkpoint.hpp"
 #include "kiln/io/files.hpp"
+#include "kiln/io/folder_claim.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -67,7 +69,19 @@ void check_keys(const std::vector<App>& apps, const Deck& deck) { app_of(apps, d
 Summary run_deck(const std::vector<App>& apps, const Deck& deck, const RunOptions& options) {
   const Stopwatch total;
   const App& app = app_of(apps, deck);
+  const Communicator ranks(options.runtime.communicator);
+  const std::filesystem::path output = options.output_for(deck);
+  const FolderClaim claim(ranks, output, options.runtime.log);
+  if (!options.restarts && !options.overwrite && !Checkpoints::list(ranks, output).empty()) {
+    throw InputError(
+        "'{}' holds checkpoints of an earlier run, whose results this one would replace. Choose another "
+        "--output, or remove them, as `run --overwrite` does.",
+        output.string());
+  }
   Job job(deck, options);
+  if (deck["checkpoint"] && !deck["time"]) {
+    job.log().notice("{}: a run without time steps writes no checkpoints.", deck["checkpoint"].where());
+  }
   job.summary.app = app.name;
   try {
     app.run(job);

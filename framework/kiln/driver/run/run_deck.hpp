@@ -18,8 +18,8 @@ class Stopped : public Error {
 /// Refuses an unknown app, or a key at the top of the deck that its app does not have.
 void check_keys(const std::vector<App>& apps, const Deck& deck);
 
-/// Runs the deck's app, and writes its results. Bad input is an InputError, thrown before anything is solved or
-/// written. A missed expectation is no error: see Summary::misses. Collective.
+/// Runs the deck's app, and writes its results. Bad input, or an output folder that is in use, is an InputError, thrown
+/// before anything is solved or written. A missed expectation is no error: see Summary::misses. Collective.
 Summary run_deck(const std::vector<App>& apps, const Deck& deck, const RunOptions& options);
 
 }  // namespace kiln::internal

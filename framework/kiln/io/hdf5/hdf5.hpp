@@ -3,12 +3,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "kiln/core/error.hpp"
 #include "kiln/io/slabs.hpp"
 
 namespace kiln::internal {
@@ -26,11 +28,20 @@ struct Hdf5Table {
 };
 
 /// Writes a whole file, or leaves what stood at the path and throws on every rank. All ranks give the same attributes
-/// and tables, each with its own slab. Groups are made as needed. Collective.
+/// and tables, each with its own slab. Groups are made as needed. `check` gets the finished draft, and may throw on
+/// every rank to withhold it. Collective.
 void write_hdf5(const Communicator& ranks, const std::filesystem::path& path,
-                const std::vector<Hdf5Attribute>& attributes, const std::vector<Hdf5Table>& tables);
+                const std::vector<Hdf5Attribute>& attributes, const std::vector<Hdf5Table>& tables,
+                const std::function<void(const std::filesystem::path& draft)>& check = {});
 
-/// Not collective, so that a damaged file cannot leave ranks waiting for each other. Failures are InputErrors.
+/// The system gave a file's bytes, and they are not what they should be.
+class DamagedFile : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// Not collective, so that a damaged file cannot leave ranks waiting for each other. A path without a readable file is
+/// an InputError, wrong contents are a DamagedFile, and a failed system call is an Error.
 class Hdf5Reader {
  public:
   struct TableSize {

@@ -12,6 +12,12 @@
 
 namespace kiln::internal {
 
+/// A system call failed, which says nothing of the file's contents.
+class SystemError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Turns HDF5's sign of failure into an error with its innermost cause.
 template <class Result>
 Result checked(Result result) {
@@ -22,6 +28,12 @@ Result checked(Result result) {
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep, &cause);
+  // HDF5 quotes strerror in these words whenever a system call is the cause.
+  const std::string quote = "error message = '";
+  if (const std::size_t at = cause.rfind(quote); at != std::string::npos) {
+    const std::size_t start = at + quote.size();
+    throw SystemError(cause.substr(start, cause.find('\'', start) - start));
+  }
   throw Error(cause);
 }
 
@@ -46,7 +58,8 @@ class Hdf5Handle {
   hid_t id_ = H5I_INVALID_HID;
 };
 
-/// Runs work with HDF5's printing of errors turned off. Its failure is thrown again as a Kind, after these words.
+/// Runs work with HDF5's printing of errors turned off. Its failure is thrown again after these words: as an Error if
+/// the system is at fault, and else as a Kind.
 template <class Kind, class Work>
 auto with_hdf5(const std::string& failure, const Work& work) {
   struct Silence {
@@ -63,6 +76,7 @@ auto with_hdf5(const std::string& failure, const Work& work) {
   } catch (const Error& error) {
     // After some failures HDF5 cannot free all it holds, and would complain of an "infinite loop" at exit.
     [[maybe_unused]] static const int once = std::atexit([] { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); });
+    if (dynamic_cast<const SystemError*>(&error) != nullptr) throw Error("{}: {}.", failure, error.what());
     throw Kind("{}: {}.", failure, error.what());
   }
 }

@@ -1,3 +1,4 @@
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -14,7 +15,7 @@ struct Hdf5Reader::State {
 
   template <class Work>
   auto reading(const Work& work) const {
-    return with_hdf5<InputError>(failure, work);
+    return with_hdf5<DamagedFile>(failure, work);
   }
 
   Hdf5Handle single_attribute(const std::string& group, const std::string& name) const {
@@ -35,9 +36,15 @@ struct Hdf5Reader::State {
 
 Hdf5Reader::Hdf5Reader(const std::filesystem::path& path) : state_(std::make_shared<State>()) {
   state_->failure = fmt::format("Cannot read '{}'", path.string());
+  struct stat status{};
+  if (access(path.c_str(), R_OK) != 0 || stat(path.c_str(), &status) != 0) {
+    const bool is_bad_path = errno == ENOENT || errno == ENOTDIR || errno == EACCES;
+    const std::string message = fmt::format("{}: {}.", state_->failure, std::strerror(errno));
+    if (is_bad_path) throw InputError(message);
+    throw Error(message);
+  }
+  if (!S_ISREG(status.st_mode)) throw InputError("{}: it is not a file.", state_->failure);
   state_->reading([&] {
-    if (access(path.c_str(), R_OK) != 0) throw Error(std::strerror(errno));
-    if (!std::filesystem::is_regular_file(path)) throw Error("it is not a file");
     // Kiln's files never change, so a viewer's lock need not keep us out.
     const Hdf5Handle unlocked(H5Pcreate(H5P_FILE_ACCESS));
     checked(H5Pset_file_locking(unlocked, false, true));
@@ -95,7 +102,7 @@ Hdf5Reader::TableSize Hdf5Reader::shape(const std::string& table) const {
 
 std::vector<double> Hdf5Reader::read(const std::string& table, const Slab& slab) const {
   const auto [rows, width] = shape(table);
-  if (rows != slab.total) throw InputError("{}: '{}' has {} rows, not {}.", state_->failure, table, rows, slab.total);
+  if (rows != slab.total) throw DamagedFile("{}: '{}' has {} rows, not {}.", state_->failure, table, rows, slab.total);
   std::vector<double> values(slab.rows * width);
   if (values.empty()) return values;
   state_->reading([&, width = width] {

@@ -120,7 +120,8 @@ void write_slab(hid_t dataset, const Hdf5Table& table) {
 }  // namespace
 
 void write_hdf5(const Communicator& ranks, const std::filesystem::path& path,
-                const std::vector<Hdf5Attribute>& attributes, const std::vector<Hdf5Table>& tables) {
+                const std::vector<Hdf5Attribute>& attributes, const std::vector<Hdf5Table>& tables,
+                const std::function<void(const std::filesystem::path& draft)>& check) {
   const std::string failure = fmt::format("Cannot write '{}'", path.string());
   const auto step = [&](const auto& work) { ranks.agree([&] { with_hdf5<Error>(failure, work); }); };
   const std::filesystem::path draft_path = DraftFile::path_for(path);
@@ -151,6 +152,7 @@ void write_hdf5(const Communicator& ranks, const std::filesystem::path& path,
   datasets.clear();
   step([&] { checked(H5Fflush(file, H5F_SCOPE_LOCAL)); });
   step([&] { checked(H5Fclose(file.release())); });
+  if (check) check(draft_path);
   ranks.agree([&] {
     if (draft) draft->publish();
   });
