@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace kiln::internal {
 namespace {
@@ -73,6 +74,8 @@ Json case_row(const ParameterSweep& sweep, int index, const std::string& status,
 
 void add_figures(Json& row, const std::vector<Summary>& runs, const std::optional<Peaks>& peaks) {
   const Summary& run = runs.front();
+  const bool expects = std::ranges::any_of(run.reports, [](const Report& report) { return report.expect.has_value(); });
+  row["expectations"] = !run.misses().empty() ? "missed" : expects ? "met" : "";
   // What is swept stays as the deck gave it.
   row.emplace("ranks", run.ranks);
   row.emplace("degree", run.degree);
@@ -119,6 +122,30 @@ void add_orders(Json& rows, int index, const ParameterSweep& sweep) {
       if (!before.is_number() || !after.is_number()) continue;
       row[(sweep.keys()[key] == "time.step" ? "time_order." : "order.") + report.key()] =
           std::log(std::abs(before.get<double>() / after.get<double>())) / std::log(ratio);
+    }
+  }
+}
+
+void add_scaling(Json& rows, const ParameterSweep& sweep) {
+  const int key = static_cast<int>(std::ranges::find(sweep.keys(), "ranks") - sweep.keys().begin());
+  if (key == std::ssize(sweep.keys())) return;
+  std::map<int, std::vector<int>> curves;  // The cases that differ only in their ranks, by the first of them.
+  for (int index = 0; index < sweep.size(); ++index) {
+    int first = index;
+    while (const std::optional<int> previous = sweep.previous(first, key)) first = *previous;
+    if (rows[index]["status"] == "ok") curves[first].push_back(index);
+  }
+  // Throughputs serve strong and weak scaling alike.
+  const auto speed = [&](int index) {
+    const Json& figure = rows[index].at(throughputs[rows[index].contains(throughputs[0]) ? 0 : 2]);
+    return figure.is_number() ? figure.get<double>() : NAN;
+  };
+  for (const auto& [first, cases] : curves) {
+    const int base = std::ranges::min(cases, {}, [&](int index) { return sweep.ranks(index); });
+    for (const int index : cases) {
+      const double speedup = speed(index) / speed(base);
+      rows[index]["speedup"] = speedup;
+      rows[index]["parallel_efficiency"] = speedup * sweep.ranks(base) / sweep.ranks(index);
     }
   }
 }

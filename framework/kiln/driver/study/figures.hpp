@@ -24,6 +24,10 @@ void add_figures(Json& row, const std::vector<Summary>& runs, const std::optiona
 /// Adds to rows[index] the order at which each error has fallen, from the case with the next coarser mesh or step.
 void add_orders(Json& rows, int index, const ParameterSweep& sweep);
 
+/// If the sweep has `ranks`, adds to each row its speed-up and parallel efficiency, against the same case on the
+/// fewest.
+void add_scaling(Json& rows, const ParameterSweep& sweep);
+
 /// Adds how a row's throughputs compare with a baseline's row. Returns a line for each one whose best run is slower
 /// than the baseline's worst by more than the margin.
 std::vector<std::string> compare_speeds(Json& row, const Json& baseline, double margin);

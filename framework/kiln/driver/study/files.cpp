@@ -1,6 +1,7 @@
 #include "kiln/driver/study/files.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include "kiln/core/system.hpp"
 #include "kiln/core/text.hpp"
@@ -15,6 +16,18 @@ constexpr const char* plot_script =
     ;
 
 std::string text_of(const Json& value) { return value.dump(1, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+constexpr const char* journal_name = "study.journal";
+
+// Empty if there is no such file.
+std::string shared_text(const Communicator& ranks, const std::filesystem::path& file) {
+  std::string text;
+  ranks.agree([&] {
+    if (ranks.rank() == 0) text = read_if_present(file).value_or("");
+  });
+  ranks.broadcast(text);
+  return text;
+}
 
 // Each row's columns keep their order, though rows may lack some.
 std::vector<std::string> columns_of(const Json& rows) {
@@ -60,9 +73,7 @@ Json from_rank_0(const Communicator& ranks, const Json& value) {
 }
 
 Json read_study(const Communicator& ranks, const std::filesystem::path& file) {
-  std::string text = ranks.rank() == 0 ? read_whole_file(file).value_or("") : "";
-  ranks.broadcast(text);
-  Json study = Json::parse(text, nullptr, false);
+  Json study = Json::parse(shared_text(ranks, file), nullptr, false);
   const bool is_study = study.is_object() && study["format"] == 1 && study["machine"].is_object() &&
                         study["cases"].is_array() && std::ranges::all_of(study["cases"], &Json::is_object);
   return is_study ? study : Json();
@@ -71,6 +82,29 @@ Json read_study(const Communicator& ranks, const std::filesystem::path& file) {
 void write_study(const Communicator& ranks, const std::filesystem::path& folder, const Json& study) {
   write_file(ranks, folder / "study.csv", ranks.rank() == 0 ? csv_of(study) : "");
   write_file(ranks, folder / "study.json", ranks.rank() == 0 ? text_of(study) : "");
+}
+
+void append_to_journal(const Communicator& ranks, const std::filesystem::path& folder, const Json& row) {
+  ranks.agree([&] {
+    if (ranks.rank() == 0)
+      append_to(folder / journal_name, row.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n");
+  });
+}
+
+void replay_journal(const Communicator& ranks, const std::filesystem::path& folder, Json& rows) {
+  std::istringstream lines(shared_text(ranks, folder / journal_name));
+  for (std::string line; std::getline(lines, line);) {
+    // A kill may have cut the last line short.
+    Json row = Json::parse(line, nullptr, false);
+    if (!row.is_object() || !row["case"].is_number_unsigned()) continue;
+    if (const std::size_t index = row["case"].get<std::size_t>() - 1; index < rows.size()) rows[index] = row;
+  }
+}
+
+void remove_journal(const Communicator& ranks, const std::filesystem::path& folder) {
+  ranks.agree([&] {
+    if (ranks.rank() == 0) std::filesystem::remove(folder / journal_name);
+  });
 }
 
 void draw_plots(const Communicator& ranks, const std::filesystem::path& folder, const Log& log) {
