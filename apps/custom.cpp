@@ -1,6 +1,7 @@
 // F(u) = 0, or u' + F(u) = 0, with the weak form F from the user's own header.
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "kiln/driver.hpp"
 #include "kiln/operators/load.hpp"
@@ -9,9 +10,21 @@
 namespace kiln::apps {
 namespace {
 
+// The entries of a list, or of a list of rows, in the order in which C++ stores an array.
+std::vector<DeckValue> flattened(const DeckValue& value, int count) {
+  const std::vector<DeckValue> rows = value.items();
+  if (std::ranges::none_of(rows, &DeckValue::is_list)) return value.items(count);
+  if (count % std::ssize(rows) != 0) value.fail("{} numbers do not make {} rows of one length.", count, rows.size());
+  std::vector<DeckValue> entries;
+  for (const DeckValue& row : rows) {
+    std::ranges::copy(flattened(row, count / static_cast<int>(rows.size())), std::back_inserter(entries));
+  }
+  return entries;
+}
+
 std::vector<double> field_values(const Job& job, const DeckValue& value, const Context::Field& field) {
   std::vector<double> values;
-  for (const DeckValue& item : value.items(std::max(field.length, 1))) {
+  for (const DeckValue& item : flattened(value, std::max(field.length, 1))) {
     if (field.type == decltype(field.type)::boolean) {
       values.push_back(item.flag() ? 1 : 0);
     } else if (const std::optional<double> number = job.scope.expression(item).constant()) {

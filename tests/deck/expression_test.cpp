@@ -46,6 +46,11 @@ TEST(Expression, ErrorsGiveTheColumnAndTheNearestName) {
   EXPECT_TRUE(fails("x; exit(1)", {"column 2"}));
   EXPECT_TRUE(fails(std::string(100, '(') + "1", {"64 deep"}));
   EXPECT_TRUE(fails(std::string(20'000, '1'), {"10,000 characters"}));
+  std::string sum;
+  for (int term = 0; term < 500; ++term) sum += "x + ";
+  EXPECT_TRUE(fails(sum + "pj + " + sum + "1",
+                    {"in '...+ x + x + x + x + x + x + x + pj + x + x + x + x + x + x + x...' at column 2001"}));
+  EXPECT_TRUE(fails("2 " + sum + "1", {"before 'x + x + x + x + x + x + x + x ...'."}));
 }
 
 TEST(Expression, KnowsHowItDependsOnVariables) {

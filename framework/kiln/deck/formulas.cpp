@@ -4,6 +4,7 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/deck/operations.hpp"
+#include "kiln/kernel/description.hpp"
 
 namespace kiln {
 namespace {
@@ -60,6 +61,10 @@ void Formulas::add(const std::string& name, const std::vector<Expression>& compo
   std::vector<std::string> results;
   results.reserve(components.size());
   for (const Expression& component : components) results.push_back(write(component));
+  if (constexpr Size most = kernel::max_context_bytes / sizeof(double); std::ssize(numbers_) > most) {
+    throw internal::TooManyNumbers("with '{}' these expressions hold {} numbers, and together they may hold {}.", name,
+                                   internal::format_count(std::ssize(numbers_)), internal::format_count(most));
+  }
   const std::string result = results.size() == 1 ? results[0] : "kiln::Vec{" + internal::join(results) + "}";
   members_ += fmt::format("    return {};\n  }}\n", result);
 }

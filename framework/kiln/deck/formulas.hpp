@@ -54,6 +54,12 @@ class Formulas {
 
 namespace internal {
 
+/// Formulas do not know their place in the deck, which whoever catches this can add.
+class TooManyNumbers : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// Expressions as a QFunction that returns their values. Collective.
 inline QFunction value_qfunction(const Runtime& runtime, const std::vector<Expression>& components) {
   return Formulas().term("value", components).qfunction(runtime, "kiln/pointwise/value.hpp", "Value<Formulas>");

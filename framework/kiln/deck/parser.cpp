@@ -13,6 +13,18 @@
 namespace kiln::internal {
 namespace {
 
+bool starts_letter(unsigned char byte) { return byte >> 6 != 2; }
+
+// All of a short text, and of a long one what stands round the place.
+std::string excerpt(std::string_view text, std::size_t place) {
+  constexpr std::size_t longest_whole = 100, reach = 30;
+  if (text.size() <= longest_whole) return std::string(text);
+  std::size_t begin = place - std::min(place, reach), end = std::min(text.size(), place + reach);
+  while (begin > 0 && !starts_letter(text[begin])) --begin;
+  while (end < text.size() && !starts_letter(text[end])) ++end;
+  return fmt::format("{}{}{}", begin > 0 ? "..." : "", text.substr(begin, end - begin), end < text.size() ? "..." : "");
+}
+
 // Recursive descent, from the loosest operator to the tightest. Each rule adds its terms and returns the last.
 class Parser {
  public:
@@ -23,7 +35,7 @@ class Parser {
     if (next_is(",")) fail(rest_, "unexpected ','. Write numbers with a decimal point and no commas.");
     if (next_is("=")) fail(rest_, "unexpected '='. To compare, write '=='.");
     if (next_is(")")) fail(rest_, "this ')' closes nothing.");
-    if (!rest_.empty()) fail(rest_, fmt::format("expected an operator such as '*' before '{}'.", rest_));
+    if (!rest_.empty()) fail(rest_, fmt::format("expected an operator such as '*' before '{}'.", excerpt(rest_, 0)));
     return Expression(std::move(terms_));
   }
 
@@ -151,9 +163,9 @@ class Parser {
   }
 
   [[noreturn]] void fail(std::string_view at, const std::string& cause) const {
-    const auto starts_letter = [](unsigned char byte) { return byte >> 6 != 2; };
-    const auto column = std::ranges::count_if(text_.substr(0, text_.size() - at.size()), starts_letter) + 1;
-    throw InputError("in '{}' at column {}: {}", text_, column, cause);
+    const std::size_t place = text_.size() - at.size();
+    const auto column = std::ranges::count_if(text_.substr(0, place), starts_letter) + 1;
+    throw InputError("in '{}' at column {}: {}", excerpt(text_, place), column, cause);
   }
 
   std::string_view text_, rest_;
@@ -171,7 +183,7 @@ Expression parse_expression(std::string_view text, const Scope& scope) {
   }
   Expression expression = Parser(plain, scope).whole();
   if (const double value = expression.constant().value_or(0); !std::isfinite(value)) {
-    throw InputError("'{}' is not a finite number.", text);
+    throw InputError("'{}' is not a finite number.", excerpt(text, 0));
   }
   return expression;
 }

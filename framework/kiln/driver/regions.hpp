@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kiln/deck/formulas.hpp"
 #include "kiln/driver/job.hpp"
 #include "kiln/operator/constraints.hpp"
 #include "kiln/operator/operator.hpp"
@@ -42,8 +43,16 @@ Vector initial_state(const Space& space, const std::vector<Expression>& componen
 template <class Item, class Term>
 auto sum_over(const std::vector<Item>& items, const Term& term) {
   if (items.empty()) throw InputError("sum_over needs at least one item.");
-  auto sum = term(items.front());
-  for (std::size_t k = 1; k < items.size(); ++k) sum += term(items[k]);
+  const auto term_of = [&](const Item& item) {
+    try {
+      return term(item);
+    } catch (const internal::TooManyNumbers& error) {
+      if constexpr (std::is_same_v<Item, DeckValue>) item.fail("{}", error.what());
+      throw;
+    }
+  };
+  auto sum = term_of(items.front());
+  for (std::size_t k = 1; k < items.size(); ++k) sum += term_of(items[k]);
   return sum;
 }
 
