@@ -27,8 +27,8 @@ TEST(ParallelBadFiles, OtherFilesAreNamedForWhatTheyAre) {
 }
 
 TEST(ParallelBadFiles, ElementsThatCannotBeUsedAreReportedByNumber) {
-  EXPECT_TRUE(refused(msh2(cube, {"41 5 0 5 6 7 8 1 2 3 4"}), {"Element 41 of", "sample.msh is inverted"}));
-  EXPECT_TRUE(refused(msh2(cube, {"42 4 0 2 1 4 5"}), {"Element 42 of", "inverted"}));
+  EXPECT_TRUE(refused(msh2(cube, {"41 5 0 1 2 4 3 5 6 8 7"}), {"Element 41 of", "sample.msh is inverted"}));
+  EXPECT_TRUE(refused(msh2(cube, {"42 4 0 1 2 4 5", "47 4 0 2 1 4 6"}), {"Elements 42 and 47", "overlap"}));
   EXPECT_TRUE(refused(msh2(cube, {"43 5 0 1 2 3 3 5 6 7 7"}), {"Element 43 of", "same node"}));
   EXPECT_TRUE(refused(msh2(cube, {"44 3 0 1 2 4 3"}), {"Element 44 of", "inverted"}));
   EXPECT_TRUE(refused(msh2(cube, {"45 2 0 1 2 3", "46 2 0 2 1 4"}), {"Elements 45 and 46", "overlap"}));

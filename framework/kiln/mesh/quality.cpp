@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "kiln/basis/basis.hpp"
 #include "kiln/basis/quadrature.hpp"
@@ -126,14 +127,18 @@ MeshQuality quality(const Mesh& mesh) {
 
 void internal::require_positive_jacobians(const MeshData& data, int points) {
   Size count = 0;
+  std::set<GlobalIndex> labels;  // The pieces of a split element have one number in the file.
   Index first = -1;
   Determinants of_first{};
   for_determinants(data, Quadrature::lobatto(points), [&](Index e, const Determinants& found) {
     if (found.integral > 0 && std::isfinite(found.integral) && found.least > -round_off * found.most) return;
+    if (!data.labels.empty()) labels.insert(data.label(e));
     if (count++ == 0 || data.label(e) < data.label(first)) std::tie(first, of_first) = std::pair(e, found);
   });
-  const Size total = data.comm.sum(count);
+  Size total = data.comm.sum(count);
   if (total == 0) return;
+  for (const GlobalIndex other : data.comm.all_gather(std::vector(labels.begin(), labels.end()))) labels.insert(other);
+  if (!labels.empty()) total = std::ssize(labels);
   const GlobalIndex label = data.comm.min(count > 0 ? data.label(first) : none);
   data.comm.agree([&] {
     if (count == 0 || data.label(first) != label) return;

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kiln/core/text.hpp"
 #include "kiln/mesh/partition/partition.hpp"
 #include "kiln/mesh/partition/redistribute.hpp"
 #include "kiln/mesh/topology/arrange.hpp"
 #include "kiln/mesh/topology/connect.hpp"
+#include "kiln/mesh/topology/cracks.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -88,13 +90,27 @@ Mesh on_first_rank(const Communicator& comm, WholeMesh whole, const std::string&
 
 Mesh distribute(const Communicator& comm, WholeMesh whole, const std::string& source, const Log& log) {
   Arrangement arrangement;
+  std::vector<Crack> cracks;
   comm.agree([&] {
     if (comm.rank() != 0) return;
     arrangement = arrange(whole);
     attach_patches(whole, source, log);
+    cracks = find_cracks(whole, arrangement.neighbours);
   });
   broadcast_header(comm, whole);
   Mesh mesh = on_first_rank(comm, std::move(whole), source);
+  if (const std::set<GlobalIndex>& turned = arrangement.inside_out; !turned.empty()) {
+    log.notice("{}: element {} is numbered inside out, and was turned{}.", source, *turned.begin(),
+               turned.size() == 1 ? "" : fmt::format(", as were {} more", format_count(std::ssize(turned) - 1)));
+  }
+  if (!cracks.empty()) {
+    const Crack& crack = cracks.front();
+    log.warning(
+        "{} has a crack at {}: elements {} and {} touch there but share no face, as at a hanging or doubled node, so "
+        "nothing passes between them. Faces on cracks: {}.",
+        source, format_point(std::span(crack.place).first(mesh.dimension())), crack.first, crack.second,
+        format_count(std::ssize(cracks)));
+  }
   if (arrangement.pieces > 1) {
     log.notice("{} falls into {} pieces that share no face. If they should be joined, join the geometry in Gmsh.",
                source, arrangement.pieces);

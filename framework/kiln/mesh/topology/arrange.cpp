@@ -58,14 +58,18 @@ class Arranger {
         neighbours_(whole.elements(), {-1, -1, -1, -1, -1, -1}),
         morton_order_(morton_order()) {}
 
-  // Gmsh numbers lines and surfaces either way round. A volume that is numbered so is a fault, and stays to be
-  // reported.
-  void mirror_backward_elements() {
-    if (dimension_ == 3) return;
+  // Returns the volumes' numbers in the file. One that is folded over its neighbours then overlaps them, which is
+  // refused.
+  std::set<GlobalIndex> mirror_backward_elements() {
     const CellSymmetry mirror = symmetry(whole_, {0, 1, 2}, 1);
+    std::set<GlobalIndex> labels;
     for (Index e = 0; e < whole_.elements(); ++e) {
-      if (signed_size(nodes_of(e)) < 0) reorient(e, mirror);
+      if (!(signed_size(nodes_of(e)) < 0)) continue;
+      reorient(e, mirror);
+      // Gmsh numbers lines and surfaces either way round, so those are not worth a word.
+      if (dimension_ == 3) labels.insert(whole_.labels[e]);
     }
+    return labels;
   }
 
   void find_neighbours() {
@@ -173,9 +177,31 @@ class Arranger {
     permute(std::span(neighbours_[e]).first(symmetry.faces.size()), symmetry.faces, face_copy_);
   }
 
-  // A line's length, or twice a quadrilateral's area: negative if the element is numbered backwards.
+  // In proportion to the Jacobian determinants at the middles of the small hexahedra between the nodes.
+  double signed_volume(std::span<const double> x) const {
+    const std::array<Size, 3> strides{3, 3 * Size{side_}, 3 * Size{side_} * side_};
+    double sum = 0;
+    for (int cell = 0; cell < power(side_ - 1, 3); ++cell) {
+      const std::array<int, 3> at = digits(cell, side_ - 1);
+      const double* first = &x[at[0] * strides[0] + at[1] * strides[1] + at[2] * strides[2]];
+      std::array<std::array<double, 3>, 3> j{};
+      for (int corner = 1; corner < 8; ++corner) {
+        const std::array<int, 3> up = digits(corner, 2);
+        const double* node = first + up[0] * strides[0] + up[1] * strides[1] + up[2] * strides[2];
+        for (int d = 0; d < 3; ++d) {
+          for (int c = 0; c < 3; ++c) j[d][c] += (2 * up[d] - 1) * (node[c] - first[c]);
+        }
+      }
+      for (int c = 0; c < 3; ++c)
+        sum += j[0][c] * (j[1][(c + 1) % 3] * j[2][(c + 2) % 3] - j[1][(c + 2) % 3] * j[2][(c + 1) % 3]);
+    }
+    return sum;
+  }
+
+  // In proportion to a length, area or volume: negative if the element is numbered backwards.
   double signed_size(std::span<const double> x) const {
     if (dimension_ == 1) return x.back() - x.front();
+    if (dimension_ == 3) return signed_volume(x);
     double sum = 0;
     for (Size n = 0; n < Size{side_} * (side_ - 1); ++n) {
       if (n % side_ == side_ - 1) continue;
@@ -241,11 +267,11 @@ class Arranger {
 
 Arrangement arrange(WholeMesh& whole) {
   Arranger arranger(whole);
-  arranger.mirror_backward_elements();
+  std::set<GlobalIndex> mirrored = arranger.mirror_backward_elements();
   arranger.find_neighbours();
   const Index pieces = arranger.align_axes();
   const std::vector<Index> order = arranger.order_in_rows();
-  return {std::move(arranger).reorder(order), pieces};
+  return {std::move(arranger).reorder(order), pieces, std::move(mirrored)};
 }
 
 }  // namespace kiln::internal

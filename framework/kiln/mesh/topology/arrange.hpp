@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <vector>
 
 #include "kiln/mesh/readers/whole_mesh.hpp"
@@ -12,7 +13,8 @@ using Neighbours = std::vector<std::array<Index, 6>>;
 
 struct Arrangement {
   Neighbours neighbours;
-  Index pieces = 0;  ///< Sets of elements that no face joins.
+  Index pieces = 0;                  ///< Sets of elements that no face joins.
+  std::set<GlobalIndex> inside_out;  ///< The file's numbers of the volumes that were mirrored.
 };
 
 /// Gives a mesh the memory order of a box as far as it can have it. Clockwise elements are mirrored, elements are

@@ -1,0 +1,126 @@
+#include "kiln/mesh/topology/cracks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace kiln::internal {
+namespace {
+
+using Point = std::array<double, 3>;
+
+// Faces touch if they are nearer than this share of their elements' shortest edge.
+constexpr double nearness = 1e-4;
+
+Point operator-(const Point& a, const Point& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
+double dot(const Point& a, const Point& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+double length(const Point& a) { return std::sqrt(dot(a, a)); }
+
+struct OuterFace {
+  // s and t run from 0 to 1.
+  Point at(double s, double t) const {
+    Point x{};
+    for (int d = 0; d < 3; ++d) {
+      x[d] = std::lerp(std::lerp(corners[0][d], corners[1][d], s), std::lerp(corners[2][d], corners[3][d], s), t);
+    }
+    return x;
+  }
+
+  // By Gauss-Newton steps that stay on the face.
+  double distance_to(const Point& x) const {
+    double s = 0.5, t = 0.5;
+    for (int step = 0; step < 8; ++step) {
+      const Point miss = x - at(s, t), u = at(1, t) - at(0, t), v = at(s, 1) - at(s, 0);
+      // A direction that the face lacks takes no step.
+      const double uu = dot(u, u) > 0 ? dot(u, u) : 1, vv = dot(v, v) > 0 ? dot(v, v) : 1, uv = dot(u, v);
+      const double determinant = uu * vv - uv * uv;
+      if (!(determinant > 0)) break;
+      s = std::clamp(s + (vv * dot(u, miss) - uv * dot(v, miss)) / determinant, 0.0, 1.0);
+      t = std::clamp(t + (uu * dot(v, miss) - uv * dot(u, miss)) / determinant, 0.0, 1.0);
+    }
+    return length(x - at(s, t));
+  }
+
+  std::array<Point, 4> corners;  // An edge or a vertex repeats its own.
+  Point middle;
+  double tolerance;
+  Index element;
+};
+
+OuterFace face_of(const WholeMesh& whole, Index element, int direction, int end) {
+  const int dimension = whole.dimension, side = whole.geometry_degree + 1;
+  const auto corner = [&](int number) {
+    Size node = element * power(side, dimension);
+    for (int d = 0; d < dimension; ++d) node += (number >> d & 1) * whole.geometry_degree * power(side, d);
+    Point x{};
+    std::copy_n(&whole.nodes[node * dimension], dimension, x.begin());
+    return x;
+  };
+  OuterFace face{.tolerance = std::numeric_limits<double>::infinity(), .element = element};
+  int count = 0;
+  for (int number = 0; number < 1 << dimension; ++number) {
+    if ((number >> direction & 1) != end) continue;
+    face.corners[count++] = corner(number);
+    for (int d = 0; d < dimension; ++d) {
+      face.tolerance = std::min(face.tolerance, nearness * length(corner(number) - corner(number ^ 1 << d)));
+    }
+  }
+  for (int c = count; c < 4; ++c) face.corners[c] = face.corners[c - count];
+  face.middle = face.at(0.5, 0.5);
+  return face;
+}
+
+// Makes a k-d tree of the faces' middles, with its root halfway along.
+void sort_into_tree(std::span<OuterFace> faces, int axis, int dimension) {
+  if (faces.size() < 2) return;
+  const std::size_t half = faces.size() / 2;
+  std::ranges::nth_element(faces, faces.begin() + half, {}, [&](const OuterFace& face) { return face.middle[axis]; });
+  sort_into_tree(faces.first(half), (axis + 1) % dimension, dimension);
+  sort_into_tree(faces.subspan(half + 1), (axis + 1) % dimension, dimension);
+}
+
+// Visits the faces whose middles lie in the box.
+void search(std::span<const OuterFace> faces, int axis, int dimension, const Point& lower, const Point& upper,
+            const auto& visit) {
+  if (faces.empty()) return;
+  const std::size_t half = faces.size() / 2;
+  const Point& x = faces[half].middle;
+  if (std::ranges::equal(lower, x, std::less_equal{}) && std::ranges::equal(x, upper, std::less_equal{}))
+    visit(faces[half]);
+  if (lower[axis] <= x[axis]) search(faces.first(half), (axis + 1) % dimension, dimension, lower, upper, visit);
+  if (upper[axis] >= x[axis]) search(faces.subspan(half + 1), (axis + 1) % dimension, dimension, lower, upper, visit);
+}
+
+}  // namespace
+
+std::vector<Crack> find_cracks(const WholeMesh& whole, const Neighbours& neighbours) {
+  std::vector<OuterFace> faces;
+  for (Index e = 0; e < whole.elements(); ++e) {
+    for (int f = 0; f < 2 * whole.dimension; ++f) {
+      if (neighbours[e][f] < 0) faces.push_back(face_of(whole, e, f / 2, f % 2));
+    }
+  }
+  sort_into_tree(faces, 0, whole.dimension);
+
+  std::vector<Crack> cracks;
+  std::vector<bool> is_listed(faces.size());
+  for (const OuterFace& face : faces) {
+    Point lower{}, upper{};
+    for (int d = 0; d < 3; ++d) {
+      const auto [least, most] = std::ranges::minmax(face.corners, {}, [&](const Point& x) { return x[d]; });
+      lower[d] = least[d] - face.tolerance;
+      upper[d] = most[d] + face.tolerance;
+    }
+    search(faces, 0, whole.dimension, lower, upper, [&](const OuterFace& other) {
+      const GlobalIndex first = whole.labels[face.element], second = whole.labels[other.element];
+      if (first == second || is_listed[&other - faces.data()]) return;
+      if (face.distance_to(other.middle) > std::min(face.tolerance, other.tolerance)) return;
+      is_listed[&other - faces.data()] = true;
+      cracks.push_back({other.middle, std::min(first, second), std::max(first, second)});
+    });
+  }
+  std::ranges::sort(cracks, {}, &Crack::place);
+  return cracks;
+}
+
+}  // namespace kiln::internal
