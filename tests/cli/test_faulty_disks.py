@@ -71,7 +71,9 @@ def test_no_failed_system_call_loses_the_last_sound_checkpoint(kiln, traced):
                 always.setdefault((call[1], "O_DIRECTORY" in line), f"{call[1]}:error=EIO:when={seen[call[1]]}")
     assert len(faults) > 100 and seen["getdents64"] and seen["pread64"]
     if not os.environ.get("KILN_TEST_ALL_FAULTS"):
-        faults = [*always.values(), "pread64:error=EIO:when=3+", *random.Random(1).sample(faults, 10)]
+        # Some of these fall within HDF5's closing of a file.
+        chosen = ["pread64:error=EIO:when=3+", "pwrite64:error=EIO:when=4", "close:error=EIO:when=3"]
+        faults = [*always.values(), *chosen, *random.Random(1).sample(faults, 8)]
 
     failures = 0
     for fault in faults:
@@ -84,9 +86,7 @@ def test_no_failed_system_call_loses_the_last_sound_checkpoint(kiln, traced):
         if status == 0:
             assert answer_of(Outcome("", "", out)) == answer and left[-1] == "checkpoint_000020.h5", fault
         else:
-            # HDF5 1.10 crashes at exit once it has failed to close a file.
-            is_crash_at_exit = fault.startswith("close:") and "H5F_term_package" in messages
-            assert is_crash_at_exit or (status in (1, 2) and "error: " in messages), (fault, messages)
+            assert status in (1, 2) and "error: " in messages, (fault, messages)
             failures += 1
     assert failures > len(faults) / 3
 

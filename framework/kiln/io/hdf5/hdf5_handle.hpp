@@ -3,6 +3,7 @@
 
 #include <hdf5.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <string>
 #include <utility>
@@ -37,6 +38,16 @@ Result checked(Result result) {
   throw Error(cause);
 }
 
+/// HDF5 1.10 keeps the id of a file that it failed to close, and crashes on it in its clean-up at exit. Exit handlers
+/// run in reverse order, so this one ends the process first, with the status that was asked for.
+inline void skip_clean_up_at_exit() {
+  const auto leave = [](int status, void*) {
+    std::fflush(nullptr);
+    std::_Exit(status);
+  };
+  [[maybe_unused]] static const int once = on_exit(leave, nullptr);
+}
+
 /// Owns an HDF5 object of any kind.
 class Hdf5Handle {
  public:
@@ -48,10 +59,16 @@ class Hdf5Handle {
     return *this;
   }
   ~Hdf5Handle() {
-    if (id_ != H5I_INVALID_HID) H5Idec_ref(id_);
+    if (id_ != H5I_INVALID_HID && H5Idec_ref(id_) < 0) skip_clean_up_at_exit();
   }
 
   operator hid_t() const { return id_; }
+  /// For a file whose last writes must not fail unnoticed.
+  void close_file() {
+    const herr_t result = H5Fclose(release());
+    if (result < 0) skip_clean_up_at_exit();
+    checked(result);
+  }
   hid_t release() { return std::exchange(id_, H5I_INVALID_HID); }
 
  private:

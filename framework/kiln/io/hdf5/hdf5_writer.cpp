@@ -100,7 +100,7 @@ void lay_out(DraftFile& draft, const std::filesystem::path& path, const std::vec
   draft.reserve(size_bound(attributes, tables));
   for (const Hdf5Attribute& attribute : attributes) add_attribute(file, attribute);
   for (const Hdf5Table& table : tables) add_table(file, table);
-  checked(H5Fclose(file.release()));
+  file.close_file();
 }
 
 void write_slab(hid_t dataset, const Hdf5Table& table) {
@@ -151,7 +151,7 @@ void write_hdf5(const Communicator& ranks, const std::filesystem::path& path,
   });
   datasets.clear();
   step([&] { checked(H5Fflush(file, H5F_SCOPE_LOCAL)); });
-  step([&] { checked(H5Fclose(file.release())); });
+  step([&] { file.close_file(); });
   if (check) check(draft_path);
   ranks.agree([&] {
     if (draft) draft->publish();
