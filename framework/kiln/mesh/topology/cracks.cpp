@@ -51,7 +51,7 @@ OuterFace face_of(const WholeMesh& whole, Index element, int direction, int end)
   const int dimension = whole.dimension, side = whole.geometry_degree + 1;
   const auto corner = [&](int number) {
     Size node = element * power(side, dimension);
-    for (int d = 0; d < dimension; ++d) node += (number >> d & 1) * whole.geometry_degree * power(side, d);
+    for (int d = 0; d < dimension; ++d) node += Size{number >> d & 1} * whole.geometry_degree * power(side, d);
     Point x{};
     std::copy_n(&whole.nodes[node * dimension], dimension, x.begin());
     return x;
