@@ -8,7 +8,7 @@ using testing::Problem;
 using testing::two_pi;
 
 constexpr Preconditioner all_preconditioners[] = {Preconditioner::none, Preconditioner::jacobi,
-                                                  Preconditioner::multigrid};
+                                                  Preconditioner::multigrid, Preconditioner::direct};
 
 using ParallelSolver = testing::OnBackends;
 

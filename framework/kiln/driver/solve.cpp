@@ -16,7 +16,12 @@ void solve_steady(Job& job, Model& model, const Operator& f, const Constraints& 
   model.reports.take_reactions_from(constraints, [f, &u](Vector& residual) { f.apply(u, residual); });
   solver.prepare(u);
   internal::Recorder recorder(job, model);
-  job.summary.solves = job.solving([&] { return solver.solve(u); });
+  try {
+    job.summary.solves = job.solving([&] { return solver.solve(u); });
+  } catch (const SolveError&) {
+    job.summary.solves = solver.result();
+    throw;
+  }
   job.log().progress("  solved by {}", solver.method());
   recorder.report();
   recorder.write_fields();

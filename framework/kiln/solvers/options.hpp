@@ -12,7 +12,7 @@ namespace kiln::solvers {
 
 class PreconditionerBase;
 
-enum class Preconditioner { automatic, none, jacobi, multigrid };
+enum class Preconditioner { automatic, none, jacobi, multigrid, direct };
 
 /// What multigrid's Chebyshev polynomials are built on.
 enum class Smoother { automatic, jacobi, schwarz };
@@ -20,7 +20,7 @@ enum class Smoother { automatic, jacobi, schwarz };
 struct Options {
   Preconditioner preconditioner = Preconditioner::automatic;
   /// For the 2-norm of the residual over the free unknowns, relative to the first guess's with the fixed values in
-  /// place.
+  /// place. The error of each component must also be under 100 times this share of its size, or 1e-6 if that is more.
   double tolerance = 1e-10;
   /// For each linear solve.
   int max_iterations = 10000;
@@ -53,7 +53,7 @@ struct Result {
   }
 };
 
-/// "auto", "none", "jacobi" or "multigrid"
+/// "auto", "none", "jacobi", "multigrid" or "direct"
 std::string to_string(Preconditioner preconditioner);
 
 }  // namespace kiln::solvers

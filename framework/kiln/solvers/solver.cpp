@@ -11,17 +11,23 @@ namespace kiln::solvers {
 namespace {
 
 // Recurrences drift, so the iteration starts again from the true residual until that is small enough.
-void solve_linear(internal::Equations& equations, Vector& u, double time) {
+void solve_linear(internal::Equations& equations, internal::Refinement& refinement, Vector& u, double time) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   equations.constraints.impose(u, time);
   double length = norm(equations.evaluate(u)), previous = infinity;
   equations.set_first_norm(length);
+  const auto refine = [&](bool meets_tolerance) {
+    if (const std::optional<std::string> failure = refinement.finish(u, meets_tolerance)) equations.fail(*failure);
+  };
   for (Ending ending; length != 0;) {
     if (!std::isfinite(length)) equations.fail(equations.explain({Ending::Reason::not_finite}, length));
     internal::LinearSolver& linear = equations.linearize(u);
     length = equations.balance(length);
-    if (equations.is_solved(length, previous, u)) return;
-    const bool goes_on = ending.reason == Ending::Reason::converged ? length < previous : linear.falls_back(ending);
+    if (equations.is_solved(length, previous, u)) return refine(true);
+    const bool has_converged = ending.reason == Ending::Reason::converged;
+    // In a very slender body the forces within so far exceed the loads that even their round-off does.
+    if (has_converged && length > previous / 2 && equations.is_round_off(length, u)) return refine(false);
+    const bool goes_on = has_converged ? length < previous : linear.falls_back(ending);
     if (!goes_on) equations.fail(equations.explain(ending, length));
 
     ending = equations.correct(u, length, 0, equations.options.max_iterations - equations.result.linear_iterations);
@@ -35,7 +41,8 @@ void solve_linear(internal::Equations& equations, Vector& u, double time) {
 
 struct Solver::State {
   internal::Equations equations;
-  internal::Newton newton{equations};
+  internal::Refinement refinement{equations};
+  internal::Newton newton{equations, refinement};
 };
 
 Solver::Solver(const Operator& f, const Constraints& constraints, const Options& options)
@@ -56,7 +63,8 @@ void Solver::prepare(Vector& u, double time) {
 Result Solver::solve(Vector& u, double time) {
   internal::Equations& equations = state_->equations;
   equations.begin(u, time);
-  equations.f.is_linear() ? solve_linear(equations, u, time) : state_->newton.solve(u, time);
+  state_->refinement.begin(u);
+  equations.f.is_linear() ? solve_linear(equations, state_->refinement, u, time) : state_->newton.solve(u, time);
   return equations.result;
 }
 
@@ -65,6 +73,8 @@ Options& Solver::options() { return state_->equations.options; }
 void Solver::resume(const internal::SolverSnapshot& earlier) { state_->equations.resume(earlier); }
 
 internal::SolverSnapshot Solver::snapshot() const { return state_->equations.snapshot(); }
+
+Result Solver::result() const { return state_->equations.result; }
 
 std::string Solver::method() const { return state_->equations.method(); }
 

@@ -35,6 +35,8 @@ class Solver {
 
   /// Changes apply from the next solve on; the preconditioner and smoother are settled by the first.
   Options& options();
+  /// Of the last solve, also if it failed.
+  Result result() const;
   /// After a solve, what it used: "CG with multigrid (degrees 4, 2, 1; Jacobi smoothing)".
   std::string method() const;
 

@@ -28,7 +28,7 @@ solvers::Options solver_options_from(const DeckValue& value) {
   value.only({"preconditioner", "smoother", "tolerance", "max_iterations", "max_newton_iterations"});
   solvers::Options options;
   options.preconditioner =
-      enumerator<solvers::Preconditioner>(value["preconditioner"], {"auto", "none", "jacobi", "multigrid"});
+      enumerator<solvers::Preconditioner>(value["preconditioner"], {"auto", "none", "jacobi", "multigrid", "direct"});
   options.smoother = enumerator<solvers::Smoother>(value["smoother"], {"auto", "jacobi", "schwarz"});
   if (const DeckValue tolerance = value["tolerance"]) {
     options.tolerance = tolerance.number();

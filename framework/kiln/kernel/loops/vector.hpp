@@ -60,4 +60,30 @@ struct Total {
   void operator()(long i, double* terms) const { terms[0] = x[i]; }
 };
 
+/// Each call takes one of the `parts` of one component, and finds the largest magnitude of x, or of its inverse where
+/// it is not zero. A NaN wins.
+struct LargestMagnitudes {
+  long count, parts;
+  bool inverts;
+  const double* x;
+  double* largest;
+
+  void operator()(long part) const {
+    const long first = part / parts * count;
+    double most = 0;
+    for (long i = first + part % parts; i < first + count; i += parts) {
+      const double value = inverts && x[i] != 0 ? 1 / x[i] : x[i], magnitude = value < 0 ? -value : value;
+      if (magnitude > most || magnitude != magnitude) most = magnitude;
+    }
+    largest[part] = most;
+  }
+};
+
+struct CountZeros {
+  static constexpr int sums = 1;
+  const double* x;
+
+  void operator()(long i, double* terms) const { terms[0] = x[i] == 0 ? 1 : 0; }
+};
+
 }  // namespace kiln::kernel

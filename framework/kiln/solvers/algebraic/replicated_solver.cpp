@@ -9,7 +9,7 @@
 #include "kiln/linalg/loop.hpp"
 #include "kiln/solvers/algebraic/boomer_amg.hpp"
 #include "kiln/solvers/algebraic/coarse_solver.hpp"
-#include "kiln/solvers/algebraic/local_matrix.hpp"
+#include "kiln/solvers/algebraic/whole_matrix.hpp"
 #include "kiln/solvers/linear/dense.hpp"
 
 namespace kiln::internal {
@@ -75,32 +75,6 @@ std::shared_ptr<VCycle> whole_cycle(const Runtime& runtime, const LocalMatrix& m
   return algebraic_cycle(runtime, {MPI_COMM_SELF, 0, matrix, settings}, 0, matrix);
 }
 
-// All ranks' rows, in the order of the ranks.
-SparseMatrix gathered(const Communicator& ranks, const SparseMatrix& mine) {
-  const Size before = ranks.sum_before(std::ssize(mine.values));
-  std::vector<Size> ends(mine.row_starts.begin() + 1, mine.row_starts.end());
-  for (Size& end : ends) end += before;
-  SparseMatrix all{.row_starts = ranks.all_gather(ends),
-                   .columns = ranks.all_gather(mine.columns),
-                   .values = ranks.all_gather(mine.values)};
-  all.row_starts.insert(all.row_starts.begin(), 0);
-  return all;
-}
-
-// sources[id] is the place of that row among all.
-LocalMatrix in_global_order(const SparseMatrix& all, const std::vector<Index>& sources) {
-  LocalMatrix whole{.width = static_cast<Index>(sources.size())};
-  whole.columns.reserve(all.columns.size());
-  whole.values.reserve(all.values.size());
-  for (const Index source : sources) {
-    const Size first = all.row_starts[source], end = all.row_starts[source + 1];
-    whole.columns.insert(whole.columns.end(), all.columns.begin() + first, all.columns.begin() + end);
-    whole.values.insert(whole.values.end(), all.values.begin() + first, all.values.begin() + end);
-    whole.row_starts.push_back(std::ssize(whole.columns));
-  }
-  return whole;
-}
-
 class ReplicatedSolver : public VCycle {
  public:
   ReplicatedSolver(const Runtime& runtime, const CoarseProblem& problem)
@@ -114,18 +88,15 @@ class ReplicatedSolver : public VCycle {
     offsets_.resize(counts_.size());
     std::exclusive_scan(counts_.begin(), counts_.end(), offsets_.begin(), 0);
 
-    std::vector<Index> sources(x_.size());
-    Index place = 0;
-    for (const Index id : ranks.all_gather(ids)) sources[id] = place++;
-    const LocalMatrix matrix = ranks.size() == 1 ? in_global_order(problem.matrix, sources)
-                                                 : in_global_order(gathered(ranks, problem.matrix), sources);
+    WholeMatrix whole = whole_matrix(ranks, problem.matrix);
+    std::vector<Index>& sources = whole.sources;
     BoomerAmg::Settings settings{problem.components, problem.dimension, dense_rows};
     for (const std::vector<double>& mine : problem.modes) {
       const std::vector<double> all = ranks.all_gather(mine);
       std::vector<double>& mode = settings.modes.emplace_back();
       for (const Index source : sources) mode.push_back(all[source]);
     }
-    ranks.agree([&] { whole_ = whole_cycle(runtime, matrix, settings); });
+    ranks.agree([&] { whole_ = whole_cycle(runtime, whole.matrix, settings); });
 
     std::vector<Index> fixed_ids;
     for (const Index row : problem.fixed) fixed_ids.push_back(std::exchange(ids[row], -1));

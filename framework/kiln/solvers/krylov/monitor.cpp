@@ -9,7 +9,7 @@
 namespace kiln {
 
 std::string solvers::to_string(Preconditioner preconditioner) {
-  constexpr const char* names[] = {"auto", "none", "jacobi", "multigrid"};
+  constexpr const char* names[] = {"auto", "none", "jacobi", "multigrid", "direct"};
   return names[static_cast<int>(preconditioner)];
 }
 
@@ -75,7 +75,7 @@ std::string explain(const solvers::Ending& ending, double residual, const solver
           "the residual was still {:.2e} at the limit of {} linear iteration{}, and the tolerance is {:g}. Raise "
           "max_iterations or the tolerance{}.",
           residual, options.max_iterations, options.max_iterations == 1 ? "" : "s", options.tolerance,
-          options.preconditioner == solvers::Preconditioner::multigrid ? "" : ", or precondition with multigrid");
+          options.preconditioner >= solvers::Preconditioner::multigrid ? "" : ", or precondition with multigrid");
     default:
       return fmt::format(
           "the residual stopped falling at {:.2e}, and the tolerance is {:g}. Raise the tolerance, or check that the "

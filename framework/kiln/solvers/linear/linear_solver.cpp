@@ -1,5 +1,6 @@
 #include "kiln/solvers/linear/linear_solver.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -16,7 +17,7 @@ using solvers::Ending;
 LinearSolver::LinearSolver(Jacobian jacobian, const solvers::Options& options)
     : jacobian_(std::move(jacobian)),
       runtime_(jacobian_.space().runtime()),
-      preconditioner_(jacobian_, options),
+      preconditioner_(jacobian_, options, null_space_),
       cg_(runtime_, jacobian_.space().size()) {}
 
 void LinearSolver::rebuild() {
@@ -41,7 +42,12 @@ void LinearSolver::choose_krylov() {
 Ending LinearSolver::solve(Vector& residual, Vector& x, const solvers::Stop& stop) {
   const std::vector<double> null_parts = dots<double>(null_space_.basis(), x);
   const auto region = runtime_.time("krylov");
-  const Ending ending = krylov_->iterate(jacobian_, preconditioner_.active(), residual, x, stop);
+  solvers::Stop patient = stop;
+  patient.max_iterations = std::min(stop.max_iterations, preconditioner_.patience().value_or(stop.max_iterations));
+  Ending ending = krylov_->iterate(jacobian_, preconditioner_.active(), residual, x, patient);
+  if (ending.reason == Ending::Reason::out_of_iterations && patient.max_iterations < stop.max_iterations) {
+    ending.reason = Ending::Reason::stagnated;
+  }
   orthogonalize<double>(null_space_.basis(), x);
   add_combination<double>(1, null_parts, null_space_.basis(), x);
   return ending;
@@ -57,6 +63,8 @@ bool LinearSolver::falls_back(const Ending& ending) {
   const bool broke_down = ending.reason == Ending::Reason::stagnated || ending.reason == Ending::Reason::not_finite;
   if (ending.reason == Ending::Reason::indefinite) {
     krylov_ = &gmres_;
+  } else if (ending.reason == Ending::Reason::stagnated && preconditioner_.turn_direct()) {
+    choose_krylov();
   } else if (!broke_down || !preconditioner_.fall_back()) {
     return false;
   }

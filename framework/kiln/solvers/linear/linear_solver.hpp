@@ -24,6 +24,9 @@ class LinearSolver {
   /// Keeps the choice of preconditioner, and what of it is costly to build.
   void update();
 
+  /// The Jacobian's, at the last of those calls.
+  std::optional<Size> version() const { return version_; }
+
   // What a RebuildPolicy goes by.
   bool is_built() const { return version_.has_value(); }
   bool is_stale() const { return version_ != jacobian_.version(); }
@@ -43,7 +46,8 @@ class LinearSolver {
   /// The norm of the residual that rounding u alone would leave.
   double round_off(const Vector& u) const;
 
-  solvers::Preconditioner preconditioner() const { return preconditioner_.kind(); }
+  const PreconditionerChoice& preconditioner() const { return preconditioner_; }
+  const NullSpace& null_space() const { return null_space_; }
   std::string method() const;
 
  private:
@@ -53,8 +57,8 @@ class LinearSolver {
   Jacobian jacobian_;
   Runtime runtime_;
   std::optional<Size> version_;
-  PreconditionerChoice preconditioner_;
   NullSpace null_space_;
+  PreconditionerChoice preconditioner_;
   solvers::ConjugateGradients cg_;
   solvers::Gmres gmres_;
   solvers::Krylov* krylov_ = &cg_;

@@ -28,7 +28,22 @@ class Search {
  public:
   Search(const Jacobian& jacobian, const Vector& inverse_diagonal) : jacobian_(jacobian), inverse_(inverse_diagonal) {}
 
-  void consider(Vector candidate) {
+  /// A constant's energy has next to no round-off, so it shows a restraint that is lost in the image's: the capacity of
+  /// a very good conductor, or a very weak film.
+  bool is_restrained(const Vector& constant) {
+    Vector image = like(constant, "null vector");
+    jacobian_.apply(constant, image);
+    const double energy = std::abs(dot(constant, image));
+    copy(inverse_, image);
+    invert(image);
+    const double ratio = energy / std::abs(dot(constant, image));
+    constexpr double least_real_ratio = 1e-26;
+    if (!(ratio > least_real_ratio)) return false;
+    least_restraint = std::min(least_restraint, ratio);
+    return true;
+  }
+
+  void consider(Vector candidate, bool is_constant) {
     jacobian_.constraints()->fill(candidate);
     const double first_length = norm(candidate);
     Vector image = like(candidate, "null vector");
@@ -43,14 +58,19 @@ class Search {
     const double length = norm(candidate), image_length = norm(image);
     if (length <= 1e-10 * first_length) return;
     if (image_length <= round_off * std::max(length, first_length)) {
+      // Gram-Schmidt may have made it a mixture of constants.
+      if (is_constant && std::abs(length / first_length - 1) < 1e-9 && is_restrained(candidate)) return;
       scale(1 / length, found_.emplace_back(std::move(candidate)));
     } else {
+      least_restraint = std::min(least_restraint, image_length / length);
       scale(1 / image_length, sources_.emplace_back(std::move(candidate)));
       scale(1 / image_length, images_.emplace_back(std::move(image)));
     }
   }
 
   std::vector<Vector> take() { return std::move(found_); }
+
+  double least_restraint = 1;
 
  private:
   const Jacobian& jacobian_;
@@ -71,6 +91,7 @@ void NullSpace::update(const Jacobian& jacobian, const Vector& inverse_diagonal)
 
 void NullSpace::search(const Jacobian& jacobian, const Vector& inverse_diagonal) {
   basis_.clear();
+  least_restraint_ = 1;
   // The null vectors of a nonsymmetric Jacobian say nothing of which loads it can bear.
   if (!jacobian.is_symmetric()) return;
   const Space& space = jacobian.space();
@@ -78,13 +99,14 @@ void NullSpace::search(const Jacobian& jacobian, const Vector& inverse_diagonal)
   // One fixed value holds a constant in place.
   if (space.components() == 1 && modes.empty() && jacobian.constraints()->global_count() > 0) return;
   Search found(jacobian, inverse_diagonal);
-  for (int c = 0; c < space.components(); ++c) found.consider(constant(space, c));
+  for (int c = 0; c < space.components(); ++c) found.consider(constant(space, c), true);
   for (const std::vector<double>& values : modes) {
     Vector mode(space.runtime(), space.size(), "null vector");
     mode.assign(values);
-    found.consider(std::move(mode));
+    found.consider(std::move(mode), false);
   }
   basis_ = found.take();
+  least_restraint_ = found.least_restraint;
 }
 
 }  // namespace kiln::internal

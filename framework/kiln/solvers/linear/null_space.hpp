@@ -17,11 +17,15 @@ class NullSpace {
 
   /// Orthonormal.
   const std::vector<Vector>& basis() const { return basis_; }
+  /// The least |D⁻¹ J z| / |z| of the fields that were tried and are not in it, where D is the diagonal; at most 1. It
+  /// is small where a body is all but floating.
+  double least_restraint() const { return least_restraint_; }
 
  private:
   void search(const Jacobian& jacobian, const Vector& inverse_diagonal);
 
   std::vector<Vector> basis_;
+  double least_restraint_ = 1;
   bool was_singular_ = false;
 };
 

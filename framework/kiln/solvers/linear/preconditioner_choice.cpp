@@ -37,8 +37,13 @@ class OnFreeUnknowns : public PreconditionerBase {
 
 }  // namespace
 
-PreconditionerChoice::PreconditionerChoice(Jacobian jacobian, const solvers::Options& options)
-    : jacobian_(std::move(jacobian)), wanted_(options.preconditioner), smoother_(options.smoother) {
+PreconditionerChoice::PreconditionerChoice(Jacobian jacobian, const solvers::Options& options,
+                                           const NullSpace& null_space)
+    : jacobian_(std::move(jacobian)),
+      null_space_(null_space),
+      wanted_(options.preconditioner),
+      smoother_(options.smoother) {
+  if (wanted_ == Preconditioner::direct) direct_ = std::make_unique<DirectSolver>(jacobian_, null_space_);
   if (!options.make_preconditioner) return;
   users_ = std::make_unique<OnFreeUnknowns>(options.make_preconditioner(jacobian_), *jacobian_.constraints());
 }
@@ -65,7 +70,7 @@ bool PreconditionerChoice::wants_multigrid() const {
 }
 
 void PreconditionerChoice::rebuild() {
-  built_ = users_.get();
+  built_ = wanted_ == Preconditioner::direct ? direct_.get() : users_.get();
   if (!users_ && wants_multigrid()) {
     if (!multigrid_) multigrid_ = std::make_unique<solvers::Multigrid>(jacobian_, smoother_);
     built_ = multigrid_.get();
@@ -80,14 +85,41 @@ void PreconditionerChoice::update() {
   if (built_ != nullptr) built_->update();
 }
 
+bool PreconditionerChoice::is_due_for_rebuild() {
+  // The direct solver's updates keep nothing, and a rebuild would go back to the iteration that stalled.
+  const bool has_turned_direct = kind() == Preconditioner::direct && wanted_ != Preconditioner::direct;
+  return built_ != nullptr && !has_turned_direct && built_->is_due_for_rebuild();
+}
+
 bool PreconditionerChoice::fall_back() {
   if (wanted_ != Preconditioner::automatic || kind() != Preconditioner::multigrid) return false;
   built_ = nullptr;
-  if (!std::exchange(has_warned_, true)) {
-    jacobian_.space().runtime().log().notice(
-        "multigrid does not converge for this operator, so the preconditioner is Jacobi.");
-  }
+  tell("multigrid does not converge for this operator, so the preconditioner is Jacobi.");
   return true;
+}
+
+std::optional<int> PreconditionerChoice::patience() const {
+  const bool is_open = wanted_ == Preconditioner::automatic && !users_ && kind() != Preconditioner::direct;
+  if (!is_open || !DirectSolver::is_affordable(jacobian_.space())) return {};
+  // Several times what either takes on a problem that suits it.
+  return kind() == Preconditioner::multigrid ? 200 : 2000;
+}
+
+bool PreconditionerChoice::turn_direct() {
+  if (!patience()) return false;
+  tell("iteration stalls on this problem, so a direct solver takes over.");
+  if (!direct_) direct_ = std::make_unique<DirectSolver>(jacobian_, null_space_);
+  built_ = direct_.get();
+  built_->rebuild();
+  return true;
+}
+
+std::optional<bool> PreconditionerChoice::is_positive_definite() const {
+  return kind() == Preconditioner::direct ? std::optional(direct_->is_positive_definite()) : std::nullopt;
+}
+
+void PreconditionerChoice::tell(const std::string& notice) {
+  if (told_.insert(notice).second) jacobian_.space().runtime().log().notice("{}", notice);
 }
 
 const LinearOperator& PreconditionerChoice::active() const {
@@ -96,6 +128,7 @@ const LinearOperator& PreconditionerChoice::active() const {
 }
 
 Preconditioner PreconditionerChoice::kind() const {
+  if (built_ != nullptr && built_ == direct_.get()) return Preconditioner::direct;
   if (built_ != nullptr) return users_ ? Preconditioner::automatic : Preconditioner::multigrid;
   return wanted_ == Preconditioner::none ? wanted_ : Preconditioner::jacobi;
 }

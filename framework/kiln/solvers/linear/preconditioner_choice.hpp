@@ -1,8 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
 
+#include "kiln/solvers/direct/direct_solver.hpp"
 #include "kiln/solvers/jacobi.hpp"
 #include "kiln/solvers/multigrid.hpp"
 
@@ -11,7 +14,7 @@ namespace kiln::internal {
 /// The preconditioner that a solver's options and its planner ask for. Everything here is collective.
 class PreconditionerChoice {
  public:
-  PreconditionerChoice(Jacobian jacobian, const solvers::Options& options);
+  PreconditionerChoice(Jacobian jacobian, const solvers::Options& options, const NullSpace& null_space);
 
   /// Call it first, after each change of the Jacobian. Returns the inverse of its diagonal, with zeros at fixed
   /// unknowns.
@@ -21,9 +24,16 @@ class PreconditionerChoice {
   /// Chooses again, and sets up keeping nothing.
   void rebuild();
   void update();
-  bool is_due_for_rebuild() { return built_ != nullptr && built_->is_due_for_rebuild(); }
+  bool is_due_for_rebuild();
   /// After a breakdown, turns from a multigrid that nobody asked for to Jacobi. Returns whether it did.
   bool fall_back();
+  /// The iterations after which a solve counts as stalled, if the direct solver could then take over.
+  std::optional<int> patience() const;
+  /// After a stall, turns to the direct solver if the choice is Kiln's and the problem is small. Returns whether it
+  /// did.
+  bool turn_direct();
+  /// Known only to the direct solver.
+  std::optional<bool> is_positive_definite() const;
 
   const LinearOperator& active() const;
   /// `automatic` stands for the user's own.
@@ -32,16 +42,20 @@ class PreconditionerChoice {
 
  private:
   bool wants_multigrid() const;
+  void tell(const std::string& notice);
 
   Jacobian jacobian_;
+  const NullSpace& null_space_;
   solvers::Preconditioner wanted_;
   solvers::Smoother smoother_;
   solvers::Jacobi identity_, jacobi_;
   std::unique_ptr<solvers::PreconditionerBase> users_;
   std::unique_ptr<solvers::Multigrid> multigrid_;
-  /// One of those two, or null while the preconditioner is Jacobi or none.
+  std::unique_ptr<DirectSolver> direct_;
+  /// One of those three, or null while the preconditioner is Jacobi or none.
   solvers::PreconditionerBase* built_ = nullptr;
-  bool has_warned_ = false;
+  /// Each notice is given once.
+  std::set<std::string> told_;
 };
 
 }  // namespace kiln::internal

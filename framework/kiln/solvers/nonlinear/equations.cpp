@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "kiln/core/error.hpp"
@@ -31,6 +32,8 @@ void Equations::begin(const Vector& u, double time) {
   require_same_size("A solve", residual.size(), u.size());
   f.set_time(time);
   result = {};
+  most_iterations_ = 0;
+  load_norm_.reset();
   first_round_off_.reset();
 }
 
@@ -59,12 +62,24 @@ void Equations::resume(const SolverSnapshot& earlier) {
   }
 }
 
+// The loads alone, without the forces that fixed values or a first guess make.
+double Equations::load_norm() {
+  if (!load_norm_) {
+    Vector loads = like(residual, "loads");
+    f.apply(f.space().vector(), loads);
+    constraints.fill(loads);
+    load_norm_ = norm(loads);
+  }
+  return std::isfinite(*load_norm_) ? *load_norm_ : first_norm_;
+}
+
 double Equations::balance(double norm) {
   const double imbalance = linear_->remove_imbalance(residual);
   if (imbalance == 0) return norm;
   constexpr double quadrature_error = 1e-5;
-  const double harmless = std::max(target(), round_off_margin * *first_round_off_);
-  if (imbalance > std::max(harmless, quadrature_error * first_norm_)) {
+  const double rounding = std::max(*first_round_off_, std::numeric_limits<double>::epsilon() * first_norm_);
+  const double harmless = std::max(options.tolerance * load_norm(), round_off_margin * rounding);
+  if (imbalance > std::max(harmless, quadrature_error * load_norm())) {
     if (!f.is_linear()) {
       fail(
           "the Jacobian is singular at this guess, as that of radiation alone is at 0. Give another first guess "
@@ -74,11 +89,11 @@ double Equations::balance(double norm) {
         fmt::format("the problem is singular and has no solution. No fixed value holds it in place, and its sources or "
                     "loads do not balance (they are out by {:.1e} of their norm). Fix a value on some boundary, or "
                     "balance them.",
-                    imbalance / first_norm_));
+                    imbalance / load_norm()));
   }
   if (imbalance > harmless && !std::exchange(has_told_of_imbalance_, true)) {
     residual.runtime().log().notice("the problem is singular, and {:.1e} of its load was dropped to balance it.",
-                                    imbalance / first_norm_);
+                                    imbalance / load_norm());
   }
   return kiln::norm(residual);
 }
@@ -89,7 +104,25 @@ solvers::Ending Equations::correct(Vector& x, double norm, double reduction, int
                            options.progress && f.is_linear()};
   const solvers::Ending ending = linear_->solve(residual, x, stop);
   result.linear_iterations += ending.iterations;
+  most_iterations_ = std::max(most_iterations_, ending.iterations);
   return ending;
+}
+
+double Equations::step(Vector& u, const Vector& correction) {
+  constexpr int most_halvings = 20;
+  axpby(1, correction, 1, u);
+  double length = norm(evaluate(u));
+  for (int halvings = 1; halvings <= most_halvings && !std::isfinite(length); ++halvings) {
+    axpby(-std::ldexp(1.0, -halvings), correction, 1, u);
+    length = norm(evaluate(u));
+  }
+  if (!f.is_linear()) ++result.newton_iterations;
+  result.residual = length / first_norm_;
+  return length;
+}
+
+bool Equations::is_round_off(double norm, const Vector& u) const {
+  return norm <= round_off_margin * linear_->round_off(u);
 }
 
 bool Equations::is_solved(double norm, double previous_norm, const Vector& u) {
@@ -112,7 +145,7 @@ void Equations::fail(const std::string& reason) const { throw SolveError(failure
 
 std::string Equations::explain(const solvers::Ending& ending, double norm) const {
   solvers::Options used = options;
-  if (linear_) used.preconditioner = linear_->preconditioner();
+  if (linear_) used.preconditioner = linear_->preconditioner().kind();
   return internal::explain(ending, norm / first_norm_, used);
 }
 

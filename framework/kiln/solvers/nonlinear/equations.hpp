@@ -25,14 +25,22 @@ class Equations {
   double target() const { return options.tolerance * first_norm_; }
 
   LinearSolver& linearize(const Vector& u);
+  /// As the last call left it.
+  LinearSolver& linear() { return *linear_; }
   /// For a singular Jacobian, drops the part of the residual that no solution can remove, and fails if that is more
   /// than quadrature explains. Takes and returns the residual's norm.
   double balance(double norm);
   /// Adds to x the solution for the residual, which it uses up. It aims no lower than is of use.
   solvers::Ending correct(Vector& x, double norm, double reduction, int max_iterations);
+  /// Those of this solve's longest correction.
+  int most_iterations() const { return most_iterations_; }
+  /// Adds a correction to u, or as much of it as leaves the residual finite, and returns that residual's norm.
+  double step(Vector& u, const Vector& correction);
 
   /// Whether the norm meets the tolerance, or has stopped falling at the level of round-off.
   bool is_solved(double norm, double previous_norm, const Vector& u);
+  /// Whether rounding u could explain the norm. So it could that of an iterate that has run away.
+  bool is_round_off(double norm, const Vector& u) const;
 
   /// Throws a SolveError.
   [[noreturn]] void fail(const std::string& reason) const;
@@ -52,9 +60,13 @@ class Equations {
   Vector residual;
 
  private:
+  double load_norm();
+
   std::optional<LinearSolver> linear_;
   RebuildPolicy policy_{f};
   double first_norm_ = 0;
+  int most_iterations_ = 0;
+  std::optional<double> load_norm_;
   /// The residual that rounding the first guess would leave. Nothing until a solve has linearised.
   std::optional<double> first_round_off_;
   bool has_told_of_imbalance_ = false;

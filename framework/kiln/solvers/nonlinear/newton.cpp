@@ -5,6 +5,8 @@
 #include <limits>
 #include <utility>
 
+#include "kiln/operator/terms/operator_state.hpp"
+
 namespace kiln::internal {
 
 using solvers::Ending;
@@ -24,8 +26,9 @@ double next_forcing(double norm, double previous) {
 
 }  // namespace
 
-Newton::Newton(Equations& equations)
+Newton::Newton(Equations& equations, Refinement& refinement)
     : equations_(equations),
+      refinement_(refinement),
       reached_(like(equations.residual, "Newton state")),
       first_residual_(like(reached_, "Newton first residual")),
       jump_(like(reached_, "Newton fixed values")),
@@ -35,7 +38,10 @@ Newton::Newton(Equations& equations)
 void Newton::solve(Vector& u, double time) {
   time_ = time;
   if (!prepare(u)) return;
-  constexpr double shortest = 1.0 / 256;
+  // With a direct solver a failed step costs little, and a buckling load is passed only in very short ones.
+  const auto shortest = [&] {
+    return equations_.linear().preconditioner().kind() == solvers::Preconditioner::direct ? 1.0 / 16384 : 1.0 / 256;
+  };
   for (double done = 0, increment = 1; done < 1;) {
     load_ = std::min(1.0, done + increment);
     if (increment < 1 && equations_.options.progress) u.runtime().log().progress("  load {:g}", load_);
@@ -45,12 +51,13 @@ void Newton::solve(Vector& u, double time) {
       copy(u, reached_);
       done = load_;
       increment *= 1.5;
-    } else if (increment = (load_ - done) / 2; increment < shortest) {
+    } else if (increment = (load_ - done) / 2; increment < shortest()) {
       const bool floats = equations_.constraints.global_count() == 0;
       equations_.fail(fmt::format(
           "Newton's method got no further than {:.1f}% of the load, even in small steps: {} Check that a "
-          "solution exists{}, or start nearer to it with a better first guess or a shorter time step.",
-          100 * done, last_failure_, floats ? " (no value is fixed, so steady sources or loads must balance)" : ""));
+          "solution exists{}, or start nearer to it with a better first guess{}.",
+          100 * done, last_failure_, floats ? " (no value is fixed, so steady sources or loads must balance)" : "",
+          equations_.f.state().history ? " or a shorter time step" : ""));
     }
   }
 }
@@ -82,6 +89,27 @@ bool Newton::reach(Vector& u, double from, Search search) {
   return (!has_jump_ || move_fixed_values(u, load_ - from)) && iterate(u, search);
 }
 
+bool Newton::accept(Vector& u, bool meets_tolerance) {
+  if (!is_stable(u)) return false;
+  if (load_ < 1) return true;
+  if (!refinement_.is_short(step_, u)) equations_.linearize(u);
+  const std::optional<std::string> failure = refinement_.finish(u, meets_tolerance);
+  return !failure || give_up(*failure);
+}
+
+// A direct solver also finds roots that nature does not, such as a straight column past its buckling load. Where the
+// load was raised from a stable state, shorter load steps stay on the stable branch.
+bool Newton::is_stable(const Vector& u) {
+  const PreconditionerChoice& preconditioner = equations_.linear().preconditioner();
+  if (preconditioner.is_positive_definite().value_or(true) || !equations_.linear().jacobian().is_symmetric())
+    return true;
+  equations_.linearize(reached_);
+  const bool was_stable = preconditioner.is_positive_definite().value_or(false);
+  equations_.linearize(u);
+  if (!was_stable || preconditioner.is_positive_definite().value_or(true)) return true;
+  return give_up("the solution that it found is unstable, as past a buckling load.");
+}
+
 // By a linearised step, which takes the free unknowns along: moved alone, fixed ones could turn elements inside out.
 bool Newton::move_fixed_values(Vector& u, double share) {
   LinearSolver& linear = equations_.linearize(u);
@@ -109,7 +137,8 @@ bool Newton::iterate(Vector& u, Search search) {
                                  equations_.result.newton_iterations, norm / equations_.first_norm(),
                                  equations_.result.linear_iterations);
     }
-    if (norm <= enough || equations_.is_solved(norm, previous, u)) return true;
+    if (norm <= enough || equations_.is_solved(norm, previous, u)) return accept(u, true);
+    if (load_ == 1 && norm > previous / 2 && equations_.is_round_off(norm, u)) return accept(u, false);
     constexpr int patience = 4;
     if (since_best == patience && search != Search::bisection) return give_up("the residual grew.");
     // Each point that crosses a kink may take an iteration of its own.
@@ -118,7 +147,7 @@ bool Newton::iterate(Vector& u, Search search) {
 
     LinearSolver& linear = equations_.linearize(u);
     const double balanced = equations_.balance(norm);
-    if (balanced < norm && equations_.is_solved(balanced, infinity, u)) return true;
+    if (balanced < norm && equations_.is_solved(balanced, infinity, u)) return accept(u, true);
     if (!find_step(linear, balanced, forcing)) return false;
     previous = std::exchange(
         norm, search == Search::bisection ? bisect(u) : take_step(u, search == Search::backtracking ? norm : infinity));

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "kiln/solvers/nonlinear/equations.hpp"
+#include "kiln/solvers/accuracy/refinement.hpp"
 
 namespace kiln::internal {
 
@@ -12,7 +12,7 @@ namespace kiln::internal {
 /// u0's to their own. So u0 solves load 0, whatever the physics, and the whole load is tried first.
 class Newton {
  public:
-  explicit Newton(Equations& equations);
+  Newton(Equations& equations, Refinement& refinement);
 
   /// Collective.
   void solve(Vector& u, double time);
@@ -22,6 +22,8 @@ class Newton {
 
   bool prepare(Vector& u);
   bool reach(Vector& u, double from, Search search);
+  bool accept(Vector& u, bool meets_tolerance);
+  bool is_stable(const Vector& u);
   bool move_fixed_values(Vector& u, double share);
   bool iterate(Vector& u, Search search);
   bool find_step(LinearSolver& linear, double norm, double forcing);
@@ -31,6 +33,7 @@ class Newton {
   bool give_up(std::string reason);
 
   Equations& equations_;
+  Refinement& refinement_;
   Vector reached_, first_residual_, jump_, right_side_, step_;
   bool has_jump_ = false;
   double time_ = 0, load_ = 1;

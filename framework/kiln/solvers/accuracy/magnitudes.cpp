@@ -1,0 +1,51 @@
+#include "kiln/solvers/accuracy/magnitudes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "kiln/kernel/loops/vector.hpp"
+#include "kiln/linalg/loop.hpp"
+#include "kiln/space/nodes.hpp"
+
+namespace kiln::internal {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+// Each of a GPU's threads takes a part, and the host compares the parts.
+Size parts_for(const Space& space) {
+  constexpr Size entries_in_part = 64, most_parts = 32768;
+  return space.runtime().device().is_gpu() ? std::clamp<Size>(space.nodes() / entries_in_part, 1, most_parts) : 1;
+}
+
+}  // namespace
+
+MagnitudeGauge::MagnitudeGauge(const Space& space)
+    : components_(space.shared_nodes()->mesh ? space.components() : 1),
+      parts_(parts_for(space)),
+      partial_(space.runtime().device(), components_ * parts_, "largest entries") {}
+
+Magnitudes MagnitudeGauge::measure(const Vector& x, bool inverts) {
+  for_each(x.runtime(), partial_.size(),
+           kernel::LargestMagnitudes{x.size() / components_, parts_, inverts, in(x), out(partial_)});
+  const std::span<const double> parts = partial_.read();
+  Magnitudes largest(components_);
+  for (Size part = 0; part < std::ssize(parts); ++part) {
+    double& most = largest[part / parts_];
+    most = std::max(most, std::isnan(parts[part]) ? infinity : parts[part]);
+  }
+  x.runtime().communicator().reduce(std::span(largest), MPI_MAX);
+  return largest;
+}
+
+double excess(const Magnitudes& values, const Magnitudes& allowed) {
+  double most = 0;
+  for (std::size_t c = 0; c < values.size(); ++c) {
+    if (!std::isfinite(values[c])) return infinity;
+    if (values[c] > 0) most = std::max(most, values[c] / allowed[c]);
+  }
+  return most;
+}
+
+}  // namespace kiln::internal
