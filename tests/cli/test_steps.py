@@ -105,6 +105,24 @@ def test_a_small_fast_component_sets_the_steps(kiln):
     assert kiln.run(deck).report["small"] == pytest.approx(1e-4 * math.exp(-3), rel=3e-4)
 
 
+def test_a_component_that_holds_only_noise_does_not_set_the_steps(kiln):
+    # Nothing varies along y, so the second component's source is rounding error.
+    kiln.write(
+        "pair.hpp",
+        """struct Pair {
+          auto operator()(const auto& at) const {
+            return Integrand{Vec{0.0 * at.u[0] - 1, -at.grad_u[0][1]}, at.grad_u};
+          }
+        };""",
+    )
+    deck = """{app: custom, qfunction: {file: pair.hpp, name: Pair, components: 2}, mesh: {box: {elements: [3, 2]}},
+      degree: 2, boundaries: {xmin: {u: 0}}, time: {end: 1, step: 0.1, tolerance: 1e-4},
+      report: {out: {reaction: u0, over: xmin}}}"""
+    run = kiln.run(deck, timeout=120)
+    assert run.summary["steps"] < 100
+    assert run.report["out"] == pytest.approx(8 / math.pi**2 * math.exp(-(math.pi**2) / 4) - 1, rel=1e-3)
+
+
 @pytest.mark.parametrize("preconditioner", ["auto", "multigrid"])
 def test_a_restart_goes_on_with_the_same_steps(kiln, preconditioner):
     deck = ICE + f"reproducible: true\ncheckpoint: {{every: 5}}\nsolver: {{preconditioner: {preconditioner}}}\n"

@@ -61,14 +61,16 @@ AdaptiveSteps::AdaptiveSteps(const Job& job, solvers::ImplicitStepper& stepper, 
       // While nothing happens steps would grow without limit, and pass over whatever comes later.
       longest_(job.deck["time"]["max_step"] ? job.scope.positive(job.deck["time"]["max_step"])
                                             : std::max(next_, end_ / 20)),
-      ranges_(space.components(), {infinity, -infinity}) {}
+      ranges_(space.components(), {infinity, -infinity}),
+      noise_(space.components()) {}
 
 void AdaptiveSteps::start(Size /*step*/, double time, const Table& earlier) {
   if (time > end_) job_.deck["time"]["end"].fail("the checkpoint is already past this, at time {}.", time);
   const std::vector<double> kept = earlier.with_columns(table().names).values;
-  for (std::size_t c = 0; 3 * c < kept.size() && c < ranges_.size(); ++c) {
-    next_ = kept[3 * c];
-    ranges_[c] = {kept[3 * c + 1], kept[3 * c + 2]};
+  for (std::size_t c = 0; 4 * c < kept.size() && c < ranges_.size(); ++c) {
+    next_ = kept[4 * c];
+    ranges_[c] = {kept[4 * c + 1], kept[4 * c + 2]};
+    noise_[c] = kept[4 * c + 3];
   }
   widen(ranges_, u_);
   job_.log().progress("  time      steps from {:.6g} under a tolerance of {:g}, to {:.6g}", std::min(next_, longest_),
@@ -76,8 +78,10 @@ void AdaptiveSteps::start(Size /*step*/, double time, const Table& earlier) {
 }
 
 Table AdaptiveSteps::table() const {
-  Table rows{{"next_step", "lowest", "highest"}, {}};
-  for (const auto [lowest, highest] : ranges_) rows.values.insert(rows.values.end(), {next_, lowest, highest});
+  Table rows{{"next_step", "lowest", "highest", "noise"}, {}};
+  for (std::size_t c = 0; c < ranges_.size(); ++c) {
+    rows.values.insert(rows.values.end(), {next_, ranges_[c].lowest, ranges_[c].highest, noise_[c]});
+  }
   return rows;
 }
 
@@ -93,22 +97,54 @@ void AdaptiveSteps::widen(Ranges& ranges, const Vector& values) const {
   }
 }
 
+std::vector<double> AdaptiveSteps::largest_differences(const Vector& a, Vector& b) const {
+  axpby(-1, a, 1, b);
+  Ranges differences(ranges_.size(), {0, 0});
+  widen(differences, b);
+  std::vector<double> largest;
+  largest.reserve(differences.size());
+  for (const auto [lowest, highest] : differences) largest.push_back(std::max(-lowest, highest));
+  return largest;
+}
+
+// The whole step once more, with other rounding errors and closer solves.
+void AdaptiveSteps::measure_noise(double time, double length, Ranges ranges, solvers::Result& solves) {
+  double& tolerance = stepper_.solver().options().tolerance;
+  const double usual = std::exchange(tolerance, tolerance / 10);
+  copy(u_, halves_);
+  try {
+    solves += stepper_.advance(halves_, time, length * (1 + 1e-13));
+  } catch (const SolveError&) {
+    tolerance = usual;
+    throw;
+  }
+  tolerance = usual;
+  const std::vector<double> noise = largest_differences(whole_, halves_);
+  widen(ranges, whole_);
+  // If no component is sharp, the solves are just loose, and shorter steps will help.
+  bool is_any_sharp = false;
+  for (std::size_t c = 0; c < noise.size(); ++c)
+    is_any_sharp |= noise[c] < 1e-6 * (ranges[c].highest - ranges[c].lowest);
+  for (std::size_t c = 0; is_any_sharp && c < noise.size(); ++c) noise_[c] = std::max(noise_[c], noise[c]);
+}
+
 double AdaptiveSteps::attempt(double time, double length, Ranges& ranges, solvers::Result& solves) {
   copy(u_, whole_);
-  copy(u_, halves_);
   solves += stepper_.advance(whole_, time, length);
+  if (ranges.size() > 1) measure_noise(time, length, ranges, solves);
+  copy(u_, halves_);
   solves += stepper_.advance(halves_, time, length / 2);
   solves += stepper_.advance(halves_, time + length / 2, length / 2);
   widen(ranges, halves_);
 
-  axpby(-1, halves_, 1, whole_);
-  Ranges errors(ranges.size(), {0, 0});
-  widen(errors, whole_);
+  const std::vector<double> errors = largest_differences(halves_, whole_);
   double worst = 0;
   for (std::size_t c = 0; c < ranges.size(); ++c) {
     const auto [lowest, highest] = ranges[c];
-    const double round_off = 1e-13 * std::max(-lowest, highest), error = std::max(-errors[c].lowest, errors[c].highest);
-    if (error > 0) worst = std::max(worst, error / (tolerance_ * (highest - lowest) + round_off));
+    // A component that should be zero, as by symmetry, holds only the others' noise, which no step can resolve.
+    if (errors[c] == 0 || highest - lowest < 100 * noise_[c]) continue;
+    const double round_off = 1e-13 * std::max(-lowest, highest);
+    worst = std::max(worst, errors[c] / (tolerance_ * (highest - lowest) + round_off));
   }
   return worst;
 }

@@ -47,6 +47,9 @@ class AdaptiveSteps : public Schedule {
   using Ranges = std::vector<Range>;
 
   void widen(Ranges& ranges, const Vector& values) const;
+  /// [component]. It uses up b.
+  std::vector<double> largest_differences(const Vector& a, Vector& b) const;
+  void measure_noise(double time, double length, Ranges ranges, solvers::Result& solves);
   /// Sets both results, and returns their difference over what is allowed.
   double attempt(double time, double length, Ranges& ranges, solvers::Result& solves);
 
@@ -55,6 +58,7 @@ class AdaptiveSteps : public Schedule {
   Vector &u_, whole_, halves_;
   double end_, tolerance_, next_, longest_;
   Ranges ranges_;
+  std::vector<double> noise_;  ///< [component]: the most that rounding and the solves have changed a step's result.
   bool has_told_of_failure_ = false;
 };
 
