@@ -65,7 +65,9 @@ def test_the_direct_solver_refuses_a_problem_past_its_limit(kiln):
 
 
 def test_a_failed_solve_gives_its_count_and_advice_that_fits(kiln):
-    run = kiln.run(DECKS / "stiff-film.yaml", set={"solver.max_iterations": 7}, status=1)
-    assert run.summary["linear_iterations"] == 7
+    few = {"solver.max_iterations": 7, "solver.preconditioner": "jacobi"}
+    assert kiln.run(DECKS / "stiff-film.yaml", set=few, status=1).summary["linear_iterations"] == 7
+    # The step fails, and so do its halves, down to 1/1024 of it.
+    assert kiln.run(DECKS / "steel-bar.yaml", set=few | {"time.step": 1}, status=1).summary["linear_iterations"] >= 7
     run = kiln.run(DECKS / "far-guess.yaml", set={"materials.all.source": "100 * exp(T)", "initial": 0}, status=1)
     assert "first guess" in run.stderr and "time step" not in run.stderr

@@ -82,5 +82,14 @@ TEST(Planner, ForecastsTheChoicesOfALargerMesh) {
   EXPECT_TRUE(planner_with({.also_compile_for = "sm_90"})->wants_multigrid(100, is_ill_conditioned));
 }
 
+TEST(Planner, FactorisesOnlyWhatIsSmallAndIllConditioned) {
+  const auto is_ill_conditioned = [] { return true; };
+  EXPECT_TRUE(planner_with({})->wants_direct(1000, 1e5, is_ill_conditioned));
+  EXPECT_FALSE(planner_with({})->wants_direct(1000, 1e5, [] { return false; }));
+  EXPECT_FALSE(planner_with({})->wants_direct(1000, 1e7, is_ill_conditioned));
+  EXPECT_FALSE(planner_with({})->wants_direct(10'000, 1e5, is_ill_conditioned));
+  EXPECT_FALSE(planner_with({.compile_for_scale = 1000})->wants_direct(1000, 1e5, is_ill_conditioned));
+}
+
 }  // namespace
 }  // namespace kiln::internal

@@ -31,12 +31,13 @@ TEST_P(ParallelSolver, ChoosesItsMethod) {
     problem.solve({.tolerance = 1e-8});
     return problem.method.substr(0, problem.method.find(" ("));
   };
-  EXPECT_EQ(method(4, {}), "CG with Jacobi");
+  EXPECT_EQ(method(4, {}), "CG with a direct solver");
   EXPECT_EQ(method(16, {}), "CG with multigrid");
   EXPECT_EQ(method(16, {{"reaction", 1e5}}), "CG with Jacobi");
   EXPECT_EQ(method(16, {{"wind", 10}}), "GMRES with multigrid");
   EXPECT_EQ(method(16, {{"wind", 1000}}), "GMRES with Jacobi");
-  EXPECT_EQ(method(4, {{"reaction", -30}}), "GMRES with Jacobi");
+  EXPECT_EQ(method(4, {{"reaction", 1e5}}), "CG with Jacobi");
+  EXPECT_EQ(method(4, {{"reaction", -30}}), "GMRES with a direct solver");
 }
 
 TEST_P(ParallelSolver, CarriesAProfileDownwind) {

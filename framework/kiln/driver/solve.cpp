@@ -54,11 +54,12 @@ void solve_in_time(Job& job, Model& model, const Operator& f, const Constraints&
     internal::AdaptiveSteps steps(job, stepper, f.space(), u);
     internal::march(job, model, steps, &stepper.solver());
   } else {
-    internal::HalvingSteps halving(job.log(), stepper);
+    internal::HalvingSteps halving(job, stepper);
     const auto advance = [&](double from, double to) {
       // A step that differed in its last bit would be a new Jacobian.
       const bool is_whole = std::abs(to - from - length) < 1e-6 * length;
-      return halving.advance(u, from, is_whole ? length : to - from);
+      halving.advance(u, from, is_whole ? length : to - from);
+      return solvers::Result();  // It has counted its solves.
     };
     march(job, model, Steps(time, end, length), advance, &stepper.solver());
     halving.tell_count();

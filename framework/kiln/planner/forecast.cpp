@@ -48,6 +48,11 @@ void ForecastPlanner::allocate_as_timing_would(Candidates& candidates) const {
   candidates.make({});
 }
 
+bool ForecastPlanner::wants_direct(double unknowns, double entries,
+                                   const std::function<bool()>& is_ill_conditioned) const {
+  return later_->wants_direct(scale_ * unknowns, scale_ * entries, is_ill_conditioned);
+}
+
 // The GPU's mesh may be much finer than this one, and Jacobi's kernels are among multigrid's.
 bool ForecastPlanner::wants_multigrid(GlobalIndex unknowns, const std::function<bool()>& is_ill_conditioned) const {
   return is_for_gpu() || later_->wants_multigrid(unknowns, is_ill_conditioned);

@@ -20,6 +20,7 @@ class ForecastPlanner : public Planner {
   TangentOrder order(const TangentTraits& tangent) const override;
   bool compares_kernels() const override { return later_->compares_kernels(); }
   void choose(Candidates& candidates) const override;
+  bool wants_direct(double unknowns, double entries, const std::function<bool()>& is_ill_conditioned) const override;
   bool wants_multigrid(GlobalIndex unknowns, const std::function<bool()>& is_ill_conditioned) const override;
 
  private:

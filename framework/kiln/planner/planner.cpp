@@ -17,6 +17,8 @@ class RulePlanner : public TimedPlanner {
     return tangent.is_curved ? TimedPlanner::order(tangent) : TangentOrder::recomputed_only;
   }
   bool compares_kernels() const override { return false; }
+  // Stored results of small problems have Jacobi's bits, so the direct solver waits for a stall.
+  bool wants_direct(double, double, const std::function<bool()>&) const override { return false; }
 };
 
 }  // namespace

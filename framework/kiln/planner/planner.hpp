@@ -70,7 +70,10 @@ class Planner {
   /// Makes one of the candidates last, which is then the one to use.
   virtual void choose(Candidates& candidates) const = 0;
 
-  /// Multigrid, or else Jacobi? `is_ill_conditioned` costs some applies, and is called only if it matters.
+  /// Multigrid, the direct solver, or else Jacobi? If it wants both, both are set up and multigrid is used.
+  /// `is_ill_conditioned` costs some applies, and is called only if it matters. `entries` are those of all element
+  /// matrices.
+  virtual bool wants_direct(double unknowns, double entries, const std::function<bool()>& is_ill_conditioned) const = 0;
   virtual bool wants_multigrid(GlobalIndex unknowns, const std::function<bool()>& is_ill_conditioned) const = 0;
 };
 

@@ -4,6 +4,12 @@
 #include <sstream>
 
 namespace kiln::internal {
+namespace {
+
+// For a problem of no more unknowns, compiling multigrid's levels would be most of the work.
+constexpr GlobalIndex small_problem = 3000;
+
+}  // namespace
 
 Optimisation TimedPlanner::optimisation(double points, bool is_hot) const {
   // With fewer points, the host's compiler would take longer to optimise than it could save.
@@ -38,10 +44,15 @@ void TimedPlanner::choose(Candidates& candidates) const {
   candidates.make(choice);
 }
 
+bool TimedPlanner::wants_direct(double unknowns, double entries,
+                                const std::function<bool()>& is_ill_conditioned) const {
+  // So many take about a hundredth of a second to assemble and factorise.
+  constexpr double most_entries = 5e5;
+  return unknowns <= small_problem && entries <= most_entries && is_ill_conditioned();
+}
+
 bool TimedPlanner::wants_multigrid(GlobalIndex unknowns, const std::function<bool()>& is_ill_conditioned) const {
-  // For a smaller problem, compiling the levels would be most of the work.
-  constexpr GlobalIndex most_for_jacobi = 3000;
-  return unknowns > most_for_jacobi && is_ill_conditioned();
+  return unknowns > small_problem && is_ill_conditioned();
 }
 
 }  // namespace kiln::internal

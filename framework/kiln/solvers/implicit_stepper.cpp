@@ -24,6 +24,7 @@ Result ImplicitStepper::advance(Vector& u, double time, double step) {
   constexpr double gamma = 1 - 1 / std::numbers::sqrt2, carried = (1 - gamma) / gamma;
   static_assert(carried - Stages::carried < 1e-14 && Stages::carried - carried < 1e-14);
   const double shift = 1 / (gamma * step);
+  result_ = {};
   try {
     copy(u, stage_);
     axpby(-shift, u, 0, history_);
@@ -32,15 +33,16 @@ Result ImplicitStepper::advance(Vector& u, double time, double step) {
       copy(u, stages_->start);
       copy(u, stages_->first);
     }
-    Result result = solver_.solve(stage_, time + gamma * step);
+    result_ = solver_.solve(stage_, time + gamma * step);
 
     combine(-shift * (1 - carried), u, -shift * carried, stage_, history_);
     if (stages_ != nullptr) copy(stage_, stages_->first);
-    result += solver_.solve(stage_, time + step);
+    result_ += solver_.solve(stage_, time + step);
     copy(stage_, u);
     has_advanced_ = true;
-    return result;
+    return result_;
   } catch (const SolveError& error) {
+    result_ += solver_.result();
     throw SolveError("In the step from t = {:g} to {:g}: {}", time, time + step, error.what());
   }
 }

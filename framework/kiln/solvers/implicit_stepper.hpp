@@ -17,6 +17,8 @@ class ImplicitStepper {
   /// From `time` to time + step. A SolveError names the step's times, and leaves u as it was.
   Result advance(Vector& u, double time, double step);
 
+  /// Of the last step, also if it failed.
+  Result result() const { return result_; }
   /// Internal: whether any step has been taken.
   bool has_advanced() const { return has_advanced_; }
 
@@ -28,6 +30,7 @@ class ImplicitStepper {
   Vector stage_, history_;
   Solver solver_;
   Stages* stages_;
+  Result result_;
   bool has_advanced_ = false;
 };
 

@@ -8,6 +8,10 @@
 #include "kiln/solvers/jacobi.hpp"
 #include "kiln/solvers/options.hpp"
 
+namespace kiln::internal {
+class LinearSolver;
+}
+
 namespace kiln::solvers {
 
 /// Solves A x = b from the guess in x, for a symmetric positive A and preconditioner. Of the options it reads the
@@ -58,6 +62,7 @@ class ConjugateGradients : public Krylov {
                  const Stop& stop) override;
 
  private:
+  friend class internal::LinearSolver;
   class Run;
   Vector direction_, product_, preconditioned_;
   Array<double> scalars_;

@@ -57,7 +57,9 @@ void Solver::prepare(Vector& u, double time) {
   if (!equations.f.is_linear()) return;
   equations.begin(u, time);
   equations.constraints.impose(u, time);
-  if (std::isnormal(norm(equations.evaluate(u)))) equations.linearize(u).warm_up(equations.residual);
+  if (!std::isnormal(norm(equations.evaluate(u)))) return;
+  equations.linearize(u).warm_up(equations.residual);
+  state_->refinement.prepare();
 }
 
 Result Solver::solve(Vector& u, double time) {

@@ -20,14 +20,23 @@ double tolerance_from(const Job& job, const DeckValue& value) {
 
 }  // namespace
 
-solvers::Result HalvingSteps::advance(Vector& u, double time, double length) {
+void CountedStepper::advance(Vector& u, double time, double length) {
+  try {
+    totals_ += stepper_.advance(u, time, length);
+  } catch (const SolveError&) {
+    // Its residual is not that of any result.
+    totals_ += {stepper_.result().linear_iterations, stepper_.result().newton_iterations};
+    throw;
+  }
+}
+
+void HalvingSteps::advance(Vector& u, double time, double length) {
   // The step is counted in its shortest parts, so that they add up exactly.
   constexpr int parts = 1024;
-  solvers::Result solves;
   std::string first_failure;
   for (int done = 0, next = parts; done < parts;) {
     try {
-      solves += stepper_.advance(u, time + length * done / parts, length * next / parts);
+      stepper_.advance(u, time + length * done / parts, length * next / parts);
       done += next;
       if (done % (2 * next) == 0) next *= 2;
     } catch (const SolveError& error) {
@@ -42,16 +51,15 @@ solvers::Result HalvingSteps::advance(Vector& u, double time, double length) {
   if (!first_failure.empty() && halved_++ == 0) {
     log_.notice("a step failed, and was retried in shorter parts, which succeeded. {}", first_failure);
   }
-  return solves;
 }
 
 void HalvingSteps::tell_count() const {
   if (halved_ > 1) log_.notice("{} steps in all were retried in shorter parts.", format_count(halved_));
 }
 
-AdaptiveSteps::AdaptiveSteps(const Job& job, solvers::ImplicitStepper& stepper, const Space& space, Vector& u)
+AdaptiveSteps::AdaptiveSteps(Job& job, solvers::ImplicitStepper& stepper, const Space& space, Vector& u)
     : job_(job),
-      stepper_(stepper),
+      stepper_(job, stepper),
       u_(u),
       whole_(like(u, "whole step")),
       halves_(like(u, "half steps")),
@@ -108,12 +116,12 @@ std::vector<double> AdaptiveSteps::largest_differences(const Vector& a, Vector& 
 }
 
 // The whole step once more, with other rounding errors and closer solves.
-void AdaptiveSteps::measure_noise(double time, double length, Ranges ranges, solvers::Result& solves) {
-  double& tolerance = stepper_.solver().options().tolerance;
+void AdaptiveSteps::measure_noise(double time, double length, Ranges ranges) {
+  double& tolerance = stepper_.options().tolerance;
   const double usual = std::exchange(tolerance, tolerance / 10);
   copy(u_, halves_);
   try {
-    solves += stepper_.advance(halves_, time, length * (1 + 1e-13));
+    stepper_.advance(halves_, time, length * (1 + 1e-13));
   } catch (const SolveError&) {
     tolerance = usual;
     throw;
@@ -128,13 +136,13 @@ void AdaptiveSteps::measure_noise(double time, double length, Ranges ranges, sol
   for (std::size_t c = 0; is_any_sharp && c < noise.size(); ++c) noise_[c] = std::max(noise_[c], noise[c]);
 }
 
-double AdaptiveSteps::attempt(double time, double length, Ranges& ranges, solvers::Result& solves) {
+double AdaptiveSteps::attempt(double time, double length, Ranges& ranges) {
   copy(u_, whole_);
-  solves += stepper_.advance(whole_, time, length);
-  if (ranges.size() > 1) measure_noise(time, length, ranges, solves);
+  stepper_.advance(whole_, time, length);
+  if (ranges.size() > 1) measure_noise(time, length, ranges);
   copy(u_, halves_);
-  solves += stepper_.advance(halves_, time, length / 2);
-  solves += stepper_.advance(halves_, time + length / 2, length / 2);
+  stepper_.advance(halves_, time, length / 2);
+  stepper_.advance(halves_, time + length / 2, length / 2);
   widen(ranges, halves_);
 
   const std::vector<double> errors = largest_differences(halves_, whole_);
@@ -152,7 +160,6 @@ double AdaptiveSteps::attempt(double time, double length, Ranges& ranges, solver
 solvers::Result AdaptiveSteps::take(Size /*step*/, double& time) {
   constexpr double safety = 0.9, most_change = 4;
   constexpr int most_failures = 10, most_attempts = 60;
-  solvers::Result solves;
   // Rejected attempts count too: a component that starts from rest has no range but what they show.
   Ranges ranges = ranges_;
   for (int attempts = 0, failures = 0;; ++attempts) {
@@ -168,7 +175,7 @@ solvers::Result AdaptiveSteps::take(Size /*step*/, double& time) {
     const double length = is_last ? end_ - time : wanted;
     double error = 0;
     try {
-      error = attempt(time, length, ranges, solves);
+      error = attempt(time, length, ranges);
     } catch (const SolveError& failure) {
       if (++failures == most_failures) throw SolveError("{} Longer steps failed too.", failure.what());
       if (!std::exchange(has_told_of_failure_, true)) {
@@ -185,7 +192,7 @@ solvers::Result AdaptiveSteps::take(Size /*step*/, double& time) {
     copy(halves_, u_);
     widen(ranges_, u_);
     time = is_last ? end_ : time + length;
-    return solves;
+    return {};  // The stepper has counted the solves.
   }
 }
 

@@ -9,18 +9,31 @@
 
 namespace kiln::internal {
 
+/// An ImplicitStepper whose iterations go into a job's summary at once, so that those of failed steps count too.
+class CountedStepper {
+ public:
+  CountedStepper(Job& job, solvers::ImplicitStepper& stepper) : totals_(job.summary.solves), stepper_(stepper) {}
+
+  void advance(Vector& u, double time, double length);
+  solvers::Options& options() { return stepper_.solver().options(); }
+
+ private:
+  solvers::Result& totals_;
+  solvers::ImplicitStepper& stepper_;
+};
+
 /// Takes a step whose solve fails as two halves, and those likewise. So the deck's steps still end where they should.
 class HalvingSteps {
  public:
-  HalvingSteps(Log log, solvers::ImplicitStepper& stepper) : log_(std::move(log)), stepper_(stepper) {}
+  HalvingSteps(Job& job, solvers::ImplicitStepper& stepper) : log_(job.log()), stepper_(job, stepper) {}
 
-  solvers::Result advance(Vector& u, double time, double length);
+  void advance(Vector& u, double time, double length);
   /// At the end of the run.
   void tell_count() const;
 
  private:
   Log log_;
-  solvers::ImplicitStepper& stepper_;
+  CountedStepper stepper_;
   Size halved_ = 0;
 };
 
@@ -31,7 +44,7 @@ class HalvingSteps {
 /// range of its own values so far, which no change of units or of origin alters.
 class AdaptiveSteps : public Schedule {
  public:
-  AdaptiveSteps(const Job& job, solvers::ImplicitStepper& stepper, const Space& space, Vector& u);
+  AdaptiveSteps(Job& job, solvers::ImplicitStepper& stepper, const Space& space, Vector& u);
 
   void start(Size step, double time, const Table& earlier) override;
   solvers::Result take(Size step, double& time) override;
@@ -49,12 +62,12 @@ class AdaptiveSteps : public Schedule {
   void widen(Ranges& ranges, const Vector& values) const;
   /// [component]. It uses up b.
   std::vector<double> largest_differences(const Vector& a, Vector& b) const;
-  void measure_noise(double time, double length, Ranges ranges, solvers::Result& solves);
+  void measure_noise(double time, double length, Ranges ranges);
   /// Sets both results, and returns their difference over what is allowed.
-  double attempt(double time, double length, Ranges& ranges, solvers::Result& solves);
+  double attempt(double time, double length, Ranges& ranges);
 
   const Job& job_;
-  solvers::ImplicitStepper& stepper_;
+  CountedStepper stepper_;
   Vector &u_, whole_, halves_;
   double end_, tolerance_, next_, longest_;
   Ranges ranges_;

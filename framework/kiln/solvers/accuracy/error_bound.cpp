@@ -21,8 +21,8 @@ double squared(double value) { return value * value; }
 
 }  // namespace
 
-ErrorBound::ErrorBound(const Space& space, bool may_bend)
-    : space_(space), may_bend_(may_bend), proportions_(space), gauge_(space) {}
+ErrorBound::ErrorBound(const Space& space, bool may_bend, MagnitudeGauge& gauge)
+    : space_(space), may_bend_(may_bend), proportions_(space), gauge_(gauge) {}
 
 void ErrorBound::survey_diagonal(LinearSolver& linear) {
   if (surveyed_version_ == linear.version()) return;
@@ -63,7 +63,7 @@ double ErrorBound::multigrid_factor(const LinearSolver& linear, int iterations) 
 double ErrorBound::excess(LinearSolver& linear, const Vector& residual, const Magnitudes& allowed, int iterations) {
   survey_diagonal(linear);
   const PreconditionerChoice& preconditioner = linear.preconditioner();
-  Vector estimate = like(residual, "error estimate");
+  auto [estimate, preconditioned] = linear.spare_vectors();
   multiply(preconditioner.inverse_diagonal(), residual, estimate);
   const double by_diagonal = internal::excess(gauge_.largest(estimate), allowed);
   const double by_jacobi = std::isfinite(contrast_) ? by_diagonal * jacobi_factor(linear, iterations) : infinity;
@@ -78,7 +78,6 @@ double ErrorBound::excess(LinearSolver& linear, const Vector& residual, const Ma
   const double length = norm(residual);
   if (length == 0) return 0;
   axpby(1 / length, residual, 0, estimate);
-  Vector preconditioned = like(residual, "error estimate");
   preconditioner.active().apply(estimate, preconditioned);
   const double by_cycle = std::max(by_diagonal, length * internal::excess(gauge_.largest(preconditioned), allowed));
   // Rounding the matrix can stiffen the softest modes of its factors too.

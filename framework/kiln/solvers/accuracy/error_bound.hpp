@@ -15,7 +15,10 @@ namespace kiln::internal {
 /// slender shapes, contrasts in the diagonal, and a body that is barely held.
 class ErrorBound {
  public:
-  ErrorBound(const Space& space, bool may_bend);
+  ErrorBound(const Space& space, bool may_bend, MagnitudeGauge& gauge);
+
+  /// Looks at the Jacobian's diagonal, if that has changed. `excess` does so too.
+  void survey_diagonal(LinearSolver& linear);
 
   /// The largest ratio of a component's bound to what is allowed it. `iterations` are those of the solve that left the
   /// residual.
@@ -28,14 +31,13 @@ class ErrorBound {
 
  private:
   double bending(double ordinary_slenderness) const;
-  void survey_diagonal(LinearSolver& linear);
   double jacobi_factor(const LinearSolver& linear, int iterations) const;
   double multigrid_factor(const LinearSolver& linear, int iterations) const;
 
   Space space_;
   bool may_bend_;
   Proportions proportions_;
-  MagnitudeGauge gauge_;
+  MagnitudeGauge& gauge_;
   std::optional<Size> surveyed_version_;
   Magnitudes diagonal_;
   /// Between the diagonal's entries, within one component. Infinite if one is zero.

@@ -13,9 +13,11 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-// Each of a GPU's threads takes a part, and the host compares the parts.
+// Each thread takes a part of a component; a second loop merges those into a few, which the host compares.
+constexpr Size few_parts = 256;
+
 Size parts_for(const Space& space) {
-  constexpr Size entries_in_part = 64, most_parts = 32768;
+  constexpr Size entries_in_part = 16, most_parts = 128 * few_parts;
   return space.runtime().device().is_gpu() ? std::clamp<Size>(space.nodes() / entries_in_part, 1, most_parts) : 1;
 }
 
@@ -24,15 +26,19 @@ Size parts_for(const Space& space) {
 MagnitudeGauge::MagnitudeGauge(const Space& space)
     : components_(space.shared_nodes()->mesh ? space.components() : 1),
       parts_(parts_for(space)),
-      partial_(space.runtime().device(), components_ * parts_, "largest entries") {}
+      merged_parts_(std::min(parts_, few_parts)),
+      partial_(space.runtime().device(), components_ * parts_, "largest entries"),
+      merged_(space.runtime().device(), components_ * merged_parts_, "largest entries") {}
 
 Magnitudes MagnitudeGauge::measure(const Vector& x, bool inverts) {
   for_each(x.runtime(), partial_.size(),
            kernel::LargestMagnitudes{x.size() / components_, parts_, inverts, in(x), out(partial_)});
-  const std::span<const double> parts = partial_.read();
+  for_each(x.runtime(), merged_.size(),
+           kernel::LargestMagnitudes{parts_, merged_parts_, false, in(partial_), out(merged_)});
+  const std::span<const double> parts = merged_.read();
   Magnitudes largest(components_);
   for (Size part = 0; part < std::ssize(parts); ++part) {
-    double& most = largest[part / parts_];
+    double& most = largest[part / merged_parts_];
     most = std::max(most, std::isnan(parts[part]) ? infinity : parts[part]);
   }
   x.runtime().communicator().reduce(std::span(largest), MPI_MAX);

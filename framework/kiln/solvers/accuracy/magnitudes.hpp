@@ -22,8 +22,8 @@ class MagnitudeGauge {
  private:
   Magnitudes measure(const Vector& x, bool inverts);
 
-  Size components_, parts_;
-  Array<double> partial_;
+  Size components_, parts_, merged_parts_;
+  Array<double> partial_, merged_;
 };
 
 /// The largest of values[c] / allowed[c], where 0 / 0 is 0.

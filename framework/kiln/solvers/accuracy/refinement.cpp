@@ -29,6 +29,11 @@ bool may_bend(const Operator& f) {
 
 Refinement::Refinement(Equations& equations) : equations_(equations), gauge_(equations.f.space()) {}
 
+void Refinement::prepare() {
+  if (!bound_) bound_.emplace(equations_.f.space(), may_bend(equations_.f), gauge_);
+  bound_->survey_diagonal(equations_.linear());
+}
+
 double Refinement::target() const { return std::max(1e-6, 100 * equations_.options.tolerance); }
 
 bool Refinement::is_short(const Vector& step, const Vector& u) {
@@ -104,8 +109,8 @@ double Refinement::unexplained(const Magnitudes& errors, const Magnitudes& sizes
 }
 
 std::optional<std::string> Refinement::finish(Vector& u, bool meets_tolerance) {
-  if (!bound_) bound_.emplace(equations_.f.space(), may_bend(equations_.f));
   const auto region = u.runtime().time("accuracy");
+  prepare();
   Magnitudes sizes = gauge_.largest(u);
   if (bound_->excess(equations_.linear(), equations_.residual, allowed_for(sizes), equations_.most_iterations()) <= 1)
     return {};

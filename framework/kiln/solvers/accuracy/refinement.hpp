@@ -15,6 +15,8 @@ class Refinement {
  public:
   explicit Refinement(Equations& equations);
 
+  /// Does the set-up that the first `finish` would do. The equations must have been linearised.
+  void prepare();
   void begin(const Vector& first_guess) { guess_ = gauge_.largest(first_guess); }
   /// Whether a Newton step was so short that the Jacobian before it still serves.
   bool is_short(const Vector& step, const Vector& u);

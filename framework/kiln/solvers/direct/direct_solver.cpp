@@ -8,15 +8,11 @@
 #include "kiln/space/nodes.hpp"
 
 namespace kiln::internal {
-namespace {
 
-/// Of all element matrices together, which are assembled before their zeros are known.
-double matrix_entries(const Space& space) {
+double DirectSolver::matrix_entries(const Space& space) {
   const double width = static_cast<double>(space.shared_nodes()->per_element()) * space.components();
   return width * width * static_cast<double>(space.mesh().global_elements());
 }
-
-}  // namespace
 
 bool DirectSolver::is_affordable(const Space& space) {
   // The work grows as the square of the unknowns in 3D, and as their power 1.5 in 2D.

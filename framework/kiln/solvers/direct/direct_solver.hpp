@@ -15,6 +15,8 @@ namespace kiln::internal {
 /// matrix-free operator. The first rank holds them, in the order of global ids, so the partition has no effect.
 class DirectSolver : public solvers::PreconditionerBase {
  public:
+  /// Of all element matrices together, which are assembled before their zeros are known.
+  static double matrix_entries(const Space& space);
   /// Whether it is quick enough to be taken without being asked for.
   static bool is_affordable(const Space& space);
 

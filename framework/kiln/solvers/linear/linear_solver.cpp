@@ -14,10 +14,10 @@ namespace kiln::internal {
 
 using solvers::Ending;
 
-LinearSolver::LinearSolver(Jacobian jacobian, const solvers::Options& options)
+LinearSolver::LinearSolver(Jacobian jacobian, const solvers::Options& options, bool is_linear)
     : jacobian_(std::move(jacobian)),
       runtime_(jacobian_.space().runtime()),
-      preconditioner_(jacobian_, options, null_space_),
+      preconditioner_(jacobian_, options, null_space_, is_linear),
       cg_(runtime_, jacobian_.space().size()) {}
 
 void LinearSolver::rebuild() {

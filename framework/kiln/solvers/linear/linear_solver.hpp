@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "kiln/solvers/krylov.hpp"
 #include "kiln/solvers/linear/null_space.hpp"
@@ -13,7 +14,8 @@ namespace kiln::internal {
 /// Everything here is collective.
 class LinearSolver {
  public:
-  LinearSolver(Jacobian jacobian, const solvers::Options& options);
+  /// `is_linear` says that the Jacobian is the same at every u.
+  LinearSolver(Jacobian jacobian, const solvers::Options& options, bool is_linear);
   LinearSolver(const LinearSolver&) = delete;
   LinearSolver& operator=(const LinearSolver&) = delete;
 
@@ -45,6 +47,9 @@ class LinearSolver {
   double remove_imbalance(Vector& residual) const;
   /// The norm of the residual that rounding u alone would leave.
   double round_off(const Vector& u) const;
+
+  /// Work vectors of the Krylov method, which anyone may use between solves.
+  std::pair<Vector&, Vector&> spare_vectors() { return {cg_.direction_, cg_.product_}; }
 
   const PreconditionerChoice& preconditioner() const { return preconditioner_; }
   const NullSpace& null_space() const { return null_space_; }

@@ -38,11 +38,12 @@ class OnFreeUnknowns : public PreconditionerBase {
 }  // namespace
 
 PreconditionerChoice::PreconditionerChoice(Jacobian jacobian, const solvers::Options& options,
-                                           const NullSpace& null_space)
+                                           const NullSpace& null_space, bool is_linear)
     : jacobian_(std::move(jacobian)),
       null_space_(null_space),
       wanted_(options.preconditioner),
-      smoother_(options.smoother) {
+      smoother_(options.smoother),
+      is_linear_(is_linear) {
   if (wanted_ == Preconditioner::direct) direct_ = std::make_unique<DirectSolver>(jacobian_, null_space_);
   if (!options.make_preconditioner) return;
   users_ = std::make_unique<OnFreeUnknowns>(options.make_preconditioner(jacobian_), *jacobian_.constraints());
@@ -55,30 +56,47 @@ const Vector& PreconditionerChoice::update_diagonal() {
   return inverse_diagonal();
 }
 
+bool PreconditionerChoice::is_ill_conditioned() const {
+  // In these steps the estimate for a stiffness matrix reaches about 300. That for a short time step stays low.
+  constexpr int steps = 20, most_condition_for_jacobi = 50;
+  const Spectrum spectrum = lanczos<double>(
+      jacobian_, [&](const Vector& r, Vector& z) { jacobi_.apply(r, z); }, random_vector(*jacobian_.constraints()),
+      steps);
+  return spectrum.highest > most_condition_for_jacobi * spectrum.lowest;
+}
+
+bool PreconditionerChoice::wants_direct() const {
+  if (wanted_ != Preconditioner::automatic) return wanted_ == Preconditioner::direct;
+  const Space& space = jacobian_.space();
+  // A factorisation in each of Newton's steps would cost more than iterating does.
+  if (!is_linear_ || !space.shared_nodes()->mesh) return false;
+  return Planner::of(space.runtime())
+      ->wants_direct(static_cast<double>(space.global_size()), DirectSolver::matrix_entries(space),
+                     [&] { return is_ill_conditioned(); });
+}
+
 bool PreconditionerChoice::wants_multigrid() const {
   if (wanted_ != Preconditioner::automatic) return wanted_ == Preconditioner::multigrid;
   const Space& space = jacobian_.space();
   if (!space.shared_nodes()->mesh) return false;
-  return Planner::of(space.runtime())->wants_multigrid(space.global_size(), [&] {
-    // In these steps the estimate for a stiffness matrix reaches about 300. That for a short time step stays low.
-    constexpr int steps = 20, most_condition_for_jacobi = 50;
-    const Spectrum spectrum = lanczos<double>(
-        jacobian_, [&](const Vector& r, Vector& z) { jacobi_.apply(r, z); }, random_vector(*jacobian_.constraints()),
-        steps);
-    return spectrum.highest > most_condition_for_jacobi * spectrum.lowest;
-  });
+  return Planner::of(space.runtime())->wants_multigrid(space.global_size(), [&] { return is_ill_conditioned(); });
+}
+
+void PreconditionerChoice::rebuild_direct() {
+  if (!direct_) direct_ = std::make_unique<DirectSolver>(jacobian_, null_space_);
+  built_ = direct_.get();
+  built_->rebuild();
 }
 
 void PreconditionerChoice::rebuild() {
-  built_ = wanted_ == Preconditioner::direct ? direct_.get() : users_.get();
-  if (!users_ && wants_multigrid()) {
-    if (!multigrid_) multigrid_ = std::make_unique<solvers::Multigrid>(jacobian_, smoother_);
-    built_ = multigrid_.get();
-  }
-  if (built_ == nullptr) return;
+  built_ = users_.get();
+  if (users_) return users_->rebuild();
+  if (wants_direct()) rebuild_direct();
+  if (!wants_multigrid()) return;
+  if (!multigrid_) multigrid_ = std::make_unique<solvers::Multigrid>(jacobian_, smoother_);
+  built_ = multigrid_.get();
   built_->rebuild();
-  if (!users_ && wanted_ == Preconditioner::automatic && !jacobian_.is_symmetric() && !multigrid_->contracts())
-    fall_back();
+  if (wanted_ == Preconditioner::automatic && !jacobian_.is_symmetric() && !multigrid_->contracts()) fall_back();
 }
 
 void PreconditionerChoice::update() {
@@ -108,9 +126,7 @@ std::optional<int> PreconditionerChoice::patience() const {
 bool PreconditionerChoice::turn_direct() {
   if (!patience()) return false;
   tell("iteration stalls on this problem, so a direct solver takes over.");
-  if (!direct_) direct_ = std::make_unique<DirectSolver>(jacobian_, null_space_);
-  built_ = direct_.get();
-  built_->rebuild();
+  rebuild_direct();
   return true;
 }
 

@@ -14,7 +14,7 @@ namespace kiln::internal {
 /// The preconditioner that a solver's options and its planner ask for. Everything here is collective.
 class PreconditionerChoice {
  public:
-  PreconditionerChoice(Jacobian jacobian, const solvers::Options& options, const NullSpace& null_space);
+  PreconditionerChoice(Jacobian jacobian, const solvers::Options& options, const NullSpace& null_space, bool is_linear);
 
   /// Call it first, after each change of the Jacobian. Returns the inverse of its diagonal, with zeros at fixed
   /// unknowns.
@@ -41,13 +41,17 @@ class PreconditionerChoice {
   std::string name() const;
 
  private:
+  bool is_ill_conditioned() const;
+  bool wants_direct() const;
   bool wants_multigrid() const;
+  void rebuild_direct();
   void tell(const std::string& notice);
 
   Jacobian jacobian_;
   const NullSpace& null_space_;
   solvers::Preconditioner wanted_;
   solvers::Smoother smoother_;
+  bool is_linear_;
   solvers::Jacobi identity_, jacobi_;
   std::unique_ptr<solvers::PreconditionerBase> users_;
   std::unique_ptr<solvers::Multigrid> multigrid_;

@@ -46,7 +46,7 @@ Vector& Equations::evaluate(const Vector& u) {
 
 LinearSolver& Equations::linearize(const Vector& u) {
   if (!linear_) {
-    linear_.emplace(f.jacobian(u, {.constraints = constraints}), options);
+    linear_.emplace(f.jacobian(u, {.constraints = constraints}), options, f.is_linear());
   } else if (!f.is_linear()) {
     linear_->jacobian().linearize_at(u);
   }
