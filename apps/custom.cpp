@@ -10,21 +10,24 @@
 namespace kiln::apps {
 namespace {
 
-// The entries of a list, or of a list of rows, in the order in which C++ stores an array.
-std::vector<DeckValue> flattened(const DeckValue& value, int count) {
+// The entries of a list, or of a list of rows, in the order in which C++ stores an array with these extents.
+std::vector<DeckValue> flattened(const DeckValue& value, int count, std::span<const int> extents) {
   const std::vector<DeckValue> rows = value.items();
   if (std::ranges::none_of(rows, &DeckValue::is_list)) return value.items(count);
-  if (count % std::ssize(rows) != 0) value.fail("{} numbers do not make {} rows of one length.", count, rows.size());
+  if (extents.size() < 2) value.fail("expected {} number{}, but found a list of lists.", count, count == 1 ? "" : "s");
+  if (std::ssize(rows) != extents[0]) {
+    value.fail("expected {} rows of {} numbers, but found {}.", extents[0], count / extents[0], rows.size());
+  }
   std::vector<DeckValue> entries;
   for (const DeckValue& row : rows) {
-    std::ranges::copy(flattened(row, count / static_cast<int>(rows.size())), std::back_inserter(entries));
+    std::ranges::copy(flattened(row, count / extents[0], extents.subspan(1)), std::back_inserter(entries));
   }
   return entries;
 }
 
 std::vector<double> field_values(const Job& job, const DeckValue& value, const Context::Field& field) {
   std::vector<double> values;
-  for (const DeckValue& item : flattened(value, std::max(field.length, 1))) {
+  for (const DeckValue& item : flattened(value, std::max(field.length, 1), field.extents)) {
     if (field.type == decltype(field.type)::boolean) {
       values.push_back(item.flag() ? 1 : 0);
     } else if (const std::optional<double> number = job.scope.expression(item).constant()) {

@@ -25,7 +25,12 @@ def test_a_matrix_is_read_row_by_row(kiln):
     kiln.write("matrix.hpp", HEADER)
     for rows in ("[[1, 2], [3, 2 + 2]]", "[1, 2, 3, 4]"):
         assert kiln.run(DECK, set={"materials.all.K": rows}).report["mean"] == pytest.approx(1234)
-    for rows, place in (("[[1, 2, 3], [4]]", "K.0: "), ("[[1], [2], [3]]", "K: 4 numbers do not make 3 rows")):
+    for rows, place in (
+        ("[[1, 2, 3], [4]]", "K.0: expected a list of 2"),
+        ("[[1], [2], [3], [4]]", "K: expected 2 rows of 2 numbers, but found 4"),
+        ("[[1, 2, 3, 4]]", "K: expected 2 rows of 2 numbers, but found 1"),
+        ("[[1, 2], [[3], [4]]]", "K.1: expected 2 numbers, but found a list of lists"),
+    ):
         assert place in kiln.run(DECK, set={"materials.all.K": rows}, status=2).stderr
 
 

@@ -56,6 +56,14 @@ constexpr Promises promises_of() {
   return promises;
 }
 
+template <int Depth, class T>
+constexpr void note_extents(const T& field, int* extents) {
+  if constexpr (Depth < max_extents && requires { field[0]; }) {
+    extents[Depth] = sizeof field / sizeof field[0];
+    note_extents<Depth + 1>(field[0], extents);
+  }
+}
+
 template <class Function>
 struct Described {
   static_assert(sizeof(Function) <= max_context_bytes, "A QFunction's fields may take 32 KiB: use PointData for more");
@@ -79,6 +87,7 @@ struct Described {
     visit_fields(function, [&]<class T>(T& field) {
       const int before = next;
       visit_field(field, note_number);
+      note_extents<0>(field, description.extents[description.fields]);
       description.lengths[description.fields++] = Plain<T> ? 0 : next - before;
     });
   }

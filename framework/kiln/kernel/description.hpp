@@ -21,7 +21,7 @@ struct Promises {
   bool uses_rate = false, states_rate = false;
 };
 
-inline constexpr int max_fields = 64, max_names_length = 2048, max_context_bytes = 32768;
+inline constexpr int max_fields = 64, max_extents = 4, max_names_length = 2048, max_context_bytes = 32768;
 
 /// The fields' default values follow it, as doubles.
 struct alignas(8) Description {
@@ -30,6 +30,7 @@ struct alignas(8) Description {
   int fields = 0;
   FieldType types[max_fields] = {};
   int lengths[max_fields] = {};
+  int extents[max_fields][max_extents] = {};  ///< Of an array, outermost first, and then zeros.
   char names[max_names_length] = {};
 };
 

@@ -19,6 +19,7 @@ class Context {
     int length;  ///< 0 for a single number.
     Size offset;
     bool is_baked = false;
+    std::vector<int> extents;  ///< Of an array, outermost first.
   };
 
   /// `defaults` has the fields' values, one after another. `owner` names the QFunction in errors.

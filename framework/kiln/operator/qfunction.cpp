@@ -55,6 +55,7 @@ std::vector<Context::Field> fields_of(const kernel::Description& description) {
     names.remove_prefix(std::min(names.size(), name.size() + 1));
     std::erase(name, ' ');
     fields.push_back({name, description.types[i], description.lengths[i]});
+    fields.back().extents.assign(description.extents[i], std::ranges::find(description.extents[i], 0));
   }
   return fields;
 }
