@@ -137,6 +137,19 @@ Size append_to(const fs::path& path, std::string_view bytes) {
   return start;
 }
 
+void write_into(const fs::path& path, Size offset, std::string_view bytes) {
+  const OpenFile file(path, O_WRONLY);
+  require_that(file.descriptor >= 0, "write", path);
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(file.descriptor, bytes.data(), bytes.size(), offset);
+    require_that(written >= 0 || errno == EINTR, "write", path);
+    if (written < 0) continue;
+    bytes.remove_prefix(written);
+    offset += written;
+  }
+  require_that(fsync(file.descriptor) == 0, "write", path);
+}
+
 DraftFile::DraftFile(const fs::path& target)
     : target_(target), descriptor_(open(path_for(target).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
   require(descriptor_ >= 0);

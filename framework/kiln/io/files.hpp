@@ -38,6 +38,9 @@ std::optional<std::string> read_if_present(const std::filesystem::path& path);
 /// collective.
 Size append_to(const std::filesystem::path& path, std::string_view bytes);
 
+/// Writes over part of a file that exists, and flushes it to the disk. Not collective.
+void write_into(const std::filesystem::path& path, Size offset, std::string_view bytes);
+
 /// A file under a temporary name beside its target. It is removed unless it is published. Not collective.
 class DraftFile {
  public:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "kiln/io/history.hpp"
@@ -25,9 +26,15 @@ class ResultSeries {
   const Table& table() const { return table_; }
 
  private:
+  /// Adds a row of the table to the text.
+  void list(std::size_t row);
+
   Communicator ranks_;
   std::filesystem::path folder_;
   Table table_{{"step", "time"}, {}};
+  // On rank 0.
+  std::string text_;            ///< The index, up to its last entry.
+  std::size_t file_bytes_ = 0;  ///< What this series last made of it on the disk.
 };
 
 }  // namespace kiln
