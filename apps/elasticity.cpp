@@ -53,9 +53,10 @@ struct Body {
     std::vector<Expression> all;
     all.reserve(scope.variables.size());
     for (const Variable& variable : scope.variables) all.push_back(scope.parse(variable.name));
-    fields.push_back({"stress", quantity({all.begin(), all.end() - 1}, job.in("all"), job.deck).at_nodes(u, 9),
-                      ResultField::Shape::related});
-    fields.push_back({"von_mises", quantity({all.back()}, job.in("all"), job.deck).at_nodes(u)});
+    const Over whole = job.in("all");
+    fields.push_back(derived_field("stress", quantity({all.begin(), all.end() - 1}, whole, job.deck), u, 9,
+                                   ResultField::Shape::related));
+    fields.push_back(derived_field("von_mises", quantity({all.back()}, whole, job.deck), u));
   }
 };
 

@@ -112,6 +112,46 @@ def test_a_tolerance_may_be_relative(kiln):
     assert "report.left" in kiln.run(FOIL, set={**near, "report.left.expect": -200.3}, status=1).stderr
 
 
+def test_test_and_study_judge_reactions_and_write_lines(kiln):
+    deck = FOIL + "  error_line: {line: T, from: [0, 0], to: [0.002, 0.001], points: 3}\n"
+    near = {"report.left.expect": -200.1, "report.left.within": "0.1%"}
+    tested = kiln.run(deck, command="test", set=near)
+    assert "1 passed" in tested.stdout and len(read_csv(tested.output / "deck/error_line.csv")) == 3
+    far = {**near, "report.left.expect": -200.3}
+    assert "expected -200.3 within 0.2003" in kiln.run(deck, command="test", set=far, status=1).stdout
+
+    sweep = "sweep: {materials.all.conductivity: [40, 80], mesh.refine: [0, 1]}"
+    folder = kiln.run(deck + sweep, "--repeat", 1, command="study", set=near, output="study").output
+    rows = read_csv(folder / "study.csv")
+    assert [float(row["report.left"]) for row in rows] == pytest.approx([-200, -200, -400, -400])
+    assert [row["expectations"] for row in rows] == ["met", "met", "missed", "missed"]
+    assert float(read_csv(folder / "case_004/error_line.csv")[1]["error_line"]) == pytest.approx(305)
+
+
+def test_element_size_is_that_of_a_square_of_the_same_area(on_backend):
+    # The elements are 0.25 and 0.75 wide, and 4 high.
+    deck = """app: heat
+mesh: {box: {elements: [2, 1], upper: [1, 4]}, map: ["if(x < 0.5, x / 2, 1.5 * x - 0.5)", y]}
+degree: 2
+materials: {all: {conductivity: element_size, source: element_size}}
+boundaries: {ymin: {temperature: 0}}
+solver: {preconditioner: jacobi}
+report:
+  narrow: {probe: element_size, at: [0.1, 1]}
+  wide: {probe: element_size, at: [0.5, 1]}
+  along_top: {integral: element_size, over: ymax}
+  heat: {reaction: T}
+"""
+    mean = 0.25 + 0.75 * math.sqrt(3)
+    expected = {"narrow": 1, "wide": math.sqrt(3), "along_top": mean, "heat": -4 * mean}
+    assert on_backend.run(deck, ranks=2).report == pytest.approx(expected)
+    start = {"initial": "element_size", "time": "{end: 1, step: 1}", "report": "{top: {max: T}}"}
+    assert float(on_backend.run(deck, set=start).history[0]["top"]) == pytest.approx(math.sqrt(3))
+    assert on_backend.run(FOIL, set={"parameters.element_size": 7, "report": "{a: {max: element_size}}"}).report == {
+        "a": 7
+    }
+
+
 def test_a_parameter_hides_a_normal(kiln):
     hidden = {"parameters": "{normal_x: 7}", "report": "{a: {max: normal_x}, b: {max: normal_x, over: xmin}}"}
     assert kiln.run(FOIL, set=hidden).report == {"a": 7, "b": 7}
@@ -124,6 +164,7 @@ def test_a_parameter_hides_a_normal(kiln):
         ("report.r", "{reaction: T_x, over: out}", "report.r.reaction"),
         ("report.r", "{integral: normal_x}", "no face here"),
         ("boundaries.out.temperature", "normal_y", "no face here"),
+        ("boundaries.out.temperature", "element_size", "temperature: a fixed value cannot use element_size"),
         ("report.r", "{integral: T, over: out, side: core}", "'core' does not touch"),
         ("report.r", "{integral: T, over: ring, side: all}", "lies on both sides"),
         ("boundaries.ring", "{flux: 1, side: cor}", "no region 'cor'"),

@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 import pytest
 import yaml
+from decks import hash_of
 from harness import ROOT
 from matplotlib.image import imread
 
@@ -19,6 +20,16 @@ MAPS = {
     2: ["x + 0.2 * y**3", "y + 0.3 * x**2 * y"],
     3: ["x + 0.2 * y**3 * z", "y + 0.3 * x**2 * z**3", "z + 0.1 * x**3 - 0.2 * y**2 * z"],
 }
+
+
+STRIPS = ROOT / "tests/cli/data/format-1/two-strips.yaml"
+
+
+def grid_of(outcome):
+    reader = hdf.vtkHDFReader()
+    reader.SetFileName(str(outcome.output / "solution.vtkhdf"))
+    reader.Update()
+    return reader.GetOutputDataObject(0)
 
 
 def curved(kiln, dimension, places):
@@ -40,10 +51,7 @@ def curved(kiln, dimension, places):
 def test_inside_a_curved_cell_is_the_polynomial(kiln, dimension):
     places = np.random.default_rng(1).uniform(0.05, 0.95, (6, dimension)).tolist()
     outcome, points = curved(kiln, dimension, places)
-    reader = hdf.vtkHDFReader()
-    reader.SetFileName(str(outcome.output / "solution.vtkhdf"))
-    reader.Update()
-    grid = reader.GetOutputDataObject(0)
+    grid = grid_of(outcome)
     assert (grid.GetNumberOfCells(), grid.GetNumberOfPoints()) == (2, 7 * 4 ** (dimension - 1))
     temperature = grid.GetPointData().GetArray("T")
 
@@ -63,3 +71,33 @@ def test_inside_a_curved_cell_is_the_polynomial(kiln, dimension):
     subprocess.run([sys.executable, ROOT / "scripts/draw.py", outcome.output / "solution.vtkhdf", picture], check=True)
     coloured = np.ptp(imread(picture)[..., :3], axis=2) > 0.2
     assert coloured.mean() > (0.002 if dimension == 1 else 0.2)
+
+
+def test_each_material_keeps_its_own_stress(on_backend):
+    settings = {"mesh.refine": 1, "reproducible": "true"}
+    alone = on_backend.run(STRIPS, set=settings)
+    shared = on_backend.run(STRIPS, set=settings, ranks=3, output="three")
+    assert hash_of(alone.output / "solution.vtkhdf") == hash_of(shared.output / "solution.vtkhdf")
+    with h5py.File(shared.output / "solution.vtkhdf") as file:
+        assert dict(file["Kiln/Regions"].attrs) == {"1": b"steel", "2": b"resin"}
+
+    # With a strain of 0.91 along the strips and no stress across them, the stresses are E, 0 and 0.3 E.
+    grid = grid_of(shared)
+    assert (grid.GetNumberOfCells(), grid.GetNumberOfPoints()) == (8, 2 * 7 * 7)
+    for c in range(8):
+        cell, region = grid.GetCell(c), grid.GetCellData().GetArray("region").GetValue(c)
+        assert region == (1 if cell.GetBounds()[2] < 0.9 else 2)
+        found = [grid.GetPointData().GetArray("von_mises").GetValue(cell.GetPointId(n)) for n in range(16)]
+        assert found == pytest.approx([{1: 200, 2: 2}[region] * 0.79**0.5] * 16)
+
+
+def test_a_result_that_was_averaged_across_materials_compares_where_it_was_right(kiln):
+    stored = STRIPS.with_suffix(".vtkhdf")
+    tested = kiln.run(STRIPS, command="test", set={"compare": f"{{file: {stored.name}, rtol: 1e-7}}"}, ranks=2)
+    assert "1 passed" in tested.stdout and "24 points are left out" in tested.stdout
+    new = tested.output / "two-strips/solution.vtkhdf"
+    stiffer = kiln.run(STRIPS, set={"materials.resin.young": 2.1}, output="stiffer").output / "solution.vtkhdf"
+    for files in ((stored, stiffer), (stiffer, stored)):
+        lines = kiln("diff", *files, "--rtol", 1e-7, status=1).stdout
+        assert "ok       displacement" in lines and "DIFFERS  von_mises: largest difference 0.0889" in lines
+    assert "left out" not in kiln("diff", new, stiffer, status=1).stdout

@@ -1,5 +1,6 @@
 // VTK's own reader judges the order of the cells' points, in tests/cli/test_vtk.py.
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +8,9 @@
 
 #include "kiln/io/comparison.hpp"
 #include "kiln/io/hdf5/hdf5.hpp"
+#include "kiln/io/series.hpp"
 #include "kiln/mesh/geometry.hpp"
+#include "kiln/mesh/mesh_data.hpp"
 #include "tests/io/fixture.hpp"
 
 namespace kiln::testing {
@@ -90,6 +93,82 @@ TEST_F(ResultsParallel, GeometryOfAHigherDegreeKeepsItsShape) {
     EXPECT_NEAR(level, std::round(level), 1e-13);
     EXPECT_NEAR(u[n], 5 * x[3 * n], 1e-13);
   }
+}
+
+// A quantity that is k in region k, of which there are up to `regions`, scattered over a box.
+Quantity patchwork(const Runtime& ranks, const Box& box, int regions, std::optional<Space>& space) {
+  const auto data = std::make_shared<internal::MeshData>(box_mesh(ranks.communicator(), box).data());
+  for (int k = 1; k <= regions; ++k) {
+    Group& region = data->groups.emplace_back(Group{.number = k, .dimension = data->dimension});
+    for (Index e = 0; e < data->elements; ++e) {
+      if (data->ids[e][0] * 7 / 9 % regions + 1 == k) region.parts.push_back({e, internal::inside(data->dimension)});
+    }
+  }
+  space.emplace(ranks, Mesh(data), SpaceOptions{.degree = 2});
+  std::optional<Quantity> sum;
+  for (int k = 1; k <= regions; ++k) {
+    QFunction level = QFunction::from_source(
+        ranks,
+        "struct Level { double k = 0; KILN_FIELDS(k) auto operator()(const auto& at) const { return k + at.u; } };",
+        "Level");
+    const Quantity piece(*space, level.set("k", k), {std::to_string(k)});
+    sum = sum ? *sum + piece : piece;
+  }
+  return sum.value();
+}
+
+TEST_F(ResultsParallel, ADerivedFieldJumpsBetweenItsRegions) {
+  const Runtime alone({.backend = Backend::cpu, .communicator = MPI_COMM_SELF});
+  const std::filesystem::path own = folder / std::to_string(world.rank());
+  for (const auto& [ranks, path] : {std::pair(runtime, folder / "all"), std::pair(alone, own)}) {
+    std::optional<Space> space;
+    const Quantity level = patchwork(ranks, {.elements = {5, 4}, .periodic = {true, false}}, 3, space);
+    std::vector<ResultField> fields = field_of(*space, [](const Point& x, int) { return x[1]; });
+    fields.push_back(derived_field("level", level, space->vector()));
+    ResultWriter(*space).write(path, fields);
+  }
+  EXPECT_TRUE(contents(folder / "all") == contents(own));
+  const std::vector<double> x = table(own, "Points"), u = table(own, "PointData/u"), cells = table(own, "Connectivity");
+  const std::vector<double> level = table(own, "PointData/level"), regions = table(own, "CellData/region");
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const auto point = static_cast<Size>(cells[i]);
+    EXPECT_EQ(regions[i / 9], i / 9 * 7 / 9 % 3 + 1);
+    EXPECT_NEAR(level[point], regions[i / 9], 1e-14);
+    EXPECT_NEAR(u[point], x[3 * point + 1], 1e-14);
+  }
+}
+
+TEST_F(ResultsParallel, MemoryForADerivedFieldDoesNotGrowWithItsRegions) {
+  const auto peak_with = [](int regions) {
+    const Runtime fresh({.backend = Backend::cpu});
+    std::optional<Space> space;
+    const Quantity level = patchwork(fresh, {{200, 200}}, regions, space);
+    const Vector u = space->vector();
+    level.at_nodes(u);
+    derived_field("level", level, u);
+    return fresh.communicator().sum(fresh.device().peak_bytes());
+  };
+  EXPECT_LT(peak_with(60), 1.5 * peak_with(6));
+}
+
+TEST_F(ResultsParallel, ALongSeriesIsNotListedAnewForEachFile) {
+  const std::filesystem::path index = folder / "solution.vtkhdf.series";
+  ResultSeries series(world, folder);
+  std::string expected = R"({"file-series-version":"1.0","files":[)";
+  Size rewritten = 0;
+  struct stat before{}, after{};
+  for (int step = 0; step < 600; ++step) {
+    series.add(step, step + 0.5);
+    expected += fmt::format(R"({}{{"name":"solution_{:06}.vtkhdf","time":{}.5}})", step == 0 ? "" : ",", step, step);
+    if (world.rank() != 0) continue;
+    stat(index.c_str(), &after);
+    if (step >= 100 && after.st_ino != before.st_ino) rewritten += after.st_size;
+    before = after;
+    std::string text = contents(index);
+    std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\n'; });
+    EXPECT_TRUE(text == expected + "]}") << step;
+  }
+  EXPECT_LE(rewritten, 2 * after.st_size);
 }
 
 TEST_F(ResultsParallel, RefusesFieldsThatDoNotFit) {

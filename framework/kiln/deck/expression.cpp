@@ -87,6 +87,13 @@ Scope Scope::on_faces() const {
   return wider;
 }
 
+Scope Scope::in_elements(int dimension) const {
+  const std::string name = "element_size";
+  if (constants.contains(name) || std::ranges::count(variables, name, &Variable::name) > 0) return *this;
+  constexpr std::array roots{"", "kiln::sqrt", "kiln::cbrt"};
+  return with({{name, fmt::format("{}(at.element_volume)", roots.at(dimension - 1)), Variable::Kind::element}});
+}
+
 Scope Scope::with_parameters(const DeckValue& parameters) const {
   Scope wider = *this;
   for (const DeckValue& parameter : parameters.entries()) {

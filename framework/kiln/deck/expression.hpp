@@ -18,7 +18,7 @@ struct Operation;
 /// A name whose value differs from point to point, and the C++ that gives it in a QFunction.
 struct Variable {
   /// The last three depend on the solution.
-  enum class Kind { position, time, normal, value, gradient, derived };
+  enum class Kind { position, time, normal, element, value, gradient, derived };
 
   std::string name, code;
   Kind kind = Kind::position;
@@ -73,6 +73,8 @@ class Scope {
   Scope with_field(const std::string& name, int dimension, std::optional<int> component = {}) const;
   /// A copy with normal_x, normal_y and normal_z, for expressions on faces. What already has such a name keeps it.
   Scope on_faces() const;
+  /// A copy with element_size, unless something already has that name.
+  Scope in_elements(int dimension) const;
   /// A copy with a deck's parameters as constants. Each may use those before it.
   Scope with_parameters(const DeckValue& parameters) const;
 

@@ -39,7 +39,7 @@ Expression coefficient(const Job& job, const Scope& scope, const DeckValue& mate
   Expression expression = scope.expression(value);
   if (const std::optional<double> number = expression.constant()) {
     if (!contains(range, *number)) value.fail("this must be {}, but is {}.", describe(range), *number);
-  } else if (!expression.uses_solution()) {
+  } else if (!expression.uses_solution() && !expression.uses(Variable::Kind::element)) {
     const std::vector<double> values = at_middles(job.mesh, job.mesh.region(material.key()), expression);
     const Size wrong = job.runtime.communicator().sum<Size>(
         std::ranges::count_if(values, [&](double sample) { return !contains(range, sample); }));

@@ -34,7 +34,7 @@ Job::Job(const Deck& its_deck, const internal::RunOptions& options)
       setup_(std::in_place, runtime.timers(), "setup"),
       degree(static_cast<int>(deck["degree"].integer(1, Space::max_degree))),
       mesh(internal::with_sides(internal::mesh_from_deck(runtime, deck, degree), deck)),
-      scope(Scope::of_points(dimension()).with_parameters(deck["parameters"])),
+      scope(Scope::of_points(dimension()).with_parameters(deck["parameters"]).in_elements(dimension())),
       quadrature(internal::quadrature_from(deck["quadrature"], degree, "gauss")),
       summary{.backend = to_string(runtime.device().backend()),
               .device = runtime.device().name(),

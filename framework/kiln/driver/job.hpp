@@ -37,7 +37,7 @@ class Job {
  public:
   const int degree;
   const Mesh mesh;
-  /// x, y, z, t and the parameters.
+  /// x, y, z, t, element_size and the parameters.
   const Scope scope;
   /// The deck's, by default Gauss. An app may replace it before it makes any operator.
   Quadrature quadrature;

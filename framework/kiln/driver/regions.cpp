@@ -6,6 +6,7 @@
 #include "kiln/core/text.hpp"
 #include "kiln/deck/formulas.hpp"
 #include "kiln/driver/reporting/sides.hpp"
+#include "kiln/operator/quantity.hpp"
 #include "kiln/operator/sampling.hpp"
 
 namespace kiln {
@@ -121,6 +122,9 @@ std::vector<Expression> by_component(const Scope& scope, const DeckValue& value,
 void fix(const Job& job, Constraints& constraints, const DeckValue& boundary, const DeckValue& value, int component) {
   if (!value) return;
   const Expression expression = job.scope.expression(value);
+  if (expression.uses(Variable::Kind::element)) {
+    value.fail("a fixed value cannot use element_size, since its nodes lie between elements.");
+  }
   if (const std::optional<double> number = expression.constant()) {
     constraints.fix(boundary.key(), *number, component);
   } else {
@@ -132,6 +136,10 @@ Vector initial_state(const Space& space, const std::vector<Expression>& componen
   if (std::ssize(components) != space.components()) {
     throw InputError("initial_state needs an expression for each of {} components, but got {}.", space.components(),
                      components.size());
+  }
+  if (std::ranges::any_of(components, [](const Expression& part) { return part.uses(Variable::Kind::element); })) {
+    return Quantity(space, internal::value_qfunction(space.runtime(), components))
+        .at_nodes(space.vector(), space.components());
   }
   // A uniform state needs no kernel.
   const std::optional<double> first = components.front().constant();

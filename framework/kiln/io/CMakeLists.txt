@@ -5,5 +5,5 @@ if(NOT HDF5_IS_PARALLEL)
 endif()
 find_package(nlohmann_json REQUIRED)
 
-kiln_layer(io PUBLIC kiln_space PRIVATE ${HDF5_C_LIBRARIES} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+kiln_layer(io PUBLIC kiln_operator PRIVATE ${HDF5_C_LIBRARIES} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_include_directories(kiln_io SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})

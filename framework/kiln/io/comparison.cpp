@@ -17,6 +17,7 @@ using internal::Hdf5Reader;
 using internal::Slab;
 
 constexpr const char* points_table = "VTKHDF/Points";
+constexpr const char* cells_table = "VTKHDF/Connectivity";
 
 struct ResultFile {
   explicit ResultFile(const std::filesystem::path& path) : name(path.string()), reader(path) {
@@ -32,14 +33,78 @@ struct ResultFile {
       if (reader.has("Kiln/Components")) is_related[field] = reader.text("Kiln/Components", field) == "related";
     }
     time = reader.real("Kiln", "time");
+    cell_points = reader.shape(cells_table).rows;
+    has_regions = reader.has("VTKHDF/CellData");
+    if (reader.has("Kiln/NearBorder")) jumping = reader.members("Kiln/NearBorder");
   }
 
   std::string name;
   Hdf5Reader reader;
-  GlobalIndex points = 0;
+  GlobalIndex points = 0, cell_points = 0;
+  bool has_regions = false;          // Files without them averaged all fields across materials.
+  std::vector<std::string> jumping;  // The fields that have a value for each material at a border.
   double time = 0;
   std::map<std::string, int> widths;       // By field.
   std::map<std::string, bool> is_related;  // Likewise. Files of the first release do not say.
+};
+
+/// This rank's share of the pairs of points that are compared. Everything here is collective.
+class Pairs {
+ public:
+  /// A file in which fields jump has more points, and then the cells say which belong together.
+  Pairs(const Communicator& ranks, const ResultFile& a, const ResultFile& b) : ranks_(ranks), files_{&a, &b} {
+    if (a.jumping.empty() && b.jumping.empty()) return;
+    std::vector<std::array<GlobalIndex, 2>> pairs;
+    ranks.agree([&] {
+      const Slab slab = Slab::of(ranks, a.cell_points);
+      pairs.resize(slab.rows);
+      for (const int side : {0, 1}) {
+        const ResultFile& file = *files_[side];
+        const std::vector<double> ids = file.reader.read(cells_table, slab);
+        for (Size i = 0; i < slab.rows; ++i) {
+          if (!(ids[i] >= 0 && ids[i] < file.points)) throw InputError("A cell of '{}' lacks a point.", file.name);
+          pairs[i][side] = static_cast<GlobalIndex>(ids[i]);
+        }
+      }
+    });
+    std::ranges::sort(pairs);
+    pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
+    for (const int side : {0, 1}) {
+      std::vector<GlobalIndex> ids(pairs.size());
+      std::ranges::transform(pairs, ids.begin(), [&](const auto& pair) { return pair[side]; });
+      points_[side].emplace(ranks, files_[side]->points, ids);
+    }
+  }
+
+  /// [pair][width], from the first or the second file.
+  std::vector<double> read(int side, const std::string& table, int width) const {
+    const ResultFile& file = *files_[side];
+    std::vector<double> values;
+    ranks_.agree([&] {
+      values = file.reader.read(table, Slab::of(ranks_, file.points));
+      if (file.reader.shape(table).width != width) throw InputError("'{}' in '{}' is damaged.", table, file.name);
+    });
+    return points_[side] ? points_[side]->from_slab(values, width) : values;
+  }
+
+  /// [pair]: not 0 where one file holds a mean across materials and the other does not. Empty if there is no such
+  /// place.
+  std::vector<double> averaged(const std::string& field, Size& points) const {
+    for (const int side : {0, 1}) {
+      const ResultFile& file = *files_[side];
+      if (files_[1 - side]->has_regions || std::ranges::count(file.jumping, field) == 0) continue;
+      std::vector<double> marks;
+      ranks_.agree([&] { marks = file.reader.read("Kiln/NearBorder/" + field, Slab::of(ranks_, file.points)); });
+      points = ranks_.sum<Size>(std::ranges::count(marks, 1));
+      return points_[side]->from_slab(marks, 1);
+    }
+    return {};
+  }
+
+ private:
+  const Communicator& ranks_;
+  std::array<const ResultFile*, 2> files_;
+  std::array<std::optional<internal::Redistribution>, 2> points_;
 };
 
 // A component whose magnitude is at most this share of its field's is judged on the whole field's scale.
@@ -57,7 +122,7 @@ double shared_below(const ResultFile& a, const ResultFile& b, const std::string&
 
 struct LargestDifference {
   double difference = -1, first = 0, second = 0;
-  Size point = 0;
+  std::array<double, 3> position{};
 
   // NaN counts as larger than any number.
   bool is_exceeded_by(double other) const { return !std::isnan(difference) && !(other <= difference); }
@@ -69,20 +134,25 @@ auto severity(const FieldDifference& found) {
   return std::tuple(std::isnan(found.largest), !found.passed(), std::isnan(excess) ? INFINITY : excess, found.largest);
 }
 
-FieldDifference compare_table(const Communicator& ranks, const ResultFile& a, const ResultFile& b,
+FieldDifference compare_table(const Communicator& ranks, const Pairs& pairs, const std::vector<double>& positions,
                               const std::string& table, int width, const Tolerance& tolerance, double shared_below) {
-  const Slab slab = Slab::of(ranks, a.points);
+  const std::string name = table.substr(table.rfind('/') + 1);
+  Size left_out = 0;
+  const std::vector<double> averaged = table == points_table ? std::vector<double>{} : pairs.averaged(name, left_out);
+  const std::vector<double> first = pairs.read(0, table, width), second = pairs.read(1, table, width);
   std::vector<LargestDifference> mine(width), worst(width);
   std::vector<double> scales(width);
-  ranks.agree([&] {
-    const std::vector<double> first = a.reader.read(table, slab), second = b.reader.read(table, slab);
-    for (Size i = 0; i < std::ssize(first); ++i) {
-      const Size c = i % width;
-      const double difference = std::abs(first[i] - second[i]);
-      if (std::isfinite(difference)) scales[c] = std::max({scales[c], std::abs(first[i]), std::abs(second[i])});
-      if (mine[c].is_exceeded_by(difference)) mine[c] = {difference, first[i], second[i], slab.first + i / width};
+  for (Size i = 0; i < std::ssize(first); ++i) {
+    const Size pair = i / width, c = i % width;
+    const double difference = std::abs(first[i] - second[i]);
+    if (std::isfinite(difference)) {
+      scales[c] = std::max({scales[c], std::abs(first[i]), std::abs(second[i])});
+      if (!averaged.empty() && averaged[pair] != 0) continue;
     }
-  });
+    if (!mine[c].is_exceeded_by(difference)) continue;
+    mine[c] = {difference, first[i], second[i]};
+    std::copy_n(&positions[3 * pair], 3, mine[c].position.begin());
+  }
   const std::vector<LargestDifference> all = ranks.all_gather(mine);
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (worst[i % width].is_exceeded_by(all[i].difference)) worst[i % width] = all[i];
@@ -92,29 +162,30 @@ FieldDifference compare_table(const Communicator& ranks, const ResultFile& a, co
   FieldDifference result;
   for (int c = 0; c < width; ++c) {
     const double scale = scales[c] <= shared_below * whole ? whole : scales[c];
-    const FieldDifference found{.name = table.substr(table.rfind('/') + 1),
-                                .largest = worst[c].difference,
+    const FieldDifference found{.name = name,
+                                .largest = worst[c].difference < 0 ? 0 : worst[c].difference,
                                 .allowed = tolerance.absolute + tolerance.relative * scale,
                                 .first = worst[c].first,
                                 .second = worst[c].second,
+                                .position = worst[c].position,
                                 .component = c,
-                                .components = width};
+                                .components = width,
+                                .left_out = left_out};
     if (c == 0 || severity(found) > severity(result)) result = found;
   }
-  ranks.agree([&] {
-    std::ranges::copy(a.reader.read(points_table, {a.points, worst[result.component].point, 1}),
-                      result.position.begin());
-  });
   return result;
 }
 
 }  // namespace
 
 std::string FieldDifference::description() const {
-  if (largest == 0) return name + ": identical";
+  const std::string but =
+      left_out == 0 ? ""
+                    : fmt::format(". {} points are left out, where the older file averages across materials", left_out);
+  if (largest == 0) return name + ": identical" + but;
   const std::string part = components > 1 ? fmt::format(", component {}", component) : "";
-  return fmt::format("{}: largest difference {:.3g} ({:.3g} allowed) at ({:.6g}, {:.6g}, {:.6g}){}: {} against {}",
-                     name, largest, allowed, position[0], position[1], position[2], part, first, second);
+  return fmt::format("{}: largest difference {:.3g} ({:.3g} allowed) at ({:.6g}, {:.6g}, {:.6g}){}: {} against {}{}",
+                     name, largest, allowed, position[0], position[1], position[2], part, first, second, but);
 }
 
 bool Comparison::passed() const { return mismatches.empty() && std::ranges::all_of(fields, &FieldDifference::passed); }
@@ -126,13 +197,17 @@ Comparison compare_results(const Communicator& ranks, const std::filesystem::pat
     a.emplace(first);
     b.emplace(second);
   });
-  if (a->points != b->points) {
+  const bool has_jumps = !a->jumping.empty() || !b->jumping.empty();
+  if (has_jumps ? a->cell_points != b->cell_points : a->points != b->points) {
     return {.mismatches = {fmt::format("The meshes or degrees differ: '{}' has {} points and '{}' has {}.", a->name,
                                        a->points, b->name, b->points)}};
   }
+  const Pairs pairs(ranks, *a, *b);
+  const std::vector<double> positions = pairs.read(0, points_table, 3);
   // Another machine may round positions otherwise.
   constexpr Tolerance round_off{.relative = 1e-12};
-  if (const FieldDifference points = compare_table(ranks, *a, *b, points_table, 3, round_off, 1); !points.passed()) {
+  if (const FieldDifference points = compare_table(ranks, pairs, positions, points_table, 3, round_off, 1);
+      !points.passed()) {
     return {.mismatches = {"The meshes differ. " + points.description()}};
   }
 
@@ -146,8 +221,8 @@ Comparison compare_results(const Communicator& ranks, const std::filesystem::pat
     } else if (b->widths[name] != width) {
       result.mismatches.push_back(fmt::format("{}: {} components against {}", name, width, b->widths[name]));
     } else {
-      result.fields.push_back(
-          compare_table(ranks, *a, *b, "VTKHDF/PointData/" + name, width, tolerance, shared_below(*a, *b, name)));
+      result.fields.push_back(compare_table(ranks, pairs, positions, "VTKHDF/PointData/" + name, width, tolerance,
+                                            shared_below(*a, *b, name)));
     }
   }
   for (const auto& [name, width] : b->widths) {

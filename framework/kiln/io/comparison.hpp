@@ -23,6 +23,8 @@ struct FieldDifference {
   double first = 0, second = 0;  ///< The two files' values there.
   std::array<double, 3> position{};
   int component = 0, components = 1;
+  /// Points near a border between materials, if one file is so old that it holds a mean across the border there.
+  Size left_out = 0;
 
   bool passed() const { return std::isfinite(largest) && largest <= allowed; }
   /// One line for people.

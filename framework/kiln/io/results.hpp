@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kiln/operator/quantity.hpp"
 #include "kiln/space/space.hpp"
 
 namespace kiln {
@@ -21,7 +22,13 @@ struct ResultField {
   std::string name;
   Vector values;  ///< Such as u.share().
   Shape shape = Shape::plain;
+  std::shared_ptr<const internal::SplitSpace> split;  ///< Internal: if set, the values are at its nodes.
 };
+
+/// A quantity as a field: at each node, the mean over the elements of one of its pieces. So a stress keeps its jump
+/// between materials, where the file has a point for each. Collective.
+ResultField derived_field(std::string name, const Quantity& quantity, const Vector& u, int components = 1,
+                          ResultField::Shape shape = ResultField::Shape::plain, double time = 0);
 
 /// Writes VTKHDF files with Lagrange cells, whose bytes do not depend on the partition. Everything here is collective.
 class ResultWriter {
@@ -36,7 +43,7 @@ class ResultWriter {
 
  private:
   struct State;
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace kiln

@@ -16,12 +16,14 @@ struct At {
   Rate u_t;
   Known known;
   GradKnown grad_known;
+  Real element_volume;  ///< If the whole element were stretched as it is here.
 };
 
 template <class Real, int Dimension, class... Parts>
 KILN_INLINE At<Real, Dimension, Parts...> make_at(const Vec<Real, Dimension>& x, Real t,
-                                                  const Vec<Real, Dimension>& normal, const Parts&... parts) {
-  return {x, t, normal, parts...};
+                                                  const Vec<Real, Dimension>& normal, Real element_volume,
+                                                  const Parts&... parts) {
+  return {x, t, normal, parts..., element_volume};
 }
 
 }  // namespace kiln::kernel

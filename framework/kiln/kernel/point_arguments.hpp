@@ -11,6 +11,7 @@ struct PointArguments {
   double* out;
   long out_stride;
   const int* places;
+  double element_volume;  ///< At every point.
   const void* context;
 };
 

@@ -30,8 +30,8 @@ KILN_KERNEL void point_kernel(const PointArguments arguments) {
     const auto known = part.template operator()<KnownComponents>(number);
     const auto grad_known = part.template operator()<KnownComponents>(vec);
     const auto rate = map_numbers(u, [](Real) { return Real(0); });
-    auto result =
-        function(make_at(x, Real(arguments.time), Vec<Real, Dimension>{}, u, grad_u, rate, known, grad_known));
+    auto result = function(make_at(x, Real(arguments.time), Vec<Real, Dimension>{}, Real(arguments.element_volume), u,
+                                   grad_u, rate, known, grad_known));
 
     constexpr int count = numbers_in<decltype(result)>;
     static_assert(count == 1 || count == Results, "The function must return a number, or a Vec of all the components");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <list>
 #include <map>
 
 #include "kiln/kernel/loops/samples.hpp"
@@ -10,6 +11,7 @@
 #include "kiln/operator/sampling/point_function.hpp"
 #include "kiln/operator/sampling/probe.hpp"
 #include "kiln/operator/terms/term.hpp"
+#include "kiln/space/split_space.hpp"
 
 namespace kiln {
 
@@ -27,7 +29,7 @@ struct Quantity::Piece {
     internal::Ports ports;
     internal::ElementKernel kernel;
   };
-  std::map<std::string, Sampler> samplers;
+  std::optional<Sampler> at_quadrature_points, at_own_nodes;
   std::optional<internal::PointFunction> at_point;
 
   /// A point on the border of two regions is held by one, and touched by the other.
@@ -35,33 +37,24 @@ struct Quantity::Piece {
   struct Probes {
     Claim claim = Claim::none;
     std::vector<internal::Probe> of_fields;
+    double element_volume = 0;
   };
   std::map<std::vector<double>, Probes> probes;
 
   Over at_nodes() const { return {over.region, over.boundary, Quadrature::lobatto(space.degree() + 1)}; }
 
-  /// Runs the kernel that is kept under the key, which `outputs` describes on first use.
-  template <class MakeOutputs>
-  const internal::KernelPlan& run(const std::string& key, Adaptor adaptor, const Over& where,
-                                  const MakeOutputs& outputs, const Vector& u, Vector& y, double time) {
-    if (!samplers.contains(key)) {
-      internal::Ports ports;
-      const auto plan = Term::of_at(function, adaptor, {space, known}, outputs(), where).plan(ports);
-      samplers.emplace(key, Sampler{ports, internal::ElementKernel(plan)});
+  /// The samples, and their number. The sampler is made on first use, with these ports.
+  std::pair<kernel::Samples, Size> sample(std::optional<Sampler>& sampler, const Over& where, internal::Ports& ports,
+                                          const Vector& u, double time) const {
+    if (!sampler) {
+      const Field samples = Field::data(PointData(space, 2, where));
+      const auto plan = Term::of_at(function, Adaptor::integrand, {space, known}, {samples}, where).plan(ports);
+      sampler.emplace(Sampler{ports, internal::ElementKernel(plan)});
     }
-    Sampler& sampler = samplers.at(key);
-    sampler.ports.zero_passive_targets();
-    sampler.ports.connect_agreed(u, y);
-    sweep(sampler.kernel, {time});
-    return sampler.kernel.plan();
-  }
-
-  /// The samples, and their number.
-  std::pair<kernel::Samples, Size> sample(const Over& where, const Vector& u, double time) {
     Vector unused(space.runtime(), 0);
-    const auto outputs = [&] { return std::vector{Field::data(PointData(space, 2, where))}; };
-    const auto& plan =
-        run(&where == &over ? "integral" : "extremes", Adaptor::integrand, where, outputs, u, unused, time);
+    sampler->ports.connect_agreed(u, unused);
+    sweep(sampler->kernel, {time});
+    const internal::KernelPlan& plan = sampler->kernel.plan();
     const int interleave = internal::Target::of(space.runtime().device()).lanes;
     return {{internal::in(plan.data.front().points.storage()), plan.points_per_item(), interleave,
              domain->interior().end(), domain->halo().first, domain->halo().end()},
@@ -77,6 +70,7 @@ struct Quantity::Piece {
       if (const std::optional<Location> where = locate_in(mesh, mesh.region(over.region), point)) {
         found.claim = mesh.communicator().all(where->element == in_mesh.element) ? Claim::holds : Claim::touches;
         found.of_fields.emplace_back(space, std::vector{*where});
+        found.element_volume = internal::element_volume(mesh, *where);
         if (known) found.of_fields.emplace_back(*known->space, std::vector{*where});
       }
       probes.emplace(key, std::move(found));
@@ -85,13 +79,29 @@ struct Quantity::Piece {
   }
 };
 
+/// What all pieces use together, so that memory does not grow with their number.
+struct Quantity::Shared {
+  /// The kernels that add up values at the nodes of a space, and count them.
+  struct NodalSums {
+    Space target;
+    Vector counts;
+    internal::Ports ports;
+    std::list<internal::ElementKernel> kernels;
+  };
+
+  internal::Ports sampled;
+  std::list<NodalSums> nodal_sums;
+  std::optional<std::shared_ptr<const internal::SplitSpace>> split;
+};
+
 Quantity::Quantity(const Space& space, const QFunction& function, const Over& over, const std::optional<Field>& known)
-    : pieces_{std::make_shared<Piece>(space, function, over, known)} {}
+    : pieces_{std::make_shared<Piece>(space, function, over, known)}, shared_(std::make_shared<Shared>()) {}
 
 Quantity operator+(const Quantity& a, const Quantity& b) {
   if (a.space() != b.space()) throw InputError("Quantities on different spaces cannot be joined.");
   Quantity sum = a;
   sum.pieces_.insert(sum.pieces_.end(), b.pieces_.begin(), b.pieces_.end());
+  sum.shared_ = std::make_shared<Quantity::Shared>();
   return sum;
 }
 
@@ -100,7 +110,7 @@ const Space& Quantity::space() const { return pieces_.front()->space; }
 double Quantity::integral_of_power(int power, const Vector& u, double time) const {
   double sum = 0;
   for (const auto& piece : pieces_) {
-    const auto [samples, count] = piece->sample(piece->over, u, time);
+    const auto [samples, count] = piece->sample(piece->at_quadrature_points, piece->over, shared_->sampled, u, time);
     sum += internal::reduce(u.runtime(), count, kernel::IntegrateSamples{samples})[power - 1];
   }
   return sum;
@@ -113,7 +123,7 @@ double Quantity::largest(double sign, const Vector& u, double time) const {
   Vector parts(runtime, runtime.device().is_gpu() ? gpu_threads : 1);
   fill(parts, -std::numeric_limits<double>::infinity());
   for (const auto& piece : pieces_) {
-    const auto [samples, count] = piece->sample(piece->at_nodes(), u, time);
+    const auto [samples, count] = piece->sample(piece->at_own_nodes, piece->at_nodes(), shared_->sampled, u, time);
     internal::for_each(runtime, parts.size(),
                        kernel::LargestSample{samples, count, parts.size(), sign, internal::inout(parts)});
   }
@@ -150,22 +160,51 @@ double Quantity::at(std::span<const double> point, const Vector& u, double time)
   }
   const Array<double> arguments(u.runtime().device(), numbers, "probe");
   Array<double> result(u.runtime().device(), 1, "probe");
-  piece.at_point->launch({1, time, internal::in(arguments), internal::out(result)});
+  piece.at_point->launch(
+      {1, time, internal::in(arguments), internal::out(result), 0, nullptr, piece.probes_at(point).element_volume});
   return result.read()[0];
 }
 
-Vector Quantity::at_nodes(const Vector& u, int components, double time) const {
-  const Space target = space().with_components(components), scalar = space().with_components(1);
-  Vector values = target.vector(), counts = scalar.vector();
-  for (const auto& piece : pieces_) {
-    const auto outputs = [&] { return std::vector{Field::value(target), Field::value(scalar, scalar.vector())}; };
-    const auto& plan = piece->run(fmt::format("nodes {}", components), Adaptor::nodal_mean, piece->at_nodes(), outputs,
-                                  u, values, time);
-    axpby(1, *plan.targets.back().port->vector, 1, counts);
+Vector Quantity::means(const Space& target, const Vector& u, double time) const {
+  auto sums = std::ranges::find(shared_->nodal_sums, target, &Shared::NodalSums::target);
+  if (sums == shared_->nodal_sums.end()) {
+    const Space scalar = target.with_components(1);
+    Shared::NodalSums made{target, scalar.vector()};
+    const std::vector outputs{Field::value(target), Field::value(scalar, made.counts)};
+    for (const auto& piece : pieces_) {
+      const internal::AtInputs at{piece->space, piece->known};
+      made.kernels.emplace_back(
+          Term::of_at(piece->function, Adaptor::nodal_mean, at, outputs, piece->at_nodes()).plan(made.ports));
+    }
+    sums = shared_->nodal_sums.insert(sums, std::move(made));
   }
+  Vector values = target.vector();
+  sums->ports.zero_passive_targets();
+  sums->ports.connect_agreed(u, values);
+  for (internal::ElementKernel& kernel : sums->kernels) sweep(kernel, {time});
   internal::for_each(u.runtime(), values.size(),
-                     kernel::DivideByCount{internal::in(counts), counts.size(), internal::inout(values)});
+                     kernel::DivideByCount{internal::in(sums->counts), sums->counts.size(), internal::inout(values)});
   return values;
+}
+
+Vector Quantity::at_nodes(const Vector& u, int components, double time) const {
+  return means(space().with_components(components), u, time);
+}
+
+const std::shared_ptr<const internal::SplitSpace>& Quantity::split_space() const {
+  if (shared_->split) return *shared_->split;
+  if (pieces_.size() == 1) return shared_->split.emplace();
+  const Mesh& mesh = space().mesh();
+  std::vector<Size> parts(mesh.elements(), -1);
+  for (Size k = 0; k < std::ssize(pieces_); ++k) {
+    for (const ElementPart& part : mesh.region(pieces_[k]->over.region).parts) parts[part.element] = k;
+  }
+  auto split = std::make_shared<const internal::SplitSpace>(internal::SplitSpace::of(space(), std::move(parts)));
+  return shared_->split.emplace(split->space.global_size() > space().global_size() ? split : nullptr);
+}
+
+Vector Quantity::at_nodes_by_region(const Vector& u, int components, double time) const {
+  return means((split_space() ? split_space()->space : space()).with_components(components), u, time);
 }
 
 }  // namespace kiln

@@ -10,6 +10,10 @@
 
 namespace kiln {
 
+namespace internal {
+struct SplitSpace;
+}
+
 /// Something derived from a solution, such as a stress or an error: a shared handle. Its QFunction takes the `at` of a
 /// weak form and returns a number, or for at_nodes also a Vec. Everything here is collective.
 class Quantity {
@@ -34,13 +38,22 @@ class Quantity {
   /// A vector of space.with_components(components): at each node, the mean over the elements that meet there.
   Vector at_nodes(const Vector& u, int components = 1, double time = 0) const;
 
+  // Internal.
+  /// The space, split between the pieces' regions. Null if these share no node.
+  const std::shared_ptr<const internal::SplitSpace>& split_space() const;
+  /// As at_nodes, but a vector of the split space if there is one.
+  Vector at_nodes_by_region(const Vector& u, int components, double time) const;
+
  private:
   struct Piece;
+  struct Shared;
   const Space& space() const;
+  Vector means(const Space& target, const Vector& u, double time) const;
   double integral_of_power(int power, const Vector& u, double time) const;
   double largest(double sign, const Vector& u, double time) const;
 
   std::vector<std::shared_ptr<Piece>> pieces_;
+  std::shared_ptr<Shared> shared_;
 };
 
 }  // namespace kiln

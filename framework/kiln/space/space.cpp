@@ -28,6 +28,15 @@ std::vector<Index> halo_layer(const Nodes& nodes) {
   return layer;
 }
 
+std::shared_ptr<Nodes> numbered_nodes(const Runtime& runtime, const Mesh& mesh, int degree,
+                                      internal::Numbering numbering) {
+  auto nodes =
+      std::make_shared<Nodes>(Nodes{runtime, mesh, mesh.dimension(), Basis::lobatto(degree), std::move(numbering)});
+  nodes->component_stride = nodes->node_limit = nodes->numbering.owned;
+  nodes->layer = halo_layer(*nodes);
+  return nodes;
+}
+
 std::shared_ptr<Nodes> nodes_on_mesh(const Runtime& runtime, const Mesh& mesh, int degree) {
   require_within("degree", degree, 1, Space::max_degree);
   if (mesh.communicator().size() != runtime.communicator().size()) {
@@ -35,11 +44,7 @@ std::shared_ptr<Nodes> nodes_on_mesh(const Runtime& runtime, const Mesh& mesh, i
                      runtime.communicator().size());
   }
   const auto timed = runtime.time("numbering");
-  auto nodes = std::make_shared<Nodes>(
-      Nodes{runtime, mesh, mesh.dimension(), Basis::lobatto(degree), internal::number_nodes(mesh, degree)});
-  nodes->component_stride = nodes->node_limit = nodes->numbering.owned;
-  nodes->layer = halo_layer(*nodes);
-  return nodes;
+  return numbered_nodes(runtime, mesh, degree, internal::number_nodes(mesh, degree));
 }
 
 std::shared_ptr<Nodes> nodes_from_arrays(const Runtime& runtime, const Basis& basis, const Restriction& restriction) {
@@ -89,6 +94,12 @@ Space Space::with_components(int components) const {
   }
   Space other = *this;
   other.components_ = components;
+  return other;
+}
+
+Space Space::with_numbering(internal::Numbering numbering) const {
+  Space other = *this;
+  other.nodes_ = numbered_nodes(runtime(), mesh(), degree(), std::move(numbering));
   return other;
 }
 

@@ -77,6 +77,8 @@ class Space {
   /// For reaching one component of a vector through a pointer to its start.
   Space one_component() const;
   const internal::Numbering& numbering() const;
+  /// The same elements, with their nodes joined in another way.
+  Space with_numbering(internal::Numbering numbering) const;
   const std::shared_ptr<internal::Nodes>& shared_nodes() const { return nodes_; }
   /// The vector's values with those of the ghosts after them: [component][owned and ghost node]. Collective.
   std::vector<double> with_ghosts(const Vector& values) const;

@@ -69,10 +69,12 @@ void judge(const std::vector<App>& apps, const TestArguments& arguments, const C
     lines.push_back(fmt::format("Stored the result in '{}'.", reference->file.string()));
     return;
   }
+  std::vector<std::string> notes;
   if (reference && !arguments.refresh) {
     const Comparison comparison = compare_results(ranks, summary.result, reference->file, reference->tolerance);
     for (const FieldDifference& field : comparison.fields) {
       if (!field.passed()) lines.push_back(fmt::format("{} in '{}'", field.description(), reference->file.string()));
+      if (field.passed() && field.left_out > 0) notes.push_back(field.description());
     }
     lines.insert(lines.end(), comparison.mismatches.begin(), comparison.mismatches.end());
     if (!lines.empty() && !comparison.remark.empty()) lines.push_back(comparison.remark);
@@ -84,6 +86,7 @@ void judge(const std::vector<App>& apps, const TestArguments& arguments, const C
     verdict.kind = Kind::unjudged;
     lines.emplace_back("The deck ran, but expects nothing: it has no `expect` and no `compare`.");
   }
+  lines.insert(lines.end(), notes.begin(), notes.end());
 }
 
 // A folder of its own for each deck, though two may have one name.

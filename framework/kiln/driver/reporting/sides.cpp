@@ -94,7 +94,7 @@ bool lacks_side(const Mesh& mesh, const std::string& faces) {
 
 bool depends_on_side(const Expression& expression) {
   using enum Variable::Kind;
-  return expression.uses(normal) || expression.uses(gradient) || expression.uses(derived);
+  return expression.uses(normal) || expression.uses(element) || expression.uses(gradient) || expression.uses(derived);
 }
 
 void warn_if_no_side(const Log& log, const Mesh& mesh, const std::string& faces, const DeckValue& entry) {

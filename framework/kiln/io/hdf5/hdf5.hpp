@@ -52,7 +52,8 @@ class Hdf5Reader {
 
   explicit Hdf5Reader(const std::filesystem::path& path);
 
-  bool has(const std::string& top_group) const;
+  /// The groups that lead to it must exist.
+  bool has(const std::string& path) const;
   /// In alphabetical order.
   std::vector<std::string> members(const std::string& group) const;
 

@@ -52,8 +52,8 @@ Hdf5Reader::Hdf5Reader(const std::filesystem::path& path) : state_(std::make_sha
   });
 }
 
-bool Hdf5Reader::has(const std::string& top_group) const {
-  return state_->reading([&] { return checked(H5Lexists(state_->file, top_group.c_str(), H5P_DEFAULT)) > 0; });
+bool Hdf5Reader::has(const std::string& path) const {
+  return state_->reading([&] { return checked(H5Lexists(state_->file, path.c_str(), H5P_DEFAULT)) > 0; });
 }
 
 std::vector<std::string> Hdf5Reader::members(const std::string& group) const {

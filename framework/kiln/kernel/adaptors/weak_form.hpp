@@ -18,8 +18,8 @@ KILN_INLINE auto rate_of(const Clock& clock, const U& u, const History& history)
 
 KILN_INLINE auto at_point(const Placement& place, const Clock& clock, const auto& u, const auto& gradient,
                           const auto& history, const auto& known, const auto& known_gradient) {
-  return make_at(place.x, clock.time, place.normal(), u, place.physical(gradient), rate_of(clock, u, history), known,
-                 place.physical(known_gradient));
+  return make_at(place.x, clock.time, place.normal(), place.element_volume(), u, place.physical(gradient),
+                 rate_of(clock, u, history), known, place.physical(known_gradient));
 }
 
 /// With Repeats above 1, the form is for a scalar and is called for each of that many components.

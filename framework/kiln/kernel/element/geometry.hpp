@@ -40,6 +40,8 @@ struct Placement {
 
   KILN_INLINE Real measure() const { return weight * (on_faces ? norm(adjugate[dimension - 1]) : determinant); }
 
+  KILN_INLINE Real element_volume() const { return (1 << dimension) * abs(determinant); }
+
   /// The factor of a test function's reference gradient, from that of its physical gradient.
   KILN_INLINE auto weighted_flux(const auto& flux) const {
     return (on_faces ? measure() * reciprocal(determinant) : weight) * (flux * transpose(adjugate));

@@ -33,14 +33,19 @@ std::vector<Jet> jets_at(const Basis& basis, int dimension, const Location& wher
   return jets;
 }
 
-Mat<double, 3> inverse_jacobian(const Mesh& mesh, const Location& where) {
+Mat<double, 3> jacobian_at(const Mesh& mesh, const Location& where) {
   const int dimension = mesh.dimension();
   const auto map =
       jets_at(Basis::lobatto(mesh.geometry_degree()), dimension, where, mesh.nodes(where.element).data(), dimension);
-  return inverse(make_vec<3>([&](int c) { return c < dimension ? map[c].slope : identity<3>()[c]; }));
+  return make_vec<3>([&](int c) { return c < dimension ? map[c].slope : identity<3>()[c]; });
 }
 
 }  // namespace
+
+double element_volume(const Mesh& mesh, const Location& where) {
+  return mesh.communicator().sum(where.element < 0 ? 0
+                                                   : (1 << mesh.dimension()) * determinant(jacobian_at(mesh, where)));
+}
 
 Probe::Probe(const Space& space, std::vector<Location> locations) : space_(space), locations_(std::move(locations)) {
   const Nodes& nodes = *space.shared_nodes();
@@ -87,7 +92,7 @@ PointValues Probe::read(const Vector& u) {
     const Location& where = locations_[point];
     if (where.element < 0) continue;
     const double*& values = next[where.element < mesh.interior_elements() ? 0 : 1];
-    const Mat<double, 3> to_physical = inverse_jacobian(mesh, where);
+    const Mat<double, 3> to_physical = inverse(jacobian_at(mesh, where));
     Size entry = point * components;
     for (const Jet& jet : jets_at(space_.shared_nodes()->basis, dimension, where, values, components)) {
       std::copy_n((jet.slope * to_physical).entries, dimension, &result.gradients[entry * dimension]);

@@ -10,6 +10,9 @@
 
 namespace kiln::internal {
 
+/// What a weak form has there as at.element_volume. Collective.
+double element_volume(const Mesh& mesh, const Location& where);
+
 /// Evaluates vectors at fixed points. Only the elements that hold the points leave the device.
 class Probe {
  public:

@@ -1,4 +1,4 @@
-#include "kiln/io/vtk_grid.hpp"
+#include "kiln/io/vtk/vtk_grid.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "kiln/mesh/mesh_data.hpp"
-#include "kiln/mesh/topology/numbering.hpp"
+#include "kiln/mesh/topology/split_numbering.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -37,12 +37,19 @@ std::vector<Size> counts_before(const Communicator& ranks, const Redistribution&
   return elements.from_slab(slab, 1);
 }
 
+void merge_into(std::vector<Size>& sorted, const std::vector<Size>& more) {
+  const auto middle = sorted.insert(sorted.end(), more.begin(), more.end());
+  std::inplace_merge(sorted.begin(), middle, sorted.end());
+}
+
 double distance(const double* a, const double* b) { return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]); }
 
 }  // namespace
 
-VtkGrid::VtkGrid(const Space& space)
-    : space_(space), degree_(std::max(space.degree(), space.mesh().geometry_degree())) {
+VtkGrid::VtkGrid(const Space& space, const std::vector<Size>& parts)
+    : space_(space),
+      degree_(std::max(space.degree(), space.mesh().geometry_degree())),
+      elements_(space.mesh().communicator(), space.mesh().global_elements(), space.mesh().element_ids()) {
   const Mesh& mesh = space.mesh();
   const Communicator& ranks = mesh.communicator();
   const Numbering finer = degree_ == space.degree() ? Numbering{} : number_nodes(mesh, degree_);
@@ -56,14 +63,17 @@ VtkGrid::VtkGrid(const Space& space)
     if ((mesh.owned_entities(point / per_cell) >> lattice.entity(point % per_cell) & 1) != 0) sources_.push_back(point);
   }
 
-  const Redistribution elements(ranks, mesh.global_elements(), mesh.element_ids());
   const std::vector<CellPoint> copies = points_across_seams(numbering, sources_);
   std::vector<Size> next_copy(mesh.elements());
   for (const CellPoint point : copies) ++next_copy[point / per_cell];
-  next_copy = counts_before(ranks, elements, next_copy);
+  next_copy = counts_before(ranks, elements_, next_copy);
   for (const CellPoint point : copies) ids[point] = numbering.global + next_copy[point / per_cell]++;
-  const auto first_copy = sources_.insert(sources_.end(), copies.begin(), copies.end());
-  std::inplace_merge(sources_.begin(), first_copy, sources_.end());
+  merge_into(sources_, copies);
+  if (ranks.any(!parts.empty())) {
+    std::vector<CellPoint> across;
+    std::ranges::set_difference(across_borders(mesh, degree_, numbering, parts), copies, std::back_inserter(across));
+    merge_into(sources_, number_border_copies(across, parts, ranks.sum<Size>(std::ssize(sources_)), ids));
+  }
 
   std::vector<GlobalIndex> source_ids(sources_.size());
   std::ranges::transform(sources_, source_ids.begin(), [&](CellPoint point) { return ids[point]; });
@@ -75,8 +85,7 @@ VtkGrid::VtkGrid(const Space& space)
   for (CellPoint first = 0; first < std::ssize(ids); first += per_cell) {
     for (int n = 0; n < per_cell; ++n) ordered[first + n] = ids[first + order[n]];
   }
-  cells_ = elements.slab();
-  connectivity_ = elements.to_slab(ordered, per_cell);
+  connectivity_ = elements_.to_slab(ordered, per_cell);
 }
 
 std::uint8_t VtkGrid::cell_type() const {
@@ -84,9 +93,10 @@ std::uint8_t VtkGrid::cell_type() const {
   return std::array{curve, quadrilateral, hexahedron}[space_.dimension() - 1];
 }
 
-std::vector<double> VtkGrid::sample(const Vector& field, const std::vector<int>& columns, int width) const {
-  const Numbering& numbering = space_.numbering();
-  const std::vector<double> values = space_.with_components(static_cast<int>(columns.size())).with_ghosts(field);
+std::vector<double> VtkGrid::sample(const Space& space, const Vector& field, const std::vector<int>& columns,
+                                    int width) const {
+  const Numbering& numbering = space.numbering();
+  const std::vector<double> values = space.with_components(static_cast<int>(columns.size())).with_ghosts(field);
   const Size nodes = power(space_.degree() + 1, space_.dimension()), stride = Size{numbering.owned} + numbering.ghosts;
   const auto gather = [&](Index element, std::vector<double>& to) {
     for (Size n = 0; n < nodes; ++n) {
@@ -145,6 +155,49 @@ std::vector<VtkGrid::CellPoint> VtkGrid::points_across_seams(const Numbering& nu
     }
   }
   return displaced;
+}
+
+// Replaces the ids of the cell points that lie across a border by those of their part's copies, counting from `first`.
+// Returns the cell points that give the copies their values: those in the element with the lowest id.
+std::vector<VtkGrid::CellPoint> VtkGrid::number_border_copies(const std::vector<CellPoint>& across,
+                                                              const std::vector<Size>& parts, GlobalIndex first,
+                                                              std::vector<GlobalIndex>& ids) const {
+  struct Use {
+    GlobalIndex id;
+    Size part;
+    GlobalIndex element;
+    CellPoint point;
+    bool is_source;
+  };
+  // All uses of a node meet on one rank.
+  const Communicator& ranks = space_.mesh().communicator();
+  const Size share = divide_up(first, ranks.size());
+  std::vector<std::vector<Use>> uses(ranks.size());
+  for (const CellPoint point : across) {
+    const Size element = point / points_per_cell();
+    uses[ids[point] / share].push_back({ids[point], parts[element], space_.mesh().element_ids()[element], point});
+  }
+  uses = ranks.all_to_all(uses);
+  std::vector<Use*> sorted;
+  for (auto& from_rank : uses) {
+    for (Use& use : from_rank) sorted.push_back(&use);
+  }
+  std::ranges::sort(sorted, {}, [](const Use* use) { return std::tuple(use->id, use->part, use->element); });
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    sorted[i]->is_source = i == 0 || sorted[i]->id != sorted[i - 1]->id || sorted[i]->part != sorted[i - 1]->part;
+  }
+  GlobalIndex next = first + ranks.sum_before(std::ranges::count_if(sorted, &Use::is_source));
+  for (Use* use : sorted) use->id = use->is_source ? next++ : next - 1;
+
+  std::vector<CellPoint> sources;
+  for (const auto& from_rank : ranks.all_to_all(uses)) {
+    for (const Use& use : from_rank) {
+      ids[use.point] = use.id;
+      if (use.is_source) sources.push_back(use.point);
+    }
+  }
+  std::ranges::sort(sources);
+  return sources;
 }
 
 }  // namespace kiln::internal
