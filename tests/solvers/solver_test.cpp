@@ -76,7 +76,8 @@ TEST_P(ParallelSolver, SaysWhyItFails) {
   for (const std::string name : {"Linear", "Nonlinear"}) {
     Problem problem(runtime(), {{4, 4}}, name, {});
     problem.constraints.fix("xmin", 1);
-    EXPECT_TRUE(fails_with<SolveError>([&] { problem.solve({.max_iterations = 1, .name = "the heat solve"}); },
+    const Options hurried{.preconditioner = Preconditioner::jacobi, .max_iterations = 1, .name = "the heat solve"};
+    EXPECT_TRUE(fails_with<SolveError>([&] { problem.solve(hurried); },
                                        {"The heat solve failed", "limit of 1 linear", "Raise max_iterations"}));
     problem.function.set(name == "Linear" ? "conductivity" : "root_of", name == "Linear" ? 1e308 : -1);
     EXPECT_TRUE(fails_with<SolveError>([&] { problem.solve({}); }, {"NaN"}));
