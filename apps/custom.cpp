@@ -124,10 +124,14 @@ void fix_components(const Job& job, Constraints& fixed, const DeckValue& boundar
 
 void custom(Job& job) {
   const DeckValue block =
-      job.deck["qfunction"].only({"file", "crate", "name", "components", "bake", "near_null_space"});
+      job.deck["qfunction"].only({"file", "crate", "name", "components", "bake", "near_null_space", "vector"});
   if (!block) block.fail("this key is missing. Name a header and a struct: {{file: fisher.hpp, name: Fisher}}.");
   const auto components = static_cast<int>(block["components"].otherwise("1").integer(1, Space::max_components));
-  const Space space = job.make_space(components);
+  // Only a displacement has rigid motions.
+  const bool is_rigid = block["near_null_space"].otherwise("constants").text() == "rigid";
+  const bool is_vector = block["vector"] ? block["vector"].flag() : is_rigid && components == job.dimension();
+  Space space = job.make_space(components);
+  if (is_vector) space = block.blame([&] { return space.as_vector(); });
   std::vector<std::string> names;
   Scope scope = job.scope;
   for (int c = 0; c < components; ++c) {
@@ -159,10 +163,10 @@ void custom(Job& job) {
   Vector residual = like(u);
   block.blame([&] { balance.apply(u, residual); });
   Model model{space, Reports(job, scope, space)};
-  // Only a displacement has rigid motions.
-  const bool is_vector = block["near_null_space"].otherwise("constants").text() == "rigid";
-  solve(job, model.with_state("u", u, is_vector ? ResultField::Shape::related : ResultField::Shape::plain), balance,
-        fixed);
+  ResultField::Shape shape = is_rigid ? ResultField::Shape::related : ResultField::Shape::plain;
+  // Files rotate only what they hold as a vector.
+  if (is_vector && (block["vector"] || space != space.with_components(components))) shape = ResultField::Shape::vector;
+  solve(job, model.with_state("u", u, shape), balance, fixed);
 }
 
 }  // namespace kiln::apps

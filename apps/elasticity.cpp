@@ -55,7 +55,7 @@ struct Body {
     for (const Variable& variable : scope.variables) all.push_back(scope.parse(variable.name));
     const Over whole = job.in("all");
     fields.push_back(derived_field("stress", quantity({all.begin(), all.end() - 1}, whole, job.deck), u, 9,
-                                   ResultField::Shape::related));
+                                   ResultField::Shape::tensor));
     fields.push_back(derived_field("von_mises", quantity({all.back()}, whole, job.deck), u));
   }
 };
@@ -65,7 +65,7 @@ struct Body {
 void elasticity(Job& job) {
   const int dimension = job.dimension();
   if (dimension == 1) job.deck["mesh"].fail("elasticity needs a mesh of 2 or 3 dimensions.");
-  const Space space = job.make_space(dimension);
+  const Space space = job.make_space(dimension).as_vector();
   std::vector<std::string> names{"ux", "uy", "uz"};
   names.resize(dimension);
   Scope scope = job.scope;

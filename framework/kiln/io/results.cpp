@@ -21,6 +21,10 @@ struct Columns {
   int width;
 };
 
+bool has_directions(ResultField::Shape shape) {
+  return shape == ResultField::Shape::vector || shape == ResultField::Shape::tensor;
+}
+
 // Collective, because a rank without nodes cannot tell a field's components from its size.
 Columns columns_of(const ResultField& field, const Space& space) {
   const Communicator& ranks = space.runtime().communicator();
@@ -29,7 +33,8 @@ Columns columns_of(const ResultField& field, const Space& space) {
   Columns columns{{}, 3};
   if (field.shape == ResultField::Shape::tensor) {
     columns.width = 9;
-    for (int c = 0; c < dimension * dimension; ++c) columns.of_component.push_back(c / dimension * 3 + c % dimension);
+    const int side = components == 9 ? 3 : dimension;
+    for (int c = 0; c < side * side; ++c) columns.of_component.push_back(c / side * 3 + c % side);
   } else {
     const bool is_vector = field.shape == ResultField::Shape::vector;
     if (!is_vector) columns.width = static_cast<int>(components);
@@ -75,7 +80,7 @@ std::vector<std::uint8_t> near_border(const internal::VtkGrid& grid, const inter
   Vector marks = split.space.with_components(1).vector();
   const std::span<double> on_host = marks.modify();
   for (const Index node : split.border) on_host[node] = 1;
-  const std::vector<double> shares = grid.sample(split.space, marks, {0}, 1);
+  const std::vector<double> shares = grid.sample(split.space.with_components(1), marks, {0}, 1);
   std::vector<std::uint8_t> is_near(shares.size());
   std::ranges::transform(shares, is_near.begin(), [](double share) { return share != 0; });
   return is_near;
@@ -85,7 +90,10 @@ std::vector<std::uint8_t> near_border(const internal::VtkGrid& grid, const inter
 
 ResultField derived_field(std::string name, const Quantity& quantity, const Vector& u, int components,
                           ResultField::Shape shape, double time) {
-  return {std::move(name), quantity.at_nodes_by_region(u, components, time), shape, quantity.split_space()};
+  const auto& split = quantity.split_space();
+  Space target = (split ? split->space : quantity.space()).with_components(components);
+  if (quantity.space().turns() && has_directions(shape)) target = target.as_tensor();
+  return {std::move(name), quantity.means(target, u, time), shape, split};
 }
 
 struct ResultWriter::State {
@@ -139,7 +147,11 @@ void ResultWriter::write(const std::filesystem::path& path, const std::vector<Re
   for (const ResultField& field : fields) {
     const Space& nodes = field.split ? field.split->space : space;
     const Columns columns = columns_of(field, nodes);
-    samples.push_back(grid.sample(nodes, field.values, columns.of_component, columns.width));
+    Space shaped = nodes.with_components(static_cast<int>(columns.of_component.size()));
+    if (space.turns() && has_directions(field.shape)) {
+      shaped = field.shape == ResultField::Shape::vector ? shaped.as_vector() : shaped.as_tensor();
+    }
+    samples.push_back(grid.sample(shaped, field.values, columns.of_component, columns.width));
     tables.push_back({"VTKHDF/PointData/" + field.name, grid.points(), columns.width, samples.back()});
     if (!field.split) continue;
     marks.push_back(near_border(grid, *field.split));

@@ -15,7 +15,7 @@ struct ResultField {
   enum class Shape {
     plain,    ///< Written with the components that it has.
     vector,   ///< One component a direction, filled up to 3 with zeros.
-    tensor,   ///< dimension² components, row by row, filled up to 9.
+    tensor,   ///< dimension² or 9 components, row by row, filled up to 9.
     related,  ///< As plain, but the components are of one quantity, so comparisons give them one scale.
   };
 
@@ -36,7 +36,8 @@ class ResultWriter {
   /// The version of what Kiln adds to VTK's layout.
   static constexpr Size format = 1;
 
-  /// Only the space's nodes matter, not its components. Each file keeps a copy of the deck's text.
+  /// Only the space's nodes matter, not its components, and whether it is `as_vector()`: then vectors and tensors
+  /// rotate across periodic links. Each file keeps a copy of the deck's text.
   explicit ResultWriter(const Space& space, std::string deck = "");
 
   void write(const std::filesystem::path& path, const std::vector<ResultField>& fields, double time = 0) const;

@@ -62,7 +62,9 @@ struct Exchange<T>::State {
   Event packed = runtime.device().event();
   std::vector<MPI_Request> requests;
 
-  bool idle() const { return sent.peers.empty() && received.peers.empty(); }
+  /// What a lone rank sends is for itself, and stays on the device.
+  bool is_alone() const { return runtime.communicator().size() == 1; }
+  bool idle() const { return is_alone() || (sent.peers.empty() && received.peers.empty()); }
 
   void post() {
     received.post(MPI_Irecv, runtime.communicator().handle(), requests);
@@ -93,7 +95,7 @@ T* Exchange<T>::outgoing() {
 
 template <class T>
 const T* Exchange<T>::incoming() const {
-  return static_cast<const T*>(state_->received.on_device.get());
+  return static_cast<const T*>((state_->is_alone() ? state_->sent : state_->received).on_device.get());
 }
 
 template <class T>

@@ -9,6 +9,7 @@
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/quality.hpp"
 #include "kiln/mesh/topology/key_table.hpp"
+#include "kiln/mesh/topology/link_turns.hpp"
 #include "kiln/mesh/topology/numbering.hpp"
 
 namespace kiln {
@@ -66,6 +67,12 @@ Mesh moved(const Mesh& mesh, int geometry_degree, const PointMap& map) {
   });
   (data->is_periodic ? move_each_element : move_shared_nodes)(mesh, map, *data);
   require_positive_jacobians(*data, geometry_degree + 1);
+  if (data->is_periodic && has_stale_turns(*data)) {
+    data->vector_refusal =
+        "the map changes how the periodic sides are rotated against each other. Make the mesh in Gmsh, with a link "
+        "that "
+        "states the rotation.";
+  }
   return Mesh(data);
 }
 

@@ -47,7 +47,8 @@ class Mesh {
   int geometry_degree() const;
 
   Index elements() const;
-  /// Elements before this number touch only entities that this rank owns; the rest need the halo.
+  /// Elements before this number touch only entities that this rank owns, and none across a rotating link. The rest
+  /// need the halo.
   Index interior_elements() const;
   GlobalIndex global_elements() const;
   /// [element], from 0 to global_elements() - 1 over all ranks.

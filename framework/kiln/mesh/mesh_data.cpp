@@ -25,18 +25,21 @@ void move_rows_last(std::span<T> values, Size rows, const std::vector<Index>& la
 }
 
 void put_halo_elements_last(MeshData& data) {
-  if (data.ghosts.empty()) return;
+  if (data.ghosts.empty() && data.turns.empty()) return;
   std::vector<Index> last, place(data.elements);
   for (Index e = 0; e < data.elements; ++e) {
     place[e] = e - static_cast<Index>(last.size());
-    if (std::ranges::max(data.owners[e]) >= data.elements) last.push_back(e);
+    // Vectors are turned in the halo layer.
+    const bool is_turned = !data.turns.empty() && std::ranges::max(data.turn_numbers[e]) != 0;
+    if (is_turned || std::ranges::max(data.owners[e]) >= data.elements) last.push_back(e);
   }
+  if (last.empty()) return;
   data.interior_elements = data.elements - static_cast<Index>(last.size());
   for (Index i = 0; i < std::ssize(last); ++i) place[last[i]] = data.interior_elements + i;
 
   const auto move = [&](auto... arrays) { (move_rows_last(arrays, data.elements, last), ...); };
   move(data.ids.all(), std::span(data.labels), data.nodes.all(), data.owners.all(), data.alignments.all(),
-       data.owned.all());
+       data.owned.all(), data.turn_numbers.all());
   for (Index& owner : data.owners.all()) owner = owner < data.elements ? place[owner] : owner;
   for (ElementPart& part : data.outer_faces.parts) part.element = place[part.element];
   for (Group& group : data.groups) {
@@ -94,9 +97,17 @@ MeshData::MeshData(Communicator communicator, int dimension, int geometry_degree
 MeshData MeshData::like(Size count) const {
   MeshData other(comm, dimension, geometry_degree, count);
   other.is_periodic = is_periodic;
+  other.vector_refusal = vector_refusal;
+  if (!turns.empty()) comm.agree([&] { other.set_turns(turns); });
   other.source = source;
   for (const Group& group : groups) other.groups.push_back({group.name, group.number, group.dimension});
   return other;
+}
+
+void MeshData::set_turns(std::vector<Turn> all) {
+  turns = std::move(all);
+  turn_numbers = {elements, entity_count(dimension), "entity turns"};
+  std::ranges::fill(turn_numbers.all(), 0);
 }
 
 Index MeshData::add_ghost(GhostElement ghost) {

@@ -8,10 +8,13 @@
 #include "kiln/mesh/host_rows.hpp"
 #include "kiln/mesh/mesh.hpp"
 #include "kiln/mesh/topology/lattice.hpp"
+#include "kiln/mesh/topology/turns.hpp"
 
 namespace kiln::internal {
 
 constexpr Size max_elements_per_rank = Size{1} << 27;
+
+using TurnNumber = std::uint8_t;
 
 /// An element of another rank that owns an entity of one of this rank's.
 struct GhostElement {
@@ -43,6 +46,11 @@ struct MeshData {
     if (link.owner == element && link.alignment.entity() == entity) owned[element][0] |= 1U << entity;
   }
 
+  /// Which of `turns` the element sees a vector on the entity through. 0 changes nothing.
+  int turn(Index element, int entity) const { return turns.empty() ? 0 : turn_numbers[element][entity]; }
+  /// Also allocates their numbers, as zeros.
+  void set_turns(std::vector<Turn> all);
+
   /// The number by which links name a ghost, which is added if it is new.
   Index add_ghost(GhostElement ghost);
   /// This rank's element with the id, which it must have.
@@ -58,15 +66,20 @@ struct MeshData {
   GlobalIndex global_elements = 0;
   /// Whether elements that share an entity may see it in different places.
   bool is_periodic = false;
+  /// Empty unless a periodic link rotates.
+  std::vector<Turn> turns;
+  /// Why the links cannot join a vector, if they cannot.
+  std::string vector_refusal;
   /// What messages call the mesh.
   std::string source;
 
-  HostRows<GlobalIndex> ids;        ///< [element][1]
-  std::vector<GlobalIndex> labels;  ///< [element]: numbers in the file, or empty.
-  HostRows<double> nodes;           ///< [element][node][dimension]
-  HostRows<Index> owners;           ///< [element][entity]
-  HostRows<Alignment> alignments;   ///< [element][entity]
-  HostRows<std::uint32_t> owned;    ///< [element][1]
+  HostRows<GlobalIndex> ids;          ///< [element][1]
+  std::vector<GlobalIndex> labels;    ///< [element]: numbers in the file, or empty.
+  HostRows<double> nodes;             ///< [element][node][dimension]
+  HostRows<Index> owners;             ///< [element][entity]
+  HostRows<Alignment> alignments;     ///< [element][entity]
+  HostRows<std::uint32_t> owned;      ///< [element][1]
+  HostRows<TurnNumber> turn_numbers;  ///< [element][entity], or empty.
   std::vector<GhostElement> ghosts;
   std::unordered_map<GlobalIndex, Index> ghost_numbers;
 

@@ -42,6 +42,7 @@ class ChildLinks {
     Index parent;
     int child;
     Alignment alignment;
+    int turn;
   };
 
   Owner owner(const MeshData& coarse, Index parent, int child, int entity) const {
@@ -50,7 +51,8 @@ class ChildLinks {
     const ChildEntity &here = child_entities_[node], &there = child_entities_[lattice_.in_owner(node, link.alignment)];
     std::array<int, 2> steps{};
     for (int a = 0; a < here.shared_axes; ++a) steps[a] = lattice_.frame(link.alignment).steps[here.parent_axes[a]];
-    return {link.owner, there.lowest_child, Alignment(there.entity, steps[0], steps[1])};
+    return {link.owner, there.lowest_child, Alignment(there.entity, steps[0], steps[1]),
+            coarse.turn(parent, lattice_.entity(node))};
   }
 
  private:
@@ -80,6 +82,7 @@ void link_children(const MeshData& coarse, const std::vector<Index>& first_child
       for (int entity = 0; entity < fine.owners.width(); ++entity) {
         const ChildLinks::Owner owner = links.owner(coarse, parent, child, entity);
         fine.set_link(e, entity, {element_of(owner.parent, owner.child), owner.alignment});
+        if (owner.turn != 0) fine.turn_numbers[e][entity] = static_cast<TurnNumber>(owner.turn);
       }
     }
   }

@@ -6,6 +6,7 @@
 #include "kiln/kernel/loops/nodes.hpp"
 #include "kiln/linalg/loop.hpp"
 #include "kiln/mesh/topology/numbering.hpp"
+#include "kiln/operator/fixed_on_links.hpp"
 #include "kiln/operator/sampling/point_function.hpp"
 
 namespace kiln {
@@ -20,6 +21,7 @@ struct Constraints::State {
   struct Fixed {
     Rule rule;
     Array<Index> nodes;
+    Array<double> places_on_links;
     /// For a function, made on first use: the coarse levels of a multigrid never need their values.
     Array<double> coordinates;
     std::optional<internal::PointFunction> kernel;
@@ -27,7 +29,8 @@ struct Constraints::State {
 
   Space space;
   std::deque<Fixed> rules;
-  std::vector<Index> entries;
+  std::optional<internal::FixedOnLinks> links;
+  std::vector<Index> entries_off_links, entries;
   Array<Index> device_entries;
   GlobalIndex global_count = 0;
 
@@ -39,16 +42,47 @@ struct Constraints::State {
       throw InputError("Cannot fix component {} of a space with {} components.", rule.component, space.components());
     }
     const Device& device = space.runtime().device();
-    const std::vector<Index> nodes =
+    std::vector<Index> nodes =
         internal::nodes_on(space.mesh(), space.degree(), space.numbering(), space.mesh().group(rule.group));
-    rules.push_back({rule, {device, nodes, "fixed nodes"}});
-    for (int c = 0; c < component_count(rule); ++c) {
-      for (const Index node : nodes) entries.push_back((first_component(rule) + c) * space.nodes() + node);
+    Fixed& fixed = rules.emplace_back(rule);
+    if (links) {
+      fixed.places_on_links = {device, links->add(rule.group, first_component(rule), component_count(rule), nodes),
+                               "fixed nodes"};
     }
+    fixed.nodes = {device, nodes, "fixed nodes"};
+    for (int c = 0; c < component_count(rule); ++c) {
+      for (const Index node : nodes) entries_off_links.push_back((first_component(rule) + c) * space.nodes() + node);
+    }
+    list_entries();
+  }
+
+  void list_entries() {
+    entries = entries_off_links;
+    if (links) entries.insert(entries.end(), links->entries().begin(), links->entries().end());
     std::ranges::sort(entries);
     entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
-    device_entries = {device, entries, "fixed unknowns"};
+    device_entries = {space.runtime().device(), entries, "fixed unknowns"};
     global_count = space.runtime().communicator().sum<Size>(std::ssize(entries));
+  }
+
+  /// Only once the rules are used is it known that no more will come.
+  State& checked() {
+    if (links) links->require_expressible();
+    return *this;
+  }
+
+  /// [rule][component][place]
+  std::vector<std::vector<double>> values_on_links(double time) {
+    std::vector<std::vector<double>> values;
+    for (Fixed& fixed : rules) {
+      const Size count = fixed.places_on_links.size() / space.dimension();
+      std::vector<double>& of_rule = values.emplace_back(count * component_count(fixed.rule), fixed.rule.number);
+      if (!fixed.kernel || count == 0) continue;
+      Array<double> results(space.runtime().device(), std::ssize(of_rule), "fixed on links");
+      fixed.kernel->launch({count, time, internal::in(fixed.places_on_links), internal::out(results), count});
+      std::ranges::copy(results.read(), of_rule.begin());
+    }
+    return values;
   }
 
   void prepare_functions() {
@@ -67,7 +101,11 @@ struct Constraints::State {
   }
 };
 
-Constraints::Constraints(const Space& space) : state_(std::make_shared<State>(space)) {}
+Constraints::Constraints(const Space& space) : state_(std::make_shared<State>(space)) {
+  if (!space.turns()) return;
+  state_->links.emplace(space);
+  state_->list_entries();
+}
 
 Constraints& Constraints::fix(const std::string& group, double value, int component) {
   state_->add({group, component, value});
@@ -81,7 +119,7 @@ Constraints& Constraints::fix(const std::string& group, const QFunction& value, 
 
 void Constraints::impose(Vector& u, double time) const {
   internal::require_same_size("fixing values", u.size(), space().size());
-  state_->prepare_functions();
+  state_->checked().prepare_functions();
   const Size stride = space().nodes();
   for (State::Fixed& fixed : state_->rules) {
     double* first = internal::inout(u) + state_->first_component(fixed.rule) * stride;
@@ -95,12 +133,13 @@ void Constraints::impose(Vector& u, double time) const {
                          kernel::FillEntries<double>{nodes, fixed.rule.number, first + c * stride});
     }
   }
+  if (state_->links) state_->links->impose(state_->values_on_links(time), state_->entries_off_links, u);
 }
 
 template <class T>
 void Constraints::fill(BasicVector<T>& values, double value) const {
   internal::require_same_size("fixing values", values.size(), space().size());
-  const Array<Index>& entries = state_->device_entries;
+  const Array<Index>& entries = state_->checked().device_entries;
   internal::for_each(values.runtime(), entries.size(),
                      kernel::FillEntries<T>{internal::in(entries), static_cast<T>(value), internal::inout(values)});
 }
@@ -122,7 +161,7 @@ std::vector<std::string> Constraints::groups(int component) const {
 }
 
 const Space& Constraints::space() const { return state_->space; }
-std::span<const Index> Constraints::fixed() const { return state_->entries; }
+std::span<const Index> Constraints::fixed() const { return state_->checked().entries; }
 GlobalIndex Constraints::global_count() const { return state_->global_count; }
 
 }  // namespace kiln

@@ -16,6 +16,7 @@ class Constraints {
  public:
   static constexpr int all_components = -1;
 
+  /// For a vector on a rotating link this is collective, and holds the components that an axis leaves no freedom.
   explicit Constraints(const Space& space);
 
   /// Fixes the nodes of a group of any dimension; "all" is every outer face. Collective.

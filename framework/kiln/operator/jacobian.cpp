@@ -198,6 +198,8 @@ Vector Jacobian::diagonal() const {
 }
 
 Vector Jacobian::point_block_diagonal() const {
+  if (space().turns())
+    throw InputError("A vector on a rotating periodic link has no point-block diagonal. Use the matrix.");
   Vector result = state_->diagonal(true);
   if (!constraints()) return result;
   const std::span<double> blocks = result.modify();
@@ -222,8 +224,9 @@ SparseMatrix Jacobian::matrix() const {
 }
 
 Jacobian Jacobian::on(const Space& other, const std::optional<Quadrature>& quadrature) const {
-  if (other.components() != space().components() || &other.mesh().data() != &space().mesh().data()) {
-    throw InputError("A Jacobian can move only to a space with the same mesh and components.");
+  if (other.components() != space().components() || other.turns() != space().turns() ||
+      &other.mesh().data() != &space().mesh().data()) {
+    throw InputError("A Jacobian can move only to a space with the same mesh and kind of components.");
   }
   JacobianOptions options = state_->options;
   if (options.constraints) options.constraints = options.constraints->on(other);

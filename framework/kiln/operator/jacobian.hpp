@@ -57,6 +57,7 @@ class Jacobian : public LinearOperator, public FloatLinearOperator {
   /// Found from the tangent's values at all points.
   bool is_symmetric() const;
 
+  /// At the nodes of a rotating link, each side adds its share unrotated, which serves only to precondition.
   Vector diagonal() const;
   /// The couplings of the components at each node: [column component][row component][node].
   Vector point_block_diagonal() const;

@@ -203,8 +203,4 @@ const std::shared_ptr<const internal::SplitSpace>& Quantity::split_space() const
   return shared_->split.emplace(split->space.global_size() > space().global_size() ? split : nullptr);
 }
 
-Vector Quantity::at_nodes_by_region(const Vector& u, int components, double time) const {
-  return means((split_space() ? split_space()->space : space()).with_components(components), u, time);
-}
-
 }  // namespace kiln

@@ -36,19 +36,19 @@ class Quantity {
   double at(std::span<const double> point, const Vector& u, double time = 0) const;
 
   /// A vector of space.with_components(components): at each node, the mean over the elements that meet there.
+  /// No link rotates its components; derived_field does that for a vector or a tensor.
   Vector at_nodes(const Vector& u, int components = 1, double time = 0) const;
 
   // Internal.
   /// The space, split between the pieces' regions. Null if these share no node.
   const std::shared_ptr<const internal::SplitSpace>& split_space() const;
-  /// As at_nodes, but a vector of the split space if there is one.
-  Vector at_nodes_by_region(const Vector& u, int components, double time) const;
+  const Space& space() const;
+  /// As at_nodes, but a vector of `target`, which may be the split space.
+  Vector means(const Space& target, const Vector& u, double time) const;
 
  private:
   struct Piece;
   struct Shared;
-  const Space& space() const;
-  Vector means(const Space& target, const Vector& u, double time) const;
   double integral_of_power(int power, const Vector& u, double time) const;
   double largest(double sign, const Vector& u, double time) const;
 

@@ -25,6 +25,8 @@ ExplicitStepper::ExplicitStepper(const Operator& f, const Constraints& constrain
       force_(f.space().vector("force")),
       damping_(std::move(damping)),
       fixed_(force_.runtime().device(), constraints.fixed(), "fixed unknowns") {
+  if (f.space().turns())
+    throw InputError("Explicit steps cannot rotate a vector across a periodic link. Step implicitly.");
   require_same_size("The explicit stepper", force_.size(), mass_.size());
   if (damping_) require_same_size("The explicit stepper", force_.size(), damping_->size());
   const auto [bad_masses, bad_dampings] =

@@ -44,6 +44,10 @@ Halo::Halo(const Space& space, Precision precision, Direction direction)
   } else {
     received_ = lists_of_received(device, space.numbering().halo.shared);
   }
+  if (!space.turns()) return;
+  std::vector<TurnedNode> turned = space.numbering().turned;
+  for (TurnedNode& at : turned) at.node = space.shared_nodes()->in_layer(at.node);
+  turns_ = NodeTurns(space, turned);
 }
 
 void Halo::start_reading(const void* x) {
@@ -58,6 +62,7 @@ void Halo::finish_reading(const void* x) {
   exchange_.finish();
   moves.copy(space_.numbering().ghosts, moves.message(exchange_.incoming()),
              moves.block(layer_.get(), layer_nodes_.size(), layer_size_));
+  turns_.apply(precision_, layer_.get(), layer_size_);
 }
 
 void Halo::clear() {
@@ -65,6 +70,7 @@ void Halo::clear() {
 }
 
 void Halo::start_adding(void* y) {
+  turns_.apply_transpose(precision_, layer_.get(), layer_size_);
   const NodeMoves moves(space_, precision_);
   moves.copy(space_.numbering().ghosts, moves.block(layer_.get(), layer_nodes_.size(), layer_size_),
              moves.message(exchange_.outgoing()));

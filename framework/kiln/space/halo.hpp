@@ -4,11 +4,13 @@
 
 #include "kiln/linalg/exchange.hpp"
 #include "kiln/space/node_moves.hpp"
+#include "kiln/space/node_turns.hpp"
 
 namespace kiln::internal {
 
 /// The halo layer of one vector, [component][layer node], and the messages that fill or empty it. Kernels on interior
-/// items run between each start and its finish. Vectors are device pointers of the given precision.
+/// items run between each start and its finish. Vectors are device pointers of the given precision. The layer holds
+/// values as elements see them, so this is where a vector rotates across a periodic link.
 class Halo {
  public:
   enum class Direction { inward, outward };
@@ -33,6 +35,7 @@ class Halo {
   std::shared_ptr<void> layer_;
   Array<Index> layer_nodes_, shared_nodes_;
   TermLists received_;
+  NodeTurns turns_;
   Exchange<std::byte> exchange_;
 };
 

@@ -4,12 +4,15 @@
 #include <limits>
 #include <numeric>
 
+#include "kiln/space/node_turns.hpp"
+
 namespace kiln::internal {
 
 struct OrderedSum::Plan {
   TermLists lists;
   Array<Index> sent;  ///< The places of the results that go to other ranks.
   Exchange<std::byte>::Peers send_to, receive_from;
+  NodeTurns turns;
 };
 
 namespace {
@@ -114,13 +117,16 @@ OrderedSum::Plan make_plan(const Domain& domain, const Space& space, int interle
   // starts[node + 1] is first the node's count, then its next free entry, and so at last the next node's start.
   std::vector<Index> starts(owned + 1);
   std::vector<Summand> for_ghosts;
+  std::vector<TurnedNode> turned;
   visit_results(domain, items, space, interleave, [&](const Summand& term) {
+    if (const int turn = space.turns() ? space.numbering().turn_of(term.node) : 0) turned.push_back({term.place, turn});
     if (term.node < owned) {
       ++starts[term.node + 1];
     } else {
       for_ghosts.push_back(term);
     }
   });
+  if (space.turns()) plan.turns = NodeTurns(space, turned);
   const std::vector<Summand> received = announce(space, std::move(for_ghosts), plan);
   for (const Summand& term : received) ++starts[term.node + 1];
 
@@ -158,6 +164,7 @@ OrderedSum::OrderedSum(Domain& domain, const Space& space, Precision precision, 
 }
 
 void OrderedSum::start() {
+  plan_->turns.apply_transpose(precision_, results(), component_stride_);
   const NodeMoves moves(space_, precision_);
   moves.copy(plan_->sent.size(), {results(), plan_->sent.read(Side::device).data(), 1, component_stride_},
              moves.message(exchange_.outgoing()));

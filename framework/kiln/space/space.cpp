@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "kiln/core/error.hpp"
+#include "kiln/mesh/mesh_data.hpp"
+#include "kiln/space/node_turns.hpp"
 #include "kiln/space/nodes.hpp"
 
 namespace kiln {
@@ -82,7 +84,10 @@ Space::Space(const Runtime& runtime, const Basis& basis, const Restriction& rest
 }
 
 Space Space::with_degree(int degree) const {
-  return degree == this->degree() ? *this : Space(runtime(), mesh(), {degree, components_});
+  if (degree == this->degree()) return *this;
+  Space other(runtime(), mesh(), {degree, components_});
+  other.turning_ = turning_;
+  return other;
 }
 
 Space Space::with_components(int components) const {
@@ -94,6 +99,32 @@ Space Space::with_components(int components) const {
   }
   Space other = *this;
   other.components_ = components;
+  other.turning_ = Turning::none;
+  return other;
+}
+
+Space Space::as_vector() const {
+  if (components_ != dimension()) {
+    throw InputError("A vector needs a component for each of the {} directions, and this space has {}.", dimension(),
+                     components_);
+  }
+  return with_turning(Turning::vector);
+}
+
+Space Space::as_tensor() const {
+  if (components_ != dimension() && components_ != dimension() * dimension() && components_ != 9) {
+    throw InputError("A tensor in {} dimensions cannot have {} components.", dimension(), components_);
+  }
+  return with_turning(Turning::tensor);
+}
+
+Space Space::with_turning(Turning turning) const {
+  if (!nodes_->mesh) return *this;
+  const internal::MeshData& data = mesh().data();
+  if (!data.vector_refusal.empty())
+    throw InputError("A vector cannot be periodic on {}: {}", data.source, data.vector_refusal);
+  Space other = *this;
+  if (!data.turns.empty()) other.turning_ = turning;
   return other;
 }
 
@@ -106,6 +137,7 @@ Space Space::with_numbering(internal::Numbering numbering) const {
 Space Space::one_component() const {
   Space scalar = *this;
   scalar.components_ = 1;
+  scalar.turning_ = Turning::none;
   return scalar;
 }
 
@@ -146,6 +178,7 @@ std::vector<double> Space::with_ghosts(const Vector& values) const {
     internal::append_ghost_values(ranks, numbering().halo, 1, component);
     all.insert(all.end(), component.begin(), component.end());
   }
+  if (turns()) internal::turn_on_host(*this, all);
   return all;
 }
 

@@ -42,8 +42,11 @@ class Space {
 
   /// The same mesh at another degree. Collective.
   Space with_degree(int degree) const;
-  /// The same nodes, which costs nothing.
+  /// The same nodes, which costs nothing. The components are separate numbers.
   Space with_components(int components) const;
+  /// States that the components are those of a vector, one for each direction, which a periodic link rotates. On a mesh
+  /// without such a link this is the same space.
+  Space as_vector() const;
 
   const Runtime& runtime() const;
   const Mesh& mesh() const;
@@ -71,21 +74,33 @@ class Space {
   /// The numbers of this rank's nodes in the whole mesh. They do not depend on the partition.
   std::span<const GlobalIndex> node_ids() const;
 
-  bool operator==(const Space& other) const { return nodes_ == other.nodes_ && components_ == other.components_; }
+  bool operator==(const Space& other) const {
+    return nodes_ == other.nodes_ && components_ == other.components_ && turning_ == other.turning_;
+  }
 
   // Internal.
+  enum class Turning { none, vector, tensor };
+  Turning turning() const { return turning_; }
+  /// Whether a link rotates the components.
+  bool turns() const { return turning_ != Turning::none; }
+  /// For averaging and showing a tensor with dimension, dimension² or 9 components. An axis does not restrict it.
+  Space as_tensor() const;
   /// For reaching one component of a vector through a pointer to its start.
   Space one_component() const;
   const internal::Numbering& numbering() const;
   /// The same elements, with their nodes joined in another way.
   Space with_numbering(internal::Numbering numbering) const;
   const std::shared_ptr<internal::Nodes>& shared_nodes() const { return nodes_; }
-  /// The vector's values with those of the ghosts after them: [component][owned and ghost node]. Collective.
+  /// The vector's values with those of the ghosts after them, as elements see them: [component][owned and ghost
+  /// node]. Collective.
   std::vector<double> with_ghosts(const Vector& values) const;
 
  private:
+  Space with_turning(Turning turning) const;
+
   std::shared_ptr<internal::Nodes> nodes_;
   int components_;
+  Turning turning_ = Turning::none;
 };
 
 }  // namespace kiln

@@ -20,6 +20,9 @@ Formulas formulas_of(const Space& space, const Solid& solid) {
   if (space.dimension() == 1 || space.components() != space.dimension()) {
     throw InputError("Elasticity needs a mesh of 2 or 3 dimensions, and one component a dimension.");
   }
+  if (space != space.as_vector()) {
+    throw InputError("This mesh has a periodic link that rotates, so the displacement needs space.as_vector().");
+  }
   if (solid.is_plane_stress && space.dimension() != 2) throw InputError("Plane stress needs a mesh of 2 dimensions.");
   return Formulas(is_linear(solid)).factor("young", solid.young).factor("poisson", solid.poisson);
 }

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "kiln/basis/quadrature.hpp"
 #include "kiln/driver/reporting/element_shape.hpp"
+#include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/topology/lattice.hpp"
 #include "kiln/mesh/topology/numbering.hpp"
+#include "kiln/space/node_turns.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -33,11 +36,15 @@ void mark(const Space& space, const Group& group, Marks& marks) {
   for (const Index node : nodes_on(space.mesh(), space.degree(), space.numbering(), group)) marks[node] = 1;
 }
 
-Marks marks_of(const Space& space, const Faces& faces) {
+Group group_of(const Space& space, const Faces& faces) {
   Group group{.dimension = space.dimension() - 1};
   for (const auto& [element, entity] : faces) group.parts.push_back({element, entity});
+  return group;
+}
+
+Marks marks_of(const Space& space, const Faces& faces) {
   Marks marks(space.nodes());
-  mark(space, group, marks);
+  mark(space, group_of(space, faces), marks);
   return marks;
 }
 
@@ -57,10 +64,19 @@ Marks junctions(const Space& space, const Faces& fixed) {
   return is_junction;
 }
 
+// What a node stands for on a face of the element that is loaded.
+double node_area(const ElementShape& shape, const Quadrature& rule, int entity, int node) {
+  const std::vector<int> axes = axes_of(entity);
+  double area = shape.area_ratio(node, axes);
+  for (const int axis : axes) area *= rule.weights[digits(node, rule.size())[axis]];
+  return area;
+}
+
 struct FaceNode {
   GlobalIndex face, node;
   double area;  // What the node stands for on this face.
   bool is_junction, face_is_wanted;
+  int turn;
 };
 
 // [face][node], on all ranks and in an order that no partition changes: the fixed faces that touch a junction, and
@@ -90,13 +106,11 @@ std::vector<FaceNode> near_junctions(const Space& space, const Faces& fixed, con
   std::vector<FaceNode> nodes;
   for (const auto& [element, entity] : touching(with_ghosts(marks_of(space, touching(is_junction))))) {
     shape.load(element);
-    const std::vector<int> axes = axes_of(entity);
     for (const int node : lattice.closure(entity)) {
-      double area = shape.area_ratio(node, axes);
-      for (const int axis : axes) area *= rule.weights[digits(node, rule.size())[axis]];
+      const double area = node_area(shape, rule, entity, node);
       nodes.push_back({space.mesh().element_ids()[element] * entity_count(3) + entity,
                        numbering.global_ids[number(element, node)], area, is_junction[number(element, node)] != 0,
-                       wanted.contains({element, entity})});
+                       wanted.contains({element, entity}), numbering.turn_of(number(element, node))});
     }
   }
   nodes = ranks.all_gather(nodes);
@@ -130,7 +144,9 @@ double lagrange(const std::vector<double>& points, const std::set<int>& used, in
 // What to add to a weight of 1 at each node of the wanted faces.
 std::map<GlobalIndex, double> corrections(const Space& space, const std::vector<FaceNode>& nodes) {
   std::map<GlobalIndex, double> area, wanted_area, change;
+  std::map<GlobalIndex, std::array<std::set<int>, 2>> turns;  // Of the other faces, and of the wanted ones.
   for (const FaceNode& at : nodes) {
+    turns[at.node][at.face_is_wanted ? 1 : 0].insert(at.turn);
     area[at.node] += at.area;
     wanted_area[at.node] += at.face_is_wanted ? at.area : 0;
   }
@@ -145,6 +161,8 @@ std::map<GlobalIndex, double> corrections(const Space& space, const std::vector<
       if (!at.is_junction || wanted_area[at.node] == 0) continue;
       const double share = wanted_area[at.node] / area[at.node];
       change[at.node] = share - 1;
+      // Groups that meet across a rotating link have no directions in common to extrapolate in.
+      if (turns[at.node][0] != turns[at.node][1]) continue;
       for (const int row : clear[1]) {
         for (const int column : clear[0]) {
           const GlobalIndex source = face[row * columns + column].node;
@@ -156,6 +174,44 @@ std::map<GlobalIndex, double> corrections(const Space& space, const std::vector<
     }
   }
   return change;
+}
+
+// A node on a rotating link holds the forces of all its sides, in its owner's directions. Each side of the group gets a
+// share in its own directions: by area on these faces, and elsewhere an equal one.
+void turn_weights(const Space& space, int component, const Group& over, const Faces& faces, Vector& weights) {
+  struct Side {
+    GlobalIndex id, order;
+    int turn;
+    double area;
+  };
+  const Quadrature rule = Quadrature::lobatto(space.degree() + 1);
+  ElementShape shape(space);
+  std::vector<Side> all;
+  for (const LinkedNode& at : linked_nodes(space, over.parts)) all.push_back({at.id, 0, at.turn, 0});
+  for (const auto& [part, node, id, turn] : linked_nodes(space, group_of(space, faces).parts)) {
+    shape.load(part.element);
+    const GlobalIndex face = space.mesh().element_ids()[part.element] * entity_count(3) + part.entity;
+    all.push_back({id, face, turn, node_area(shape, rule, part.entity, node)});
+  }
+  all = space.runtime().communicator().all_gather(all);
+  std::ranges::sort(all, {}, [](const Side& side) { return std::tuple(side.id, side.order, side.area); });
+  const std::span<double> values = weights.modify();
+  const Size nodes = space.nodes();
+  for (Size node = 0; node < nodes; ++node) {
+    std::map<int, double> areas;  // By turn.
+    for (const Side& side : std::ranges::equal_range(all, space.node_ids()[node], {}, &Side::id)) {
+      areas[side.turn] += side.area;
+    }
+    if (areas.empty()) continue;
+    double total = 0;
+    for (const auto& [turn, area] : areas) total += area;
+    const double weight = std::exchange(values[component * nodes + node], 0);
+    for (const auto& [turn, area] : areas) {
+      const Matrix3 seen = space.mesh().data().turns[turn].matrix();
+      const double share = total > 0 ? area / total : 1 / static_cast<double>(areas.size());
+      for (int c = 0; c < space.components(); ++c) values[c * nodes + node] += weight * share * seen[component][c];
+    }
+  }
 }
 
 }  // namespace
@@ -174,8 +230,9 @@ Vector reaction_weights(const Constraints& constraints, int component, const Gro
 
   Marks weights = is_on_group;
   std::map<GlobalIndex, double> changes;
+  Faces wanted = over.dimension > of_faces ? fixed : Faces{};
   if (over.dimension == of_faces) {
-    const Faces wanted = split(fixed, over).first;
+    wanted = split(fixed, over).first;
     weights = marks_of(space, wanted);
     if (of_faces > 0) changes = corrections(space, near_junctions(space, fixed, wanted));
   }
@@ -185,6 +242,7 @@ Vector reaction_weights(const Constraints& constraints, int component, const Gro
     mine[i] = is_on_fixed_face[i] != 0 ? weights[i] : is_on_group[i] * is_fixed_otherwise[i];
     if (const auto change = changes.find(space.node_ids()[i]); change != changes.end()) mine[i] += change->second;
   }
+  if (space.turns()) turn_weights(space, component, over, wanted, all);
   return all;
 }
 

@@ -96,7 +96,7 @@ std::uint8_t VtkGrid::cell_type() const {
 std::vector<double> VtkGrid::sample(const Space& space, const Vector& field, const std::vector<int>& columns,
                                     int width) const {
   const Numbering& numbering = space.numbering();
-  const std::vector<double> values = space.with_components(static_cast<int>(columns.size())).with_ghosts(field);
+  const std::vector<double> values = space.with_ghosts(field);
   const Size nodes = power(space_.degree() + 1, space_.dimension()), stride = Size{numbering.owned} + numbering.ghosts;
   const auto gather = [&](Index element, std::vector<double>& to) {
     for (Size n = 0; n < nodes; ++n) {

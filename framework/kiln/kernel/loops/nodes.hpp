@@ -29,6 +29,31 @@ struct MoveNodes {
   }
 };
 
+/// Multiplies the components of each node by its matrix, or by the transpose.
+template <class T>
+struct TurnNodes {
+  static constexpr int most_components = 9;
+
+  NodeView<T> values;
+  const int* turns;
+  const double* matrices;  ///< [turn][row][column]
+  int components;
+  bool is_transposed;
+
+  void operator()(long n) const {
+    const double* matrix = matrices + long{turns[n]} * components * components;
+    double before[most_components];
+    for (int c = 0; c < components; ++c) before[c] = values(n, c);
+    for (int row = 0; row < components; ++row) {
+      double sum = 0;
+      for (int c = 0; c < components; ++c) {
+        sum += matrix[is_transposed ? c * components + row : row * components + c] * before[c];
+      }
+      values(n, row) = static_cast<T>(sum);
+    }
+  }
+};
+
 /// Adds up value_of(term) from left to right. It asks for a batch of terms and then for their values, so that a thread
 /// waits for memory twice a batch, not twice a term.
 template <int Batch, class ValueOf>

@@ -108,6 +108,7 @@ Mesh redistributed(const Mesh& mesh, const std::vector<int>& destinations) {
   migration.migrate(from.nodes, to.nodes);
   migration.migrate(from.alignments, to.alignments);
   migration.migrate(from.owned, to.owned);
+  if (!from.turns.empty()) migration.migrate(from.turn_numbers, to.turn_numbers);
   if (from.comm.any(!from.labels.empty())) {
     to.labels.resize(to.elements);
     migration.migrate<GlobalIndex>(

@@ -117,7 +117,10 @@ Mesh distribute(const Communicator& comm, WholeMesh whole, const std::string& so
   }
   if (comm.size() == 1) return mesh;
   std::vector<int> destinations;
-  comm.agree([&] { destinations = partition(std::exchange(arrangement.neighbours, {}), comm.size()); });
+  comm.agree([&] {
+    const std::vector<int> by_id = partition(std::exchange(arrangement.neighbours, {}), comm.size());
+    for (const GlobalIndex id : mesh.element_ids()) destinations.push_back(by_id[id]);
+  });
   return redistributed(mesh, destinations);
 }
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "kiln/mesh/quality.hpp"
+#include "kiln/mesh/topology/link_turns.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -198,6 +199,7 @@ Mesh connect(MeshData data, std::span<const GlobalIndex> corners, const Periodic
   }
   const int whole = inside(data.dimension);
   for (Index e = 0; e < data.elements; ++e) data.set_link(e, whole, {e, Alignment(whole)});
+  find_turns(data, corners, periodicity);
   return finish(std::move(data));
 }
 

@@ -51,6 +51,12 @@ void Periodicity::add(int link, GlobalIndex vertex, GlobalIndex partner) {
   }
 }
 
+void Periodicity::set_rotation(int link, const Matrix3& rotation) {
+  if (is_near(rotation, no_rotation)) return;
+  rotations_[link] = transposed(rotation);
+  rotations_[~link] = rotation;
+}
+
 std::vector<Periodicity::Image> Periodicity::images(const Key& corners) const {
   const auto of_first = partners_.find(corners[0]);
   if (of_first == partners_.end()) return {};

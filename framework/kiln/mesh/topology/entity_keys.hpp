@@ -2,11 +2,13 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "kiln/mesh/topology/key_table.hpp"
 #include "kiln/mesh/topology/lattice.hpp"
+#include "kiln/mesh/topology/turns.hpp"
 
 namespace kiln::internal {
 
@@ -32,6 +34,12 @@ class Periodicity {
   void add(int link, GlobalIndex vertex, GlobalIndex partner);
   bool empty() const { return partners_.empty(); }
 
+  /// The rotation takes vectors at the link's partners to those at its vertices.
+  void set_rotation(int link, const Matrix3& rotation);
+  bool rotates() const { return !rotations_.empty(); }
+  /// What the link of an Image does to a vector on its way to the image.
+  Matrix3 rotation(int link) const { return rotations_.contains(link) ? rotations_.at(link) : no_rotation; }
+
   struct Image {
     int link;  ///< Negative against the link's direction.
     Key corners;
@@ -43,7 +51,11 @@ class Periodicity {
   /// the edges of a mesh that is only one or two elements wide.
   CanonicalForm canonical_form(const Key& corners) const;
 
+  /// See MeshData.
+  std::string vector_refusal;
+
  private:
+  std::unordered_map<int, Matrix3> rotations_;
   std::unordered_map<GlobalIndex, std::vector<std::pair<int, GlobalIndex>>> partners_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "kiln/basis/basis.hpp"
@@ -22,6 +23,7 @@ struct ElementRange {
 struct GhostUse {
   int rank;
   GlobalIndex node;  // element id * nodes per element + node
+  int turn;
   Size place;
 };
 
@@ -55,14 +57,19 @@ std::vector<GhostUse> number_shared_nodes(const MeshData& data, const Lattice& l
   for (Index e = 0; e < data.elements; ++e) {
     const std::uint32_t mask = data.owned[e][0];
     for (int n = 0; n < size; ++n) {
-      if (has(mask, lattice.entity(n))) continue;
+      const int turn = data.turn(e, lattice.entity(n));
+      if (has(mask, lattice.entity(n))) {
+        if (turn != 0) numbering.turned.push_back({nodes[e * size + n], turn});
+        continue;
+      }
       const auto [owner, alignment] = data.link(e, lattice.entity(n));
       const int there = lattice.in_owner(n, alignment);
-      if (owner < data.elements) {
+      if (owner < data.elements && (turn == 0 || !data.turns[turn].rotates())) {
         nodes[e * size + n] = nodes[owner * size + there];
       } else {
-        const GhostElement& ghost = data.ghosts[owner - data.elements];
-        uses.push_back({ghost.rank, ghost.id * size + there, e * size + n});
+        const GhostElement ghost = owner < data.elements ? GhostElement{data.ids[owner][0], data.comm.rank()}
+                                                         : data.ghosts[owner - data.elements];
+        uses.push_back({ghost.rank, ghost.id * size + there, turn, e * size + n});
       }
     }
   }
@@ -100,11 +107,14 @@ std::vector<GlobalIndex> own_global_ids(const MeshData& data, const std::vector<
 }
 
 void number_ghosts(const MeshData& data, Size size, std::vector<GhostUse> uses, Numbering& numbering) {
-  std::ranges::sort(uses, {}, [](const GhostUse& use) { return std::pair(use.rank, use.node); });
+  const auto ghost_of = [](const GhostUse& use) { return std::tuple(use.rank, use.node, use.turn); };
+  std::ranges::sort(uses, {}, ghost_of);
   std::vector<std::vector<GlobalIndex>> wanted(data.comm.size());
-  for (const GhostUse& use : uses) {
-    if (wanted[use.rank].empty() || wanted[use.rank].back() != use.node) {
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    const GhostUse& use = uses[i];
+    if (i == 0 || ghost_of(use) != ghost_of(uses[i - 1])) {
       wanted[use.rank].push_back(use.node);
+      if (use.turn != 0) numbering.turned.push_back({numbering.owned + numbering.ghosts, use.turn});
       ++numbering.ghosts;
     }
     numbering.element_nodes[use.place] = numbering.owned + numbering.ghosts - 1;
@@ -145,6 +155,11 @@ void require_32_bits(const MeshData& data, int degree) {
 
 }  // namespace
 
+int Numbering::turn_of(Index node) const {
+  const auto found = std::ranges::lower_bound(turned, node, {}, &TurnedNode::node);
+  return found != turned.end() && found->node == node ? found->turn : 0;
+}
+
 Numbering number_nodes(const Mesh& mesh, int degree) {
   const MeshData& data = mesh.data();
   if (degree < 1 || degree >= Quadrature::max_points) {
@@ -170,6 +185,20 @@ GlobalIndex count_nodes(const Mesh& mesh, int degree) {
   return mesh.communicator().sum(count_own_nodes(mesh.data(), degree, mesh.elements()));
 }
 
+void mark_owners(const Communicator& comm, const Numbering& numbering, std::vector<char>& marks) {
+  std::vector<std::vector<char>> outgoing(comm.size());
+  auto ghost = marks.begin() + numbering.owned;
+  for (const auto [rank, count] : numbering.halo.owners) {
+    outgoing[rank].assign(ghost, ghost + count);
+    ghost += count;
+  }
+  marks.resize(numbering.owned);
+  auto shared = numbering.halo.shared.begin();
+  for (const std::vector<char>& from_rank : comm.all_to_all(outgoing)) {
+    for (const char mark : from_rank) marks[*shared++] |= mark;
+  }
+}
+
 std::vector<Index> nodes_on(const Mesh& mesh, int degree, const Numbering& numbering, const Group& group) {
   const Lattice lattice(mesh.dimension(), degree);
   std::vector<std::vector<int>> closures(entity_count(mesh.dimension()));
@@ -178,18 +207,7 @@ std::vector<Index> nodes_on(const Mesh& mesh, int degree, const Numbering& numbe
     if (closures[entity].empty()) closures[entity] = lattice.closure(entity);
     for (const int n : closures[entity]) is_on[numbering.element_nodes[Size{element} * lattice.size() + n]] = 1;
   }
-
-  std::vector<std::vector<char>> outgoing(mesh.communicator().size());
-  auto ghost = is_on.begin() + numbering.owned;
-  for (const auto [rank, count] : numbering.halo.owners) {
-    outgoing[rank].assign(ghost, ghost + count);
-    ghost += count;
-  }
-  auto shared = numbering.halo.shared.begin();
-  for (const std::vector<char>& marks : mesh.communicator().all_to_all(outgoing)) {
-    for (const char mark : marks) is_on[*shared++] |= mark;
-  }
-
+  mark_owners(mesh.communicator(), numbering, is_on);
   std::vector<Index> nodes;
   for (Index n = 0; n < numbering.owned; ++n) {
     if (is_on[n] != 0) nodes.push_back(n);

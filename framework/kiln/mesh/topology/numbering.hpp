@@ -7,16 +7,26 @@
 
 namespace kiln::internal {
 
+/// A node at which elements see a vector through one of the mesh's turns.
+struct TurnedNode {
+  Index node;
+  int turn;
+};
+
 /// The nodes of continuous elements of one degree.
 ///
 /// A node belongs to the element that owns its entity, and to that element's rank. A rank numbers its own nodes element
-/// by element, with x fastest, which keeps gathers local; its ghosts follow.
+/// by element, with x fastest, which keeps gathers local; its ghosts follow. A node that is seen across a rotating link
+/// has a ghost for each rotation, even on its own rank.
 struct Numbering {
   Index owned = 0, ghosts = 0;
   GlobalIndex global = 0;
   std::vector<Index> element_nodes;     ///< [element][(degree + 1)^dimension], with x fastest.
   std::vector<GlobalIndex> global_ids;  ///< [owned + ghosts], from 0 to global - 1 whatever the partition.
   HaloPlan halo;
+  std::vector<TurnedNode> turned;  ///< Ascending. Own nodes among them lie on an axis.
+
+  int turn_of(Index node) const;
 };
 
 /// Collective.
@@ -24,6 +34,9 @@ Numbering number_nodes(const Mesh& mesh, int degree);
 
 /// What number_nodes would give as `global`, without the memory. Collective.
 GlobalIndex count_nodes(const Mesh& mesh, int degree);
+
+/// From marks on own nodes and ghosts to marks on own nodes. Collective.
+void mark_owners(const Communicator& comm, const Numbering& numbering, std::vector<char>& marks);
 
 /// This rank's own nodes that lie on the group, ascending, also where only another rank holds the part. Collective.
 std::vector<Index> nodes_on(const Mesh& mesh, int degree, const Numbering& numbering, const Group& group);

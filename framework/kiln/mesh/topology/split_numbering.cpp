@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 #include <numeric>
 
 #include "kiln/core/error.hpp"
@@ -102,6 +103,11 @@ SplitNumbering split_numbering(const Mesh& mesh, int degree, const Numbering& wh
     split.element_nodes[place] = copy.node < whole.owned ? whole.owned + place_of(copy, own)
                                                          : split.owned + copy_numbers[place_of(copy, ghosts)];
   }
+  std::map<Index, int> turns;
+  for (std::size_t place = 0; !whole.turned.empty() && place < whole.element_nodes.size(); ++place) {
+    if (const int turn = whole.turn_of(whole.element_nodes[place])) turns[split.element_nodes[place]] = turn;
+  }
+  for (const auto& [node, turn] : turns) split.turned.push_back({node, turn});
   std::vector<Index> border;
   for (Index i = 0; i < std::ssize(own); ++i) {
     if (i == 0 || own[i].node != own[i - 1].node) border.push_back(static_cast<Index>(own[i].node));

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "kiln/operator/assembly/turned_matrices.hpp"
 #include "kiln/operator/terms/linear_plans.hpp"
 
 namespace kiln::internal {
@@ -133,6 +134,7 @@ ElementMatrices element_matrices(const Term& term, const StoredTangent& tangent,
     sweep(kernel);
     matrices.values.insert(matrices.values.end(), results.read().begin(), results.read().end());
   }
+  turn_to_stored(matrices, rows.space, columns.space);
   if (!marks.empty()) clear_marked_columns(matrices, columns, marks);
   return matrices;
 }

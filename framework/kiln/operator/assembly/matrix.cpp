@@ -119,7 +119,7 @@ MatrixAssembler::MatrixAssembler(const Space& rows, const Space& columns, const 
   if (!constraints) return;
   Vector marks = rows.vector();
   constraints->fill(marks, 1);
-  fixed_ = rows.with_ghosts(marks);
+  fixed_ = rows.with_components(rows.components()).with_ghosts(marks);
 }
 
 void MatrixAssembler::add(const Term& term, const StoredTangent& tangent) {

@@ -31,12 +31,7 @@ class Search {
   /// A constant's energy has next to no round-off, so it shows a restraint that is lost in the image's: the capacity of
   /// a very good conductor, or a very weak film.
   bool is_restrained(const Vector& constant) {
-    Vector image = like(constant, "null vector");
-    jacobian_.apply(constant, image);
-    const double energy = std::abs(dot(constant, image));
-    copy(inverse_, image);
-    invert(image);
-    const double ratio = energy / std::abs(dot(constant, image));
+    const double ratio = energy_ratio(constant);
     constexpr double least_real_ratio = 1e-26;
     if (!(ratio > least_real_ratio)) return false;
     least_restraint = std::min(least_restraint, ratio);
@@ -61,6 +56,8 @@ class Search {
       // Gram-Schmidt may have made it a mixture of constants.
       if (is_constant && std::abs(length / first_length - 1) < 1e-9 && is_restrained(candidate)) return;
       scale(1 / length, found_.emplace_back(std::move(candidate)));
+    } else if (is_held_by_mismatch(candidate, image_length / length)) {
+      scale(1 / length, found_.emplace_back(std::move(candidate)));
     } else {
       least_restraint = std::min(least_restraint, image_length / length);
       scale(1 / image_length, sources_.emplace_back(std::move(candidate)));
@@ -73,6 +70,24 @@ class Search {
   double least_restraint = 1;
 
  private:
+  /// The mode's energy, against what the diagonal alone gives it.
+  double energy_ratio(const Vector& mode) const {
+    Vector image = like(mode, "null vector");
+    jacobian_.apply(mode, image);
+    const double energy = std::abs(dot(mode, image));
+    copy(inverse_, image);
+    invert(image);
+    multiply(mode, image, image);
+    return energy / std::abs(dot(mode, image));
+  }
+
+  /// A file's linked sides match only to its digits, so a spin about their axis strains a little. Unlike that of a weak
+  /// support, its energy is the square of its image.
+  bool is_held_by_mismatch(const Vector& mode, double image_ratio) const {
+    constexpr double mismatch = 1e-7;
+    return jacobian_.space().turns() && image_ratio <= mismatch && energy_ratio(mode) <= mismatch * mismatch;
+  }
+
   const Jacobian& jacobian_;
   const Vector& inverse_;
   std::vector<Vector> sources_, images_, found_;

@@ -74,7 +74,7 @@ std::vector<SeparableModel> diagonal_factors(const LineMatrices& line, int dimen
 Array<float> node_weights(const Domain& domain, const Space& space, const std::vector<SeparableModel>& models,
                           const Vector& inverse_diagonal, int lanes) {
   const std::vector<SeparableModel> factors = diagonal_factors(LineMatrices(space.degree()), space.dimension());
-  const std::vector<double> inverse = space.with_ghosts(inverse_diagonal);
+  const std::vector<double> inverse = space.with_components(space.components()).with_ghosts(inverse_diagonal);
   const Size components = space.components(), count = std::ssize(factors), stride = std::ssize(inverse) / components;
   return item_array<float>(domain, components * count, lanes, "Schwarz weights", [&](Index item, float* to) {
     const Index element = domain.part(item).element;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "kiln/core/error.hpp"
+#include "kiln/mesh/readers/gmsh/link_rotation.hpp"
 
 namespace kiln::internal::gmsh {
 namespace {
@@ -102,6 +103,19 @@ std::optional<Pairs> all_pairs(const MshFile& file, const PeriodicLink& link, co
   return pairs;
 }
 
+void add_link(const MshFile& file, int link, const std::vector<double>& motion, const Pairs& pairs,
+              Periodicity& periodicity) {
+  for (const auto& [copy, original] : pairs) periodicity.add(link, copy, original);
+  if (pairs.empty()) return;
+  const PeriodicLink& stated = file.periodic_links[link];
+  if (const std::optional<Matrix3> rotation = link_rotation(file, stated.dimension + 1, motion, pairs)) {
+    periodicity.set_rotation(link, *rotation);
+  } else {
+    periodicity.vector_refusal = fmt::format(
+        "the periodic link from entity {} to {} is neither a shift nor a rotation.", stated.original, stated.entity);
+  }
+}
+
 // Its corners in ascending order, and then the padding.
 Key sorted(Key face) {
   std::ranges::sort(face, std::less<std::uint64_t>());
@@ -163,7 +177,8 @@ class SideFinder {
     const auto is_linked = [&](const auto& entry) { return linked_.contains(entry.first); };
     const auto is_stray_corner = [&](const auto& entry) { return entry.second == 1 && !is_linked(entry); };
     if (std::ranges::none_of(faces_at, is_linked) || std::ranges::any_of(faces_at, is_stray_corner)) return false;
-    for (const auto& [vertex, faces] : faces_at) periodicity.add(link, vertex, originals.at(vertex));
+    std::erase_if(pairs, [&](const auto& pair) { return !faces_at.contains(pair.first); });
+    add_link(file_, link, motion, pairs, periodicity);
     return true;
   }
 
@@ -216,7 +231,7 @@ Periodicity periodicity_of(const MshFile& file, int dimension) {
     if (link.dimension != dimension - 1) continue;
     const std::optional<Pairs> pairs = all_pairs(file, link, is_vertex);
     if (!pairs) unnamed.push_back(number);
-    for (const auto& [copy, original] : pairs.value_or(Pairs{})) periodicity.add(number, copy, original);
+    if (pairs) add_link(file, number, link.transformation, *pairs, periodicity);
   }
   if (!unnamed.empty()) join_unnamed_sides(file, dimension, unnamed, periodicity);
   return periodicity;
