@@ -3,6 +3,7 @@
 KILN_TEST_ALL_FAULTS=1 tries every call in place of a seeded few.
 """
 
+import json
 import os
 import random
 import re
@@ -29,8 +30,8 @@ def traced(kiln):
     names = [f"checkpoint_{step:06}.h5" for step in (5, 10, 15, 20)] + ["history.csv"]
     paths = [out, out / ".kiln.lock", *(out / name for name in names), *(out / f".{name}.part" for name in names)]
 
-    def run(*faults):
-        options = [f"-P{path}" for path in paths] + [f"-einject={fault}" for fault in faults]
+    def run(*faults, paths=paths, threads=False):
+        options = [f"-P{path}" for path in paths] + [f"-einject={fault}" for fault in faults] + ["-f"] * threads
         # LeakSanitizer does not work under a tracer.
         process = replace(kiln, program="strace").start(
             "-otrace", *options, PROGRAM, *RESTART, "--output", out, env={"ASAN_OPTIONS": "detect_leaks=0"}
@@ -95,3 +96,14 @@ def test_a_file_system_without_locks_gets_a_warning(kiln, traced):
     kiln.write("deck.yaml", WAVE)
     status, messages = traced("flock:error=ENOSYS:when=1")
     assert status == 0 and "has no locks" in messages
+
+
+@pytest.mark.parametrize(("step", "fault"), [(8, "fsync:error=EIO"), (10, "fsync:error=EIO:delay_enter=200000")])
+def test_a_result_that_fails_in_the_background_ends_the_run_before_a_later_checkpoint(kiln, traced, step, fault):
+    out = kiln.folder / "out"
+    kiln.write("deck.yaml", WAVE + "output: {every: 2}\n")
+    status, messages = traced(fault, paths=[out / f".solution_{step:06}.vtkhdf.part"], threads=True)
+    assert status == 1 and f"solution_{step:06}.vtkhdf': Input/output error" in messages
+    assert [file.name for file in out.glob("*.h5")] == ["checkpoint_000005.h5"] and not any(out.glob(".*.part"))
+    listed = [file["name"] for file in json.loads((out / "solution.vtkhdf.series").read_text())["files"]]
+    assert listed == sorted(file.name for file in out.glob("*.vtkhdf")) and len(listed) == step // 2

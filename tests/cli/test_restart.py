@@ -220,6 +220,15 @@ def test_failed_write_keeps_the_last_checkpoint(kiln):
     assert "at step 5" in kiln.run(WAVE, "--restart", set={**fine, "time.end": 2e-3}).stderr
 
 
+def test_a_large_grid_is_written_ahead_and_dropped_by_a_stop(on_backend):
+    large = {"mesh.refine": 6, "time.step": 1e-4, "time.end": 3e-4}
+    stopped = on_backend.run(WAVE, "--wall-time", 1e-3, set=large, status=3)
+    assert not any(stopped.output.glob("*solution*"))
+    resumed = on_backend.run(WAVE, "--restart", set=large, ranks=3)
+    series = on_backend.run(WAVE, set={**large, "output.every": 3}, output="series")
+    assert answer_of(resumed) == answer_of(series)
+
+
 def test_files_of_format_1_still_open(kiln):
     resumed = kiln.run(FORMAT_1 / "wave.yaml", "--restart", FORMAT_1 / "checkpoint_000015.h5")
     assert "at step 15" in resumed.stderr and len(resumed.history) == 21

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <cmath>
 #include <csignal>
+#include <numeric>
 
 #include "kiln/io/comparison.hpp"
 #include "kiln/io/hdf5/hdf5.hpp"
 #include "kiln/io/series.hpp"
+#include "kiln/io/vtk/result_files.hpp"
 #include "kiln/mesh/geometry.hpp"
 #include "kiln/mesh/mesh_data.hpp"
+#include "kiln/mesh/topology/numbering.hpp"
 #include "tests/io/fixture.hpp"
 
 namespace kiln::testing {
@@ -151,6 +154,54 @@ TEST_F(ResultsParallel, MemoryForADerivedFieldDoesNotGrowWithItsRegions) {
   EXPECT_LT(peak_with(60), 1.5 * peak_with(6));
 }
 
+TEST_F(ResultsParallel, AFileHasTheFieldsOfItsStartAndANameOnlyOnceFinished) {
+  std::optional<Space> space;
+  const Quantity level = patchwork(runtime, {{5, 4}}, 3, space);
+  for (const bool jumps : {false, true}) {
+    std::vector<ResultField> fields = field_of(*space, wavy);
+    if (jumps) fields.push_back(derived_field("level", level, space->vector()));
+    ResultWriter(*space).write(folder / "at once", fields);
+    internal::ResultFiles later(*space, "");
+    const std::filesystem::path path = folder / (jumps ? "jumps" : "smooth");
+    later.prepare(path);
+    later.start(path, fields, 0);
+    fill(fields[0].values, 7);
+    EXPECT_FALSE(world.any(std::filesystem::exists(path)));
+    later.finish();
+    EXPECT_TRUE(compare_results(world, path, folder / "at once", {0, 0}).passed());
+    later.start(folder / "dropped", fields, 1);
+  }
+  EXPECT_EQ(files(), 3);
+}
+
+// Whatever the backend, these are the bits of the host's own sums.
+class PointsParallel : public OnBackends {};
+
+TEST_P(PointsParallel, AreEvaluatedOnTheDeviceWithoutFusedSums) {
+  const Space space(runtime(), box_mesh(runtime().communicator(), {{7, 6, 5}}), {.degree = 3, .components = 2});
+  const Vector u = field_of(space, wavy)[0].values.share();
+  const std::vector<double> known = space.with_ghosts(u);
+  const internal::Numbering& numbering = space.numbering();
+  std::vector<Size> all(numbering.element_nodes.size());
+  std::iota(all.begin(), all.end(), 0);
+  Vector on_device = like(u);
+  copy(u, on_device);
+  std::vector<double> found(2 * all.size());
+  internal::evaluate_field(space, on_device, {3, all}, {{0, 1}, 2}, found);
+  EXPECT_EQ(on_device.transfers().to_host, 0);
+
+  const BasisTable table = Basis::lobatto(3).at(std::vector{-1.0, -1.0 / 3, 1.0 / 3, 1.0});
+  std::vector<double> at_nodes(128), expected(found.size()), work;
+  for (Size e = 0; e < space.mesh().elements(); ++e) {
+    for (Size i = 0; i < 128; ++i)
+      at_nodes[i] = known[i % 2 * known.size() / 2 + numbering.element_nodes[64 * e + i / 2]];
+    internal::interpolate(table, 3, 2, at_nodes.data(), &expected[128 * e], work);
+  }
+  EXPECT_TRUE(found == expected);
+}
+
+KILN_TEST_ON_BACKENDS(PointsParallel);
+
 TEST_F(ResultsParallel, ALongSeriesIsNotListedAnewForEachFile) {
   const std::filesystem::path index = folder / "solution.vtkhdf.series";
   ResultSeries series(world, folder);
@@ -192,8 +243,8 @@ TEST_F(ResultsParallel, AFailedWriteIsAnErrorOnEveryRankAndKeepsTheOldFile) {
     getrlimit(RLIMIT_FSIZE, &before);
     const rlimit small{1'000'000, before.rlim_max};
     if (world.rank() == limited) setrlimit(RLIMIT_FSIZE, &small);
-    const auto outcome = fails_with<Error>([&] { writer.write(folder / "a", fields); },
-                                           {"Cannot write", limited == 0 ? "File too large" : "write failed"});
+    const auto outcome =
+        fails_with<Error>([&] { writer.write(folder / "a", fields); }, {"Cannot write", "File too large"});
     setrlimit(RLIMIT_FSIZE, &before);
     EXPECT_TRUE(outcome);
     EXPECT_EQ(contents(folder / "a"), "old");

@@ -31,9 +31,6 @@ void start_mpi() {
     setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
     setenv("OMPI_MCA_pml", "ob1", 0);
   }
-  // Kiln needs no shared file pointers. In Open MPI 4 these two components for them crash on long paths, and leave
-  // files behind when a job is killed.
-  setenv("OMPI_MCA_sharedfp", "^lockedfile,sm", 0);
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   std::atexit([] {

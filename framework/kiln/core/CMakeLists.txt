@@ -1,4 +1,4 @@
-kiln_layer(core PUBLIC fmt::fmt PRIVATE KokkosHost::KokkosHost ${CMAKE_DL_LIBS})
+kiln_layer(core PUBLIC fmt::fmt PRIVATE KokkosHost::KokkosHost Threads::Threads ${CMAKE_DL_LIBS})
 if(KILN_HAS_CUDA)
   # Only the Toolkit's headers are used: NVTX finds a profiler at run time.
   target_include_directories(kiln_core SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

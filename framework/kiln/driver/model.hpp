@@ -27,7 +27,7 @@ struct Model {
   Space space;
   Reports reports;
   /// Adds fields to a result file that follow from the state, such as stresses.
-  std::function<void(std::vector<ResultField>& fields)> derive = [](std::vector<ResultField>&) {};
+  std::function<void(std::vector<ResultField>& fields)> derive;
   std::vector<ResultField> state;
   /// For implicit steps of an operator that reads them. They must outlive the solve.
   Stages* stages = nullptr;

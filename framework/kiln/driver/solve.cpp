@@ -24,7 +24,8 @@ void solve_steady(Job& job, Model& model, const Operator& f, const Constraints& 
   }
   job.log().progress("  solved by {}", solver.method());
   recorder.report();
-  recorder.write_fields();
+  recorder.start_fields();
+  recorder.finish_fields();
   recorder.write_lines();
   recorder.warn_of_strays();
 }

@@ -60,6 +60,7 @@ class TimeLoop {
     while (!is_last()) {
       try {
         take_step();
+        recorder_.poll_fields();
         const std::optional<std::string> reason = is_last() ? std::nullopt : checkpointer_.reason_to_stop();
         const bool saves = reason || checkpoint_is_due();
         if (saves || fields_are_due() || step_ == 1) require_finite();
@@ -68,9 +69,11 @@ class TimeLoop {
         progress.after(step_, job_.summary.time, job_.summary.solves);
         if (saves) save(reason);
       } catch (const SolveError& error) {
+        recorder_.finish_fields();  // The steps before may show what went wrong.
         throw SolveError("Step {}: {}", step_name(), error.what());
       }
     }
+    recorder_.finish_fields();
     recorder_.write_lines();
     recorder_.warn_of_strays();
   }
@@ -119,10 +122,12 @@ class TimeLoop {
 
   void record() {
     if (report_is_due()) recorder_.report();
-    if (fields_are_due()) recorder_.write_fields();
+    if (fields_are_due()) recorder_.start_fields();
   }
 
   void save(const std::optional<std::string>& reason_to_stop) {
+    // A resumed run does not write again what comes before its checkpoint.
+    recorder_.finish_fields();
     std::map<std::string, Table> tables = recorder_.tables();
     if (Table control = steps_.table(); !control.names.empty()) tables["step_control"] = std::move(control);
     if (Table values = model_.reports.reactions().table(); !values.names.empty())

@@ -149,7 +149,7 @@ void write_checkpoint(const Communicator& ranks, const std::filesystem::path& pa
                                          {group, "columns", Size{std::ssize(entry.names)}}});
     add_names(group, entry.names);
   }
-  // MPI-IO does not report every failed write.
+  // A file system may lose a write without a word.
   write_hdf5(ranks, path, attributes, tables, [&](const std::filesystem::path& draft) {
     try {
       read_once(ranks, draft);

@@ -1,9 +1,12 @@
 #include "kiln/io/files.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -137,18 +140,37 @@ Size append_to(const fs::path& path, std::string_view bytes) {
   return start;
 }
 
-void write_into(const fs::path& path, Size offset, std::string_view bytes) {
-  const OpenFile file(path, O_WRONLY);
-  require_that(file.descriptor >= 0, "write", path);
+FileParts::FileParts(const fs::path& path, fs::path shown)
+    : shown_(std::move(shown)), descriptor_(open(path.c_str(), O_WRONLY | O_CLOEXEC)) {
+  require_that(descriptor_ >= 0, "write", shown_);
+  // Without a lock on its part, a client of NFS may send back a whole page, and so undo another machine's write.
+  struct statfs system{};
+  needs_locks_ = fstatfs(descriptor_, &system) != 0 || system.f_type == NFS_SUPER_MAGIC;
+}
+
+FileParts::~FileParts() { close(descriptor_); }
+
+void FileParts::write(Size offset, std::string_view bytes) const {
+  if (bytes.empty()) return;
+  const auto set_lock = [this, start = offset, length = std::ssize(bytes)](short type) {
+    struct flock part{.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = length};
+    while (needs_locks_ && fcntl(descriptor_, F_OFD_SETLKW, &part) != 0) require_that(errno == EINTR, "lock", shown_);
+  };
+  set_lock(F_WRLCK);
+  constexpr std::size_t piece = 8 << 20;
   while (!bytes.empty()) {
-    const ssize_t written = pwrite(file.descriptor, bytes.data(), bytes.size(), offset);
-    require_that(written >= 0 || errno == EINTR, "write", path);
+    const ssize_t written = pwrite(descriptor_, bytes.data(), std::min(bytes.size(), piece), offset);
+    require_that(written >= 0 || errno == EINTR, "write", shown_);
     if (written < 0) continue;
+    // The disk works on this piece while the next is copied. It is only advice: flush tells of any failure.
+    if (written == piece) sync_file_range(descriptor_, offset, written, SYNC_FILE_RANGE_WRITE);
     bytes.remove_prefix(written);
     offset += written;
   }
-  require_that(fsync(file.descriptor) == 0, "write", path);
+  set_lock(F_UNLCK);
 }
+
+void FileParts::flush() const { require_that(fsync(descriptor_) == 0, "write", shown_); }
 
 DraftFile::DraftFile(const fs::path& target)
     : target_(target), descriptor_(open(path_for(target).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
@@ -168,9 +190,9 @@ void DraftFile::append(std::string_view bytes) { append_whole(descriptor_, bytes
 
 void DraftFile::reserve(Size bytes) {
   // Where the file system cannot reserve, this writes a byte to each block.
-  int cause = 0;
-  do cause = posix_fallocate(descriptor_, 0, bytes);
-  while (cause == EINTR);
+  const off_t end = lseek(descriptor_, 0, SEEK_END);
+  int cause = end < 0 ? errno : EINTR;
+  while (cause == EINTR) cause = posix_fallocate(descriptor_, end, bytes);
   if (cause != 0) throw Error("{} ({} are needed)", std::strerror(cause), format_bytes(bytes));
 }
 

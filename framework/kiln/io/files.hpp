@@ -38,8 +38,24 @@ std::optional<std::string> read_if_present(const std::filesystem::path& path);
 /// collective.
 Size append_to(const std::filesystem::path& path, std::string_view bytes);
 
-/// Writes over part of a file that exists, and flushes it to the disk. Not collective.
-void write_into(const std::filesystem::path& path, Size offset, std::string_view bytes);
+/// A file that exists, open for writing over parts of it while other ranks write over others. Not collective.
+class FileParts {
+ public:
+  /// Errors name the file as `shown`.
+  FileParts(const std::filesystem::path& path, std::filesystem::path shown);
+  ~FileParts();
+  FileParts(const FileParts&) = delete;
+  FileParts& operator=(const FileParts&) = delete;
+
+  void write(Size offset, std::string_view bytes) const;
+  /// Returns when all that was written is on the disk.
+  void flush() const;
+
+ private:
+  std::filesystem::path shown_;
+  int descriptor_;
+  bool needs_locks_ = false;
+};
 
 /// A file under a temporary name beside its target. It is removed unless it is published. Not collective.
 class DraftFile {
@@ -52,8 +68,8 @@ class DraftFile {
   static std::filesystem::path path_for(const std::filesystem::path& target);
 
   void append(std::string_view bytes);
-  /// Takes the disk space now, so that later writes within this size cannot find the disk full. Its error gives only
-  /// the cause.
+  /// Takes the disk space for so many more bytes now, so that writing them cannot find the disk full. Its error gives
+  /// only the cause.
   void reserve(Size bytes);
   /// Flushes the file to the disk and moves it to its target. Whoever has the old file open can still read it.
   /// Appending may go on afterwards.

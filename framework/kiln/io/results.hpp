@@ -10,6 +10,10 @@
 
 namespace kiln {
 
+namespace internal {
+class ResultFiles;
+}
+
 /// Values at the nodes of the writer's space, with any number of components: [component][node].
 struct ResultField {
   enum class Shape {
@@ -43,8 +47,7 @@ class ResultWriter {
   void write(const std::filesystem::path& path, const std::vector<ResultField>& fields, double time = 0) const;
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<internal::ResultFiles> files_;
 };
 
 }  // namespace kiln

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kiln/comm/communicator.hpp"
+#include "kiln/core/host.hpp"
 
 namespace kiln::internal {
 
@@ -35,13 +36,31 @@ class Redistribution {
   /// [listed id][width] to [slab row][width]. Each id must be listed once over all ranks.
   template <class T>
   std::vector<T> to_slab(const std::vector<T>& listed, int width) const {
-    return move_rows(listed, width, listed_rows_, slab_rows_, slab_.rows);
+    std::vector<T> slab(slab_.rows * width);
+    move_rows<T>(listed, width, listed_rows_, slab_rows_, slab);
+    return slab;
+  }
+
+  /// The same without needless copies: fill(listed) sets the rows that go to `slab`.
+  template <class T, class Fill>
+  void fill_slab(std::span<T> slab, int width, const Fill& fill) const {
+    if (is_in_place_) return fill(slab);
+    std::shared_ptr<void> memory;
+    ranks_.agree([&] {
+      memory = allocate_host(listed_ * width * Size{sizeof(T)}, "rows of a table");
+      if (!memory) throw std::bad_alloc();
+    });
+    const std::span listed(static_cast<T*>(memory.get()), listed_ * width);
+    fill(listed);
+    move_rows<T>(listed, width, listed_rows_, slab_rows_, slab);
   }
 
   /// [slab row][width] to [listed id][width]. An id may be listed any number of times.
   template <class T>
   std::vector<T> from_slab(const std::vector<T>& slab, int width) const {
-    return move_rows(slab, width, slab_rows_, listed_rows_, listed_);
+    std::vector<T> listed(listed_ * width);
+    move_rows<T>(slab, width, slab_rows_, listed_rows_, listed);
+    return listed;
   }
 
  private:
@@ -49,27 +68,30 @@ class Redistribution {
   using Routes = std::vector<std::vector<Size>>;
 
   template <class T>
-  std::vector<T> move_rows(const std::vector<T>& source, int width, const Routes& from, const Routes& to,
-                           Size rows) const {
+  void move_rows(std::span<const T> source, int width, const Routes& from, const Routes& to,
+                 std::span<T> target) const {
+    if (is_in_place_) return void(std::ranges::copy(source, target.begin()));
+    const std::size_t own = ranks_.rank();
     std::vector<std::vector<T>> messages(from.size());
     for (std::size_t rank = 0; rank < from.size(); ++rank) {
+      if (rank == own) continue;
       messages[rank].resize(from[rank].size() * width);
       T* next = messages[rank].data();
       for (const Size row : from[rank]) next = std::copy_n(&source[row * width], width, next);
     }
     messages = ranks_.all_to_all(messages);
-    std::vector<T> target(rows * width);
     for (std::size_t rank = 0; rank < to.size(); ++rank) {
       for (std::size_t i = 0; i < to[rank].size(); ++i) {
-        std::copy_n(&messages[rank][i * width], width, &target[to[rank][i] * width]);
+        const T* row = rank == own ? &source[from[own][i] * width] : &messages[rank][i * width];
+        std::copy_n(row, width, &target[to[rank][i] * width]);
       }
     }
-    return target;
   }
 
   Communicator ranks_;
   Slab slab_;
   Size listed_;
+  bool is_in_place_;  ///< Whether every rank lists just its slab, in order. There are then no routes.
   Routes listed_rows_, slab_rows_;
 };
 

@@ -3,6 +3,7 @@
 #include "kiln/driver/reporting/line.hpp"
 #include "kiln/driver/run/options.hpp"
 #include "kiln/driver/run/settings.hpp"
+#include "kiln/mesh/topology/numbering.hpp"
 
 namespace kiln::internal {
 
@@ -16,6 +17,21 @@ Recorder::Recorder(Job& job, Model& model, std::map<std::string, Table> earlier)
   job.begin();
   for (const auto& line : model.reports.lines()) line->remove_file();
   history_.emplace(job.runtime.communicator(), job.output / "history.csv", earlier["history"].with_columns(columns));
+  if (!job.output_settings().writes_fields || !job.options().limits.writes_results) return;
+  const auto region = job.runtime.time("output");
+  files_.emplace(model.space, job.deck.resolved());
+  if (!is_series()) prepare_final_file();
+}
+
+bool Recorder::is_series() const { return job_.output_settings().every > 0 && job_.deck["time"]; }
+
+// The grid is most of a file, and can go to the disk during the solve. A small one is not worth the draft that a killed
+// job would leave, and the grid of fields that jump between materials is not known yet.
+void Recorder::prepare_final_file() {
+  constexpr GlobalIndex least_nodes = 1 << 16;
+  const DeckValue materials = job_.deck["materials"];
+  const bool may_jump = model_.derive && materials.is_map() && materials.entries().size() > 1;
+  if (!may_jump && model_.space.numbering().global >= least_nodes) files_->prepare(job_.output / final_name);
 }
 
 void Recorder::report() {
@@ -28,21 +44,33 @@ void Recorder::report() {
   if (rows.empty() || rows[rows.size() - row.size()] != summary.time) history_->append(row);
 }
 
-void Recorder::write_fields() {
+void Recorder::start_fields() {
   if (!job_.output_settings().writes_fields) return;
+  finish_fields();
   const auto region = job_.runtime.time("output");
   std::vector<ResultField> fields;
   fields.reserve(model_.state.size());
   for (const ResultField& field : model_.state) fields.push_back({field.name, field.values.share(), field.shape});
-  model_.derive(fields);
-  if (!job_.options().limits.writes_results) return;
+  if (model_.derive) model_.derive(fields);
+  if (!files_) return;
 
-  if (!writer_) writer_.emplace(model_.space, job_.deck.resolved());
   Summary& summary = job_.summary;
-  const bool is_series = job_.output_settings().every > 0 && job_.deck["time"];
-  summary.result = is_series ? series_.path(summary.steps) : job_.output / final_name;
-  writer_->write(summary.result, fields, summary.time);
-  if (is_series) series_.add(summary.steps, summary.time);
+  summary.result = is_series() ? series_.path(summary.steps) : job_.output / final_name;
+  files_->start(summary.result, fields, summary.time);
+  unfinished_ = {summary.steps, summary.time};
+}
+
+void Recorder::poll_fields() {
+  if (unfinished_ && files_->is_written()) finish_fields();
+}
+
+void Recorder::finish_fields() {
+  if (!unfinished_) return;
+  const auto region = job_.runtime.time("output");
+  const Moment moment = *unfinished_;
+  unfinished_.reset();
+  files_->finish();
+  if (is_series()) series_.add(moment.step, moment.time);
 }
 
 void Recorder::write_lines() const {

@@ -7,6 +7,7 @@
 #include "kiln/driver/model.hpp"
 #include "kiln/io/history.hpp"
 #include "kiln/io/series.hpp"
+#include "kiln/io/vtk/result_files.hpp"
 
 namespace kiln::internal {
 
@@ -19,21 +20,34 @@ class Recorder {
 
   /// Evaluates the reports into the summary, and adds a row to the history unless it has one for this time.
   void report();
-  /// Does nothing if the deck asks for no fields.
-  void write_fields();
+  /// Starts a result file, unless the deck asks for no fields. It is written while the run goes on.
+  void start_fields();
+  /// Gives that file its name and its place in the series, if all ranks have written it by now.
+  void poll_fields();
+  /// The same, but waits for them.
+  void finish_fields();
   /// Of the final state.
   void write_lines() const;
   /// At the end, says if the folder holds result files of an earlier run, which could be taken for this one's.
   void warn_of_strays() const;
 
-  /// What has been recorded so far.
+  /// What has been recorded so far. A result file counts once it is finished.
   std::map<std::string, Table> tables() const { return {{"history", history_->table()}, {"series", series_.table()}}; }
 
  private:
+  bool is_series() const;
+  void prepare_final_file();
+
+  struct Moment {
+    Size step;
+    double time;
+  };
+
   Job& job_;
   Model& model_;
   std::optional<History> history_;
-  std::optional<ResultWriter> writer_;
+  std::optional<ResultFiles> files_;
+  std::optional<Moment> unfinished_;
   ResultSeries series_;
 };
 

@@ -5,12 +5,14 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "kiln/core/error.hpp"
+#include "kiln/io/files.hpp"
 #include "kiln/io/slabs.hpp"
 
 namespace kiln::internal {
@@ -25,6 +27,38 @@ struct Hdf5Table {
   Slab slab;
   int width;  ///< A table of width 1 has one dimension.
   std::variant<std::span<const double>, std::span<const Size>, std::span<const std::uint8_t>> values;
+};
+
+/// A file that is written in stages, under a temporary name. It is removed unless it is published.
+class Hdf5Draft {
+ public:
+  /// One rank's slab of a table, and its place in the file.
+  struct Block {
+    Size offset;
+    std::string_view bytes;
+  };
+
+  /// Collective.
+  Hdf5Draft(Communicator ranks, std::filesystem::path target);
+
+  const std::filesystem::path& target() const { return target_; }
+
+  /// Makes room for the tables, whose values are not read yet, and returns a block for each. Earlier blocks must be
+  /// written and flushed on all ranks. Collective.
+  std::vector<Block> add(const std::vector<Hdf5Attribute>& attributes, const std::vector<Hdf5Table>& tables);
+
+  // These two call neither MPI nor HDF5, so another thread may run them.
+  void write(const Block& block) const { parts_.value().write(block.offset, block.bytes); }
+  void flush() const { parts_.value().flush(); }
+
+  /// Once all ranks have flushed. Collective.
+  void publish();
+
+ private:
+  Communicator ranks_;
+  std::filesystem::path target_;
+  std::optional<DraftFile> file_;  ///< On rank 0.
+  std::optional<FileParts> parts_;
 };
 
 /// Writes a whole file, or leaves what stood at the path and throws on every rank. All ranks give the same attributes

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "kiln/core/error.hpp"
-#include "kiln/io/slabs.hpp"
+#include "kiln/core/index.hpp"
 
 namespace kiln::internal {
 
@@ -101,15 +101,6 @@ auto with_hdf5(const std::string& failure, const Work& work) {
 inline Hdf5Handle table_space(Size rows, int width) {
   const hsize_t extent[] = {static_cast<hsize_t>(rows), static_cast<hsize_t>(width)};
   return Hdf5Handle(H5Screate_simple(width == 1 ? 1 : 2, extent, nullptr));
-}
-
-/// The slab's place in the table.
-inline Hdf5Handle slab_space(hid_t table, const Slab& slab, int width) {
-  const hsize_t start[] = {static_cast<hsize_t>(slab.first), 0};
-  const hsize_t extent[] = {static_cast<hsize_t>(slab.rows), static_cast<hsize_t>(width)};
-  Hdf5Handle space(H5Dget_space(table));
-  checked(H5Sselect_hyperslab(space, H5S_SELECT_SET, start, nullptr, extent, nullptr));
-  return space;
 }
 
 }  // namespace kiln::internal

@@ -8,6 +8,18 @@
 #include "kiln/io/hdf5/hdf5_handle.hpp"
 
 namespace kiln::internal {
+namespace {
+
+// The slab's place in the table.
+Hdf5Handle slab_space(hid_t table, const Slab& slab, int width) {
+  const hsize_t start[] = {static_cast<hsize_t>(slab.first), 0};
+  const hsize_t extent[] = {static_cast<hsize_t>(slab.rows), static_cast<hsize_t>(width)};
+  Hdf5Handle space(H5Dget_space(table));
+  checked(H5Sselect_hyperslab(space, H5S_SELECT_SET, start, nullptr, extent, nullptr));
+  return space;
+}
+
+}  // namespace
 
 struct Hdf5Reader::State {
   std::string failure;

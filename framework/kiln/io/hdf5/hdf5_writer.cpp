@@ -1,11 +1,10 @@
-// Parallel HDF5 hangs if a write fails inside one of its collective calls. So rank 0 lays the file out alone and takes
-// all its space, and only then do the ranks open it together and write their slabs, each independently.
+// Parallel HDF5 hangs if a write fails inside one of its collective calls, and cannot run beside the main thread. So
+// rank 0 lays the file out alone and takes all its space. A table is then one run of bytes, and each rank writes its
+// slab with plain system calls.
 #include <unistd.h>
 
 #include <algorithm>
-#include <optional>
 
-#include "kiln/io/files.hpp"
 #include "kiln/io/hdf5/hdf5.hpp"
 #include "kiln/io/hdf5/hdf5_handle.hpp"
 
@@ -82,7 +81,8 @@ void add_attribute(hid_t file, const Hdf5Attribute& attribute) {
   }
 }
 
-void add_table(hid_t file, const Hdf5Table& table) {
+// Returns where its values start.
+Size add_table(hid_t file, const Hdf5Table& table) {
   make_groups(file, table.path);
   const hid_t type = std::visit([](auto values) { return type_of(values.data()); }, table.values);
   const Hdf5Handle creation = creation_list(H5P_DATASET_CREATE);
@@ -90,72 +90,79 @@ void add_table(hid_t file, const Hdf5Table& table) {
   checked(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
   const Hdf5Handle added(H5Dcreate2(file, table.path.c_str(), type, table_space(table.slab.total, table.width),
                                     H5P_DEFAULT, creation, H5P_DEFAULT));
+  return table.slab.total * table.width == 0 ? 0 : checked(static_cast<Size>(H5Dget_offset(added)));
 }
 
-void lay_out(DraftFile& draft, const std::filesystem::path& path, const std::vector<Hdf5Attribute>& attributes,
-             const std::vector<Hdf5Table>& tables) {
+// Returns where each table starts.
+std::vector<Size> lay_out(DraftFile& draft, const std::filesystem::path& path, bool is_new,
+                          const std::vector<Hdf5Attribute>& attributes, const std::vector<Hdf5Table>& tables) {
   const Hdf5Handle serial = access_list();
   checked(H5Pset_file_locking(serial, false, true));
-  Hdf5Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation_list(H5P_FILE_CREATE), serial));
+  Hdf5Handle file(is_new ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation_list(H5P_FILE_CREATE), serial)
+                         : H5Fopen(path.c_str(), H5F_ACC_RDWR, serial));
   draft.reserve(size_bound(attributes, tables));
   for (const Hdf5Attribute& attribute : attributes) add_attribute(file, attribute);
-  for (const Hdf5Table& table : tables) add_table(file, table);
+  std::vector<Size> starts;
+  starts.reserve(tables.size());
+  for (const Hdf5Table& table : tables) starts.push_back(add_table(file, table));
   file.close_file();
-}
-
-void write_slab(hid_t dataset, const Hdf5Table& table) {
-  // MPI-IO counts the bytes of one write in an int, so a write takes at most 1 GiB.
-  constexpr Size most_values = (Size{1} << 30) / sizeof(double);
-  const Size most_rows = most_values / table.width;
-  for (Size done = 0; done < table.slab.rows; done += most_rows) {
-    const Slab piece{table.slab.total, table.slab.first + done, std::min(most_rows, table.slab.rows - done)};
-    const auto write = [&](auto values) {
-      checked(H5Dwrite(dataset, type_of(values.data()), table_space(piece.rows, table.width),
-                       slab_space(dataset, piece, table.width), H5P_DEFAULT, &values[done * table.width]));
-    };
-    std::visit(write, table.values);
-  }
+  return starts;
 }
 
 }  // namespace
 
+Hdf5Draft::Hdf5Draft(Communicator ranks, std::filesystem::path target)
+    : ranks_(std::move(ranks)), target_(std::move(target)) {
+  ranks_.agree([&] {
+    // HDF5 cannot even close a file that has no room for its header.
+    if (ranks_.rank() == 0) file_.emplace(target_).append(std::string(item_bytes, '\0'));
+  });
+}
+
+std::vector<Hdf5Draft::Block> Hdf5Draft::add(const std::vector<Hdf5Attribute>& attributes,
+                                             const std::vector<Hdf5Table>& tables) {
+  const std::string failure = fmt::format("Cannot write '{}'", target_.string());
+  const std::filesystem::path path = DraftFile::path_for(target_);
+  std::vector<Size> starts;
+  ranks_.agree([&] {
+    if (file_) starts = with_hdf5<Error>(failure, [&] { return lay_out(*file_, path, !parts_, attributes, tables); });
+  });
+  ranks_.broadcast(starts);
+  ranks_.agree([&] {
+    if (access(path.c_str(), W_OK) != 0) throw Error("{}: rank {} does not share that folder.", failure, ranks_.rank());
+    // Opening anew lets a network file system see the new size.
+    parts_.emplace(path, target_);
+  });
+  std::vector<Block> blocks;
+  for (const Hdf5Table& table : tables) {
+    const auto block_of = [&](auto values) {
+      const Size row_bytes = table.width * Size{sizeof values[0]};
+      return Block{
+          starts[blocks.size()] + table.slab.first * row_bytes,
+          {reinterpret_cast<const char*>(values.data()), static_cast<std::size_t>(table.slab.rows * row_bytes)}};
+    };
+    blocks.push_back(std::visit(block_of, table.values));
+  }
+  return blocks;
+}
+
+void Hdf5Draft::publish() {
+  ranks_.agree([&] {
+    if (file_) file_->publish();
+  });
+}
+
 void write_hdf5(const Communicator& ranks, const std::filesystem::path& path,
                 const std::vector<Hdf5Attribute>& attributes, const std::vector<Hdf5Table>& tables,
                 const std::function<void(const std::filesystem::path& draft)>& check) {
-  const std::string failure = fmt::format("Cannot write '{}'", path.string());
-  const auto step = [&](const auto& work) { ranks.agree([&] { with_hdf5<Error>(failure, work); }); };
-  const std::filesystem::path draft_path = DraftFile::path_for(path);
-
-  std::optional<DraftFile> draft;
+  Hdf5Draft draft(ranks, path);
+  const std::vector<Hdf5Draft::Block> blocks = draft.add(attributes, tables);
   ranks.agree([&] {
-    if (ranks.rank() != 0) return;
-    // HDF5 cannot even close a file that has no room for its header.
-    draft.emplace(path).append(std::string(item_bytes, '\0'));
-    with_hdf5<Error>(failure, [&] { lay_out(*draft, draft_path, attributes, tables); });
+    for (const Hdf5Draft::Block& block : blocks) draft.write(block);
+    draft.flush();
   });
-  step([&] {
-    if (access(draft_path.c_str(), W_OK) != 0) throw Error("rank {} does not share that folder", ranks.rank());
-  });
-
-  // Closing is collective, so these outlive the steps, which may fail on one rank alone.
-  Hdf5Handle file;
-  std::vector<Hdf5Handle> datasets;
-  step([&] {
-    const Hdf5Handle parallel = access_list();
-    checked(H5Pset_fapl_mpio(parallel, ranks.handle(), MPI_INFO_NULL));
-    file = Hdf5Handle(H5Fopen(draft_path.c_str(), H5F_ACC_RDWR, parallel));
-    for (const Hdf5Table& table : tables) datasets.emplace_back(H5Dopen2(file, table.path.c_str(), H5P_DEFAULT));
-  });
-  step([&] {
-    for (std::size_t i = 0; i < tables.size(); ++i) write_slab(datasets[i], tables[i]);
-  });
-  datasets.clear();
-  step([&] { checked(H5Fflush(file, H5F_SCOPE_LOCAL)); });
-  step([&] { file.close_file(); });
-  if (check) check(draft_path);
-  ranks.agree([&] {
-    if (draft) draft->publish();
-  });
+  if (check) check(DraftFile::path_for(path));
+  draft.publish();
 }
 
 }  // namespace kiln::internal

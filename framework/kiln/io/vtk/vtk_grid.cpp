@@ -37,110 +37,147 @@ std::vector<Size> counts_before(const Communicator& ranks, const Redistribution&
   return elements.from_slab(slab, 1);
 }
 
-void merge_into(std::vector<Size>& sorted, const std::vector<Size>& more) {
-  const auto middle = sorted.insert(sorted.end(), more.begin(), more.end());
-  std::inplace_merge(sorted.begin(), middle, sorted.end());
+template <class T>
+HostRows<T> rows_on_all(const Communicator& ranks, Size rows, Size width) {
+  HostRows<T> made;
+  ranks.agree([&] { made = {rows, width, "result's points and cells"}; });
+  return made;
+}
+
+// [own node]: its cell point in the element that owns it. These ascend.
+HostRows<Size> points_of_nodes(const Mesh& mesh, int degree, const Numbering& numbering) {
+  const Lattice lattice(mesh.dimension(), degree);
+  HostRows<Size> points = rows_on_all<Size>(mesh.communicator(), numbering.owned, 1);
+  parallel_for("result points", mesh.elements(), [&, size = lattice.size(), to = points.all()](Size e) {
+    const std::uint32_t owned = mesh.owned_entities(static_cast<Index>(e));
+    for (int n = 0; n < size; ++n) {
+      if ((owned >> lattice.entity(n) & 1) != 0) to[numbering.element_nodes[e * size + n]] = e * size + n;
+    }
+  });
+  return points;
 }
 
 double distance(const double* a, const double* b) { return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]); }
 
 }  // namespace
 
-VtkGrid::VtkGrid(const Space& space, const std::vector<Size>& parts)
+VtkGrid::VtkGrid(const Space& space, const std::vector<Size>& parts, const std::vector<Size>& regions)
     : space_(space),
       degree_(std::max(space.degree(), space.mesh().geometry_degree())),
-      elements_(space.mesh().communicator(), space.mesh().global_elements(), space.mesh().element_ids()) {
-  const Mesh& mesh = space.mesh();
-  const Communicator& ranks = mesh.communicator();
-  const Numbering finer = degree_ == space.degree() ? Numbering{} : number_nodes(mesh, degree_);
+      per_cell_(power(degree_ + 1, space.dimension())),
+      elements_(space.mesh().communicator(), space.mesh().global_elements(), space.mesh().element_ids()),
+      regions_(elements_.to_slab(regions, 1)) {
+  const Numbering finer = degree_ == space.degree() ? Numbering{} : number_nodes(space.mesh(), degree_);
   const Numbering& numbering = degree_ == space.degree() ? space.numbering() : finer;
-  const Lattice lattice(mesh.dimension(), degree_);
-  const int per_cell = points_per_cell();
-
-  std::vector<GlobalIndex> ids(numbering.element_nodes.size());
-  for (CellPoint point = 0; point < std::ssize(ids); ++point) {
-    ids[point] = numbering.global_ids[numbering.element_nodes[point]];
-    if ((mesh.owned_entities(point / per_cell) >> lattice.entity(point % per_cell) & 1) != 0) sources_.push_back(point);
-  }
-
-  const std::vector<CellPoint> copies = points_across_seams(numbering, sources_);
-  std::vector<Size> next_copy(mesh.elements());
-  for (const CellPoint point : copies) ++next_copy[point / per_cell];
-  next_copy = counts_before(ranks, elements_, next_copy);
-  for (const CellPoint point : copies) ids[point] = numbering.global + next_copy[point / per_cell]++;
-  merge_into(sources_, copies);
-  if (ranks.any(!parts.empty())) {
-    std::vector<CellPoint> across;
-    std::ranges::set_difference(across_borders(mesh, degree_, numbering, parts), copies, std::back_inserter(across));
-    merge_into(sources_, number_border_copies(across, parts, ranks.sum<Size>(std::ssize(sources_)), ids));
-  }
-
-  std::vector<GlobalIndex> source_ids(sources_.size());
-  std::ranges::transform(sources_, source_ids.begin(), [&](CellPoint point) { return ids[point]; });
-  points_.emplace(ranks, ranks.sum<Size>(std::ssize(sources_)), source_ids);
-  positions_ = points_->to_slab(locate(sources_), 3);
-
-  const std::vector<int> order = vtk_order(mesh.dimension(), lattice);
-  std::vector<GlobalIndex> ordered(ids.size());
-  for (CellPoint first = 0; first < std::ssize(ids); first += per_cell) {
-    for (int n = 0; n < per_cell; ++n) ordered[first + n] = ids[first + order[n]];
-  }
-  connectivity_ = elements_.to_slab(ordered, per_cell);
+  sources_ = points_of_nodes(space.mesh(), degree_, numbering);
+  const std::vector<Copy> copies = copies_for(numbering, parts);
+  list_points(numbering, copies);
+  list_cells(numbering, copies);
 }
 
-std::uint8_t VtkGrid::cell_type() const {
-  constexpr std::uint8_t curve = 68, quadrilateral = 70, hexahedron = 72;
-  return std::array{curve, quadrilateral, hexahedron}[space_.dimension() - 1];
-}
-
-std::vector<double> VtkGrid::sample(const Space& space, const Vector& field, const std::vector<int>& columns,
-                                    int width) const {
-  const Numbering& numbering = space.numbering();
-  const std::vector<double> values = space.with_ghosts(field);
-  const Size nodes = power(space_.degree() + 1, space_.dimension()), stride = Size{numbering.owned} + numbering.ghosts;
-  const auto gather = [&](Index element, std::vector<double>& to) {
-    for (Size n = 0; n < nodes; ++n) {
-      const Index node = numbering.element_nodes[element * nodes + n];
-      for (Size c = 0; c < std::ssize(columns); ++c) to[n * width + columns[c]] = values[c * stride + node];
-    }
+std::vector<Hdf5Table> VtkGrid::tables() const {
+  const Slab one = Slab::of(space_.mesh().communicator(), 1);
+  const Slab& cells = elements_.slab();
+  return {
+      {"VTKHDF/NumberOfPoints", one, 1, std::span(&points().total, 1)},
+      {"VTKHDF/NumberOfCells", one, 1, std::span(&cells.total, 1)},
+      {"VTKHDF/NumberOfConnectivityIds", one, 1, std::span(&entries_.total, 1)},
+      {"VTKHDF/Points", points(), 3, positions_.all()},
+      {"VTKHDF/Types", cells, 1, types_},
+      {"VTKHDF/Offsets", ends_, 1, offsets_},
+      {"VTKHDF/Connectivity", entries_, 1, connectivity_.all()},
+      {"VTKHDF/CellData/region", cells, 1, regions_},
   };
-  return points_->to_slab(evaluate(sources_, space_.degree(), width, gather), width);
 }
 
-std::vector<double> VtkGrid::evaluate(const std::vector<CellPoint>& cell_points, int degree, int width,
-                                      const ElementValues& get) const {
-  std::vector<double> even(degree_ + 1);
-  for (int i = 0; i <= degree_; ++i) even[i] = (2.0 * i - degree_) / degree_;
-  const BasisTable table = Basis::lobatto(degree).at(even);
-  const Size per_cell = points_per_cell();
-
-  std::vector<double> at_nodes(power(degree + 1, space_.dimension()) * width), at_points(per_cell * width), work;
-  std::vector<double> result(cell_points.size() * width);
-  for (std::size_t i = 0; i < cell_points.size(); ++i) {
-    if (const Size element = cell_points[i] / per_cell; i == 0 || element != cell_points[i - 1] / per_cell) {
-      get(static_cast<Index>(element), at_nodes);
-      interpolate(table, space_.dimension(), width, at_nodes.data(), at_points.data(), work);
-    }
-    std::copy_n(&at_points[cell_points[i] % per_cell * width], width, &result[i * width]);
-  }
-  return result;
-}
-
-std::vector<double> VtkGrid::locate(const std::vector<CellPoint>& cell_points) const {
-  const Mesh& mesh = space_.mesh();
-  const int dimension = mesh.dimension();
-  return evaluate(cell_points, mesh.geometry_degree(), 3, [&](Index element, std::vector<double>& to) {
-    const std::span<const double> nodes = mesh.nodes(element);
-    for (std::size_t i = 0; i < nodes.size(); ++i) to[i / dimension * 3 + i % dimension] = nodes[i];
+void VtkGrid::sample(const Space& space, const Vector& field, const Columns& columns, std::span<double> rows) const {
+  points_->fill_slab(rows, columns.width, [&](std::span<double> listed) {
+    evaluate_field(space, field, {degree_, sources_.all()}, columns, listed);
   });
 }
 
-// The cell points at which a periodic node lies elsewhere than in the element that owns it. `owned` has the cell point
-// of each of this rank's nodes.
-std::vector<VtkGrid::CellPoint> VtkGrid::points_across_seams(const Numbering& numbering,
-                                                             const std::vector<CellPoint>& owned) const {
+// Adds the copies to the sources, which so far are those of the nodes.
+void VtkGrid::list_points(const Numbering& numbering, const std::vector<Copy>& copies) {
+  const Communicator& ranks = space_.mesh().communicator();
+  std::span<const GlobalIndex> ids = std::span(numbering.global_ids).first(numbering.owned);
+  HostRows<GlobalIndex> more_ids;
+  if (const Size added = std::ranges::count_if(copies, &Copy::is_source); ranks.any(added > 0)) {
+    const HostRows<CellPoint> of_nodes = sources_;
+    sources_ = rows_on_all<CellPoint>(ranks, numbering.owned + added, 1);
+    more_ids = rows_on_all<GlobalIndex>(ranks, numbering.owned + added, 1);
+    Size node = 0, next = 0;
+    const auto add = [&](CellPoint point, GlobalIndex id) {
+      sources_[next][0] = point;
+      more_ids[next++][0] = id;
+    };
+    const auto add_nodes_before = [&](CellPoint end) {
+      for (; node < numbering.owned && of_nodes[node][0] < end; ++node) add(of_nodes[node][0], ids[node]);
+    };
+    for (const Copy& copy : copies) {
+      add_nodes_before(copy.point);
+      if (copy.is_source) add(copy.point, copy.id);
+    }
+    add_nodes_before(std::ssize(numbering.element_nodes));
+    ids = more_ids.all();
+  }
+  points_.emplace(ranks, ranks.sum<Size>(std::ssize(ids)), ids);
+  positions_ = rows_on_all<double>(ranks, points().rows, 3);
+  points_->fill_slab(positions_.all(), 3,
+                     [&](std::span<double> listed) { locate_points(space_, {degree_, sources_.all()}, listed); });
+}
+
+void VtkGrid::list_cells(const Numbering& numbering, const std::vector<Copy>& copies) {
+  const Mesh& mesh = space_.mesh();
+  const Slab& cells = elements_.slab();
+  const std::vector<int> order = vtk_order(mesh.dimension(), Lattice(mesh.dimension(), degree_));
+  std::vector<int> place_of(order.size());
+  for (int n = 0; n < per_cell_; ++n) place_of[order[n]] = n;
+  connectivity_ = rows_on_all<GlobalIndex>(mesh.communicator(), cells.rows, per_cell_);
+  elements_.fill_slab(connectivity_.all(), static_cast<int>(per_cell_), [&](std::span<GlobalIndex> ids) {
+    parallel_for("result cells", mesh.elements(), [&, size = per_cell_](Size e) {
+      const Index* nodes = &numbering.element_nodes[e * size];
+      for (Size n = 0; n < size; ++n) ids[e * size + n] = numbering.global_ids[nodes[order[n]]];
+    });
+    for (const Copy& copy : copies)
+      ids[copy.point / per_cell_ * per_cell_ + place_of[copy.point % per_cell_]] = copy.id;
+  });
+
+  constexpr std::uint8_t curve = 68, quadrilateral = 70, hexahedron = 72;
+  types_.assign(cells.rows, std::array{curve, quadrilateral, hexahedron}[mesh.dimension() - 1]);
+  entries_ = {cells.total * per_cell_, cells.first * per_cell_, cells.rows * per_cell_};
+  ends_ = Slab::of(mesh.communicator(), cells.total + 1);
+  offsets_.resize(ends_.rows);
+  for (Size i = 0; i < ends_.rows; ++i) offsets_[i] = (ends_.first + i) * per_cell_;
+}
+
+// By ascending cell point.
+std::vector<VtkGrid::Copy> VtkGrid::copies_for(const Numbering& numbering, const std::vector<Size>& parts) const {
+  const Mesh& mesh = space_.mesh();
+  const Communicator& ranks = mesh.communicator();
+  const std::vector<CellPoint> displaced = points_across_seams(numbering);
+  std::vector<Copy> copies;
+  if (ranks.any(!parts.empty())) {
+    std::vector<CellPoint> across;
+    std::ranges::set_difference(across_borders(mesh, degree_, numbering, parts), displaced, std::back_inserter(across));
+    copies = border_copies(numbering, across, parts, numbering.global + ranks.sum<Size>(std::ssize(displaced)));
+  }
+  std::vector<Size> next(mesh.elements());
+  for (const CellPoint point : displaced) ++next[point / per_cell_];
+  next = counts_before(ranks, elements_, next);
+  for (const CellPoint point : displaced) copies.push_back({point, numbering.global + next[point / per_cell_]++, true});
+  std::ranges::sort(copies, {}, &Copy::point);
+  return copies;
+}
+
+// The cell points at which a periodic node lies elsewhere than in the element that owns it.
+std::vector<VtkGrid::CellPoint> VtkGrid::points_across_seams(const Numbering& numbering) const {
   if (!space_.mesh().data().is_periodic) return {};
-  std::vector<double> in_owner = locate(owned);
+  const auto locate = [&](std::span<const CellPoint> points) {
+    std::vector<double> positions(3 * points.size());
+    locate_points(space_, {degree_, points}, positions);
+    return positions;
+  };
+  std::vector<double> in_owner = locate(sources_.all());
   append_ghost_values(space_.mesh().communicator(), numbering.halo, 3, in_owner);
 
   std::vector<CellPoint> all(numbering.element_nodes.size()), displaced;
@@ -148,7 +185,7 @@ std::vector<VtkGrid::CellPoint> VtkGrid::points_across_seams(const Numbering& nu
   constexpr double relative_tolerance = 1e-6;
   const std::vector<double> here = locate(all);
   for (const CellPoint point : all) {
-    const CellPoint corner = point - point % points_per_cell();
+    const CellPoint corner = point - point % per_cell_;
     const double edge = distance(&here[3 * corner], &here[3 * (corner + 1)]);
     if (distance(&here[3 * point], &in_owner[Size{3} * numbering.element_nodes[point]]) > relative_tolerance * edge) {
       displaced.push_back(point);
@@ -157,25 +194,22 @@ std::vector<VtkGrid::CellPoint> VtkGrid::points_across_seams(const Numbering& nu
   return displaced;
 }
 
-// Replaces the ids of the cell points that lie across a border by those of their part's copies, counting from `first`.
-// Returns the cell points that give the copies their values: those in the element with the lowest id.
-std::vector<VtkGrid::CellPoint> VtkGrid::number_border_copies(const std::vector<CellPoint>& across,
-                                                              const std::vector<Size>& parts, GlobalIndex first,
-                                                              std::vector<GlobalIndex>& ids) const {
-  struct Use {
-    GlobalIndex id;
+// Each part has one copy of a node that it sees across a border, and these count from `first`. Of the cells that share
+// a copy, the one with the lowest id is its source.
+std::vector<VtkGrid::Copy> VtkGrid::border_copies(const Numbering& numbering, const std::vector<CellPoint>& across,
+                                                  const std::vector<Size>& parts, GlobalIndex first) const {
+  struct Use : Copy {
     Size part;
     GlobalIndex element;
-    CellPoint point;
-    bool is_source;
   };
   // All uses of a node meet on one rank.
   const Communicator& ranks = space_.mesh().communicator();
   const Size share = divide_up(first, ranks.size());
   std::vector<std::vector<Use>> uses(ranks.size());
   for (const CellPoint point : across) {
-    const Size element = point / points_per_cell();
-    uses[ids[point] / share].push_back({ids[point], parts[element], space_.mesh().element_ids()[element], point});
+    const Size element = point / per_cell_;
+    const GlobalIndex node = numbering.global_ids[numbering.element_nodes[point]];
+    uses[node / share].push_back({{point, node, false}, parts[element], space_.mesh().element_ids()[element]});
   }
   uses = ranks.all_to_all(uses);
   std::vector<Use*> sorted;
@@ -189,15 +223,9 @@ std::vector<VtkGrid::CellPoint> VtkGrid::number_border_copies(const std::vector<
   GlobalIndex next = first + ranks.sum_before(std::ranges::count_if(sorted, &Use::is_source));
   for (Use* use : sorted) use->id = use->is_source ? next++ : next - 1;
 
-  std::vector<CellPoint> sources;
-  for (const auto& from_rank : ranks.all_to_all(uses)) {
-    for (const Use& use : from_rank) {
-      ids[use.point] = use.id;
-      if (use.is_source) sources.push_back(use.point);
-    }
-  }
-  std::ranges::sort(sources);
-  return sources;
+  std::vector<Copy> copies;
+  for (const auto& from_rank : ranks.all_to_all(uses)) copies.insert(copies.end(), from_rank.begin(), from_rank.end());
+  return copies;
 }
 
 }  // namespace kiln::internal

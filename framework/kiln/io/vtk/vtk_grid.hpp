@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <vector>
 
-#include "kiln/io/slabs.hpp"
-#include "kiln/space/space.hpp"
+#include "kiln/io/hdf5/hdf5.hpp"
+#include "kiln/io/vtk/cell_points.hpp"
+#include "kiln/mesh/host_rows.hpp"
 
 namespace kiln::internal {
 
@@ -18,46 +18,44 @@ namespace kiln::internal {
 /// each further part of the mesh has of the points on its border.
 class VtkGrid {
  public:
-  /// `parts` has a label for each element, or on all ranks is empty.
-  VtkGrid(const Space& space, const std::vector<Size>& parts);
-
-  int degree() const { return degree_; }
-  int points_per_cell() const { return static_cast<int>(power(degree_ + 1, space_.dimension())); }
-  std::uint8_t cell_type() const;
+  /// `parts` has a label for each element, or on all ranks is empty. `regions` is written with the cells.
+  VtkGrid(const Space& space, const std::vector<Size>& parts, const std::vector<Size>& regions);
 
   const Slab& points() const { return points_->slab(); }
-  const Slab& cells() const { return elements_.slab(); }
-  /// [point][3]
-  const std::vector<double>& positions() const { return positions_; }
-  /// [cell][point in VTK's order]
-  const std::vector<GlobalIndex>& connectivity() const { return connectivity_; }
+  /// All of a file that is the same whatever its fields. The values stay in this grid.
+  std::vector<Hdf5Table> tables() const;
 
-  /// [element] to [cell]
-  std::vector<Size> by_cell(const std::vector<Size>& values) const { return elements_.to_slab(values, 1); }
-  /// A field's values at the points: [point][width]. Component c goes to columns[c], and other columns are zero.
-  std::vector<double> sample(const Space& nodes, const Vector& field, const std::vector<int>& columns, int width) const;
+  /// Sets `rows` to a field's values at the points: [point][width].
+  void sample(const Space& space, const Vector& field, const Columns& columns, std::span<double> rows) const;
 
  private:
-  /// Point n of element e, with x fastest, is e * points_per_cell() + n.
+  /// As in CellPoints.
   using CellPoint = Size;
-  /// Sets an element's values at its Gauss-Lobatto nodes: [node][width].
-  using ElementValues = std::function<void(Index element, std::vector<double>& values)>;
+  /// A cell point that is not the point of its node.
+  struct Copy {
+    CellPoint point;
+    GlobalIndex id;
+    bool is_source;  ///< Whether its cell gives the copy its values.
+  };
 
-  /// [cell point][width]. The cell points ascend.
-  std::vector<double> evaluate(const std::vector<CellPoint>& cell_points, int degree, int width,
-                               const ElementValues& get) const;
-  std::vector<double> locate(const std::vector<CellPoint>& cell_points) const;
-  std::vector<CellPoint> points_across_seams(const Numbering& numbering, const std::vector<CellPoint>& owned) const;
-  std::vector<CellPoint> number_border_copies(const std::vector<CellPoint>& across, const std::vector<Size>& parts,
-                                              GlobalIndex first, std::vector<GlobalIndex>& ids) const;
+  std::vector<CellPoint> points_across_seams(const Numbering& numbering) const;
+  std::vector<Copy> border_copies(const Numbering& numbering, const std::vector<CellPoint>& across,
+                                  const std::vector<Size>& parts, GlobalIndex first) const;
+  std::vector<Copy> copies_for(const Numbering& numbering, const std::vector<Size>& parts) const;
+  void list_points(const Numbering& numbering, const std::vector<Copy>& copies);
+  void list_cells(const Numbering& numbering, const std::vector<Copy>& copies);
 
   Space space_;
   int degree_;
+  Size per_cell_;
   Redistribution elements_;
-  std::vector<CellPoint> sources_;  ///< One for each point of the file that this rank computes.
+  HostRows<CellPoint> sources_;  ///< One for each point of the file that this rank computes, ascending.
   std::optional<Redistribution> points_;
-  std::vector<double> positions_;
-  std::vector<GlobalIndex> connectivity_;
+  HostRows<double> positions_;          ///< [point][3]
+  HostRows<GlobalIndex> connectivity_;  ///< [cell][point in VTK's order]
+  Slab entries_, ends_;                 ///< Of the connectivity and the offsets.
+  std::vector<Size> offsets_, regions_;
+  std::vector<std::uint8_t> types_;
 };
 
 }  // namespace kiln::internal
