@@ -69,8 +69,15 @@ class TimeLoop {
         progress.after(step_, job_.summary.time, job_.summary.solves);
         if (saves) save(reason);
       } catch (const SolveError& error) {
-        recorder_.finish_fields();  // The steps before may show what went wrong.
+        rescue_fields();
         throw SolveError("Step {}: {}", step_name(), error.what());
+      } catch (const InputError&) {
+        rescue_fields();
+        throw;
+      } catch (const std::exception&) {
+        // Other errors may not have reached the other ranks, which would have to join in.
+        if (job_.runtime.communicator().size() == 1) rescue_fields();
+        throw;
       }
     }
     recorder_.finish_fields();
@@ -79,6 +86,15 @@ class TimeLoop {
   }
 
  private:
+  // The steps before an error may show what went wrong. A failure to write them must not hide that error.
+  void rescue_fields() {
+    try {
+      recorder_.finish_fields();
+    } catch (const Error& error) {
+      job_.log().warning("{}", error.what());
+    }
+  }
+
   // Hands the steps and the reactions what the checkpoint has kept for them.
   internal::Schedule& resumed(internal::Schedule& steps) const {
     const auto kept = [&](const std::string& name) {

@@ -140,12 +140,12 @@ Size append_to(const fs::path& path, std::string_view bytes) {
   return start;
 }
 
-FileParts::FileParts(const fs::path& path, fs::path shown)
+FileParts::FileParts(const fs::path& path, fs::path shown, bool has_other_writers)
     : shown_(std::move(shown)), descriptor_(open(path.c_str(), O_WRONLY | O_CLOEXEC)) {
   require_that(descriptor_ >= 0, "write", shown_);
   // Without a lock on its part, a client of NFS may send back a whole page, and so undo another machine's write.
   struct statfs system{};
-  needs_locks_ = fstatfs(descriptor_, &system) != 0 || system.f_type == NFS_SUPER_MAGIC;
+  needs_locks_ = has_other_writers && (fstatfs(descriptor_, &system) != 0 || system.f_type == NFS_SUPER_MAGIC);
 }
 
 FileParts::~FileParts() { close(descriptor_); }

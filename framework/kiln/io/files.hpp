@@ -42,7 +42,7 @@ Size append_to(const std::filesystem::path& path, std::string_view bytes);
 class FileParts {
  public:
   /// Errors name the file as `shown`.
-  FileParts(const std::filesystem::path& path, std::filesystem::path shown);
+  FileParts(const std::filesystem::path& path, std::filesystem::path shown, bool has_other_writers);
   ~FileParts();
   FileParts(const FileParts&) = delete;
   FileParts& operator=(const FileParts&) = delete;

@@ -60,7 +60,7 @@ void ResultSeries::add(Size step, double time) {
     const std::size_t bytes = text_.size() + blanks + ending.size();
     const std::filesystem::path index = folder_ / index_name;
     if (std::error_code gone; bytes == file_bytes_ && std::filesystem::file_size(index, gone) == bytes) {
-      const internal::FileParts file(index, index);
+      const internal::FileParts file(index, index, false);
       file.write(static_cast<Size>(listed), std::string_view(text_).substr(listed));
       return file.flush();
     }

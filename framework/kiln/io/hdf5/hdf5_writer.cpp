@@ -131,7 +131,7 @@ std::vector<Hdf5Draft::Block> Hdf5Draft::add(const std::vector<Hdf5Attribute>& a
   ranks_.agree([&] {
     if (access(path.c_str(), W_OK) != 0) throw Error("{}: rank {} does not share that folder.", failure, ranks_.rank());
     // Opening anew lets a network file system see the new size.
-    parts_.emplace(path, target_);
+    parts_.emplace(path, target_, ranks_.size() > 1);
   });
   std::vector<Block> blocks;
   for (const Hdf5Table& table : tables) {
