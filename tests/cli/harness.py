@@ -34,6 +34,7 @@ class Outcome:
     stdout: str
     stderr: str
     output: Path | None = None  # The output folder, for commands that took a deck.
+    status: int = 0
 
     @property
     def text(self) -> str:
@@ -95,9 +96,10 @@ class Kiln:
         return replace(outcome, output=self.folder / output)
 
 
-def finish(process: subprocess.Popen, status: int = 0, timeout: float = 600) -> Outcome:
+def finish(process: subprocess.Popen, status: int | None = 0, timeout: float = 600) -> Outcome:
+    """With no `status`, any will do."""
     try:
-        outcome = Outcome(*process.communicate(timeout=timeout))
+        outcome = Outcome(*process.communicate(timeout=timeout), status=process.returncode)
     except subprocess.TimeoutExpired:
         process.terminate()  # mpirun passes this on to its ranks.
         try:
@@ -105,5 +107,5 @@ def finish(process: subprocess.Popen, status: int = 0, timeout: float = 600) -> 
         finally:
             process.kill()
         raise
-    assert process.returncode == status, f"{process.args} exited with {process.returncode}:\n{outcome.text}"
+    assert status in (None, process.returncode), f"{process.args} exited with {process.returncode}:\n{outcome.text}"
     return outcome

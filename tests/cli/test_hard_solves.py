@@ -1,4 +1,4 @@
-"""Problems whose residual says little of their error, or that iteration alone cannot solve. Each deck has its answer."""
+"""Problems whose residual says little of their error, or that iteration cannot solve. Each deck has its answer."""
 
 from pathlib import Path
 

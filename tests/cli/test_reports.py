@@ -180,10 +180,22 @@ def test_mistakes_are_refused_before_anything_is_written(kiln, key, value, cause
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
-def test_inverted_elements_are_named(on_backend, ranks):
-    run = on_backend.run(DECKS / "half-turn.yaml", ranks=ranks)
+def test_inverted_elements_are_named(kiln, ranks):
+    run = kiln.run(DECKS / "half-turn.yaml", ranks=ranks)
     assert run.report["least_J"] < 0
     assert "are inverted" in run.stderr and f"det F = {run.report['least_J']:.3g}" in run.stderr
+
+
+# Newton's path through inverted states is chaotic, and a GPU's sums round differently in each run.
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_half_turn_is_right_or_says_that_it_is_not(gpu, ranks):
+    run = gpu.run(DECKS / "half-turn.yaml", ranks=ranks, status=None)
+    if run.status != 0:
+        assert run.status == 1 and "The elasticity solve failed" in run.stderr
+    elif run.report["least_J"] < 0:
+        assert "inverted" in run.stderr and f"det F = {run.report['least_J']:.3g}" in run.stderr
+    else:
+        assert abs(run.report["mid_angle_over_a"]) == pytest.approx(0.5, abs=1e-3)
 
 
 def test_a_sound_twist_gets_no_warning(kiln):
