@@ -31,12 +31,6 @@ TEST(Timers, NestedRegionsOfOneNameCountOnce) {
   EXPECT_EQ(timers.seconds("sol"), 0);
 }
 
-TEST(Host, LoopVisitsEachIndexOnce) {
-  std::vector<int> visits(2500);
-  parallel_for("count", std::ssize(visits), [&](Size i) { ++visits[i]; });
-  EXPECT_EQ(visits, std::vector<int>(2500, 1));
-}
-
 TEST(Host, MemoryIsAlignedForSimd) {
   EXPECT_EQ(reinterpret_cast<std::uintptr_t>(allocate_host(100, "test").get()) % 64, 0);
 }

@@ -99,7 +99,8 @@ TEST_P(ParallelVectors, PassRoundARing) {
     internal::for_each(runtime(), got.size(), kernel::ScaledCopy<float, float>{1, ring.incoming(), internal::out(got)});
     for (const float value : got.read()) EXPECT_EQ(value, 10 * round + previous);
   }
-  EXPECT_EQ(runtime().attached<internal::Traffic>().bytes - bytes_before, 3 * sent * 4);
+  // A lone rank's values stay on its device.
+  EXPECT_EQ(runtime().attached<internal::Traffic>().bytes - bytes_before, size == 1 ? 0 : 3 * sent * 4);
 }
 
 KILN_TEST_ON_BACKENDS(ParallelVectors);
@@ -109,7 +110,10 @@ TEST(Loops, CompileForAGpu) {
   for (const bool reproducible : {false, true}) {
     const Runtime runtime({.backend = Backend::cpu, .reproducible = reproducible, .also_compile_for = "sm_90"});
     const Vector x(runtime, 1);
-    EXPECT_EQ(runtime.jit().counts().compiled + runtime.jit().counts().cached, 1);
+    const auto modules = [&] { return runtime.jit().counts().compiled + runtime.jit().counts().cached; };
+  EXPECT_EQ(modules(), 6);
+  internal::prepare_sparse_loops(runtime);
+  EXPECT_EQ(modules(), 7);
   }
 }
 

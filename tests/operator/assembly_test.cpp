@@ -1,4 +1,5 @@
 // Diagonals and matrices against unit vectors, and Jacobians against differences.
+#include "kiln/linalg/sparse/block_matrix.hpp"
 #include "kiln/operators/diffusion.hpp"
 #include "kiln/operators/elasticity.hpp"
 #include "kiln/operators/heat.hpp"
@@ -21,13 +22,31 @@ void put_identity_at_fixed(const Constraints& constraints, std::vector<double>& 
   }
 }
 
-/// Compares the Jacobian's three assembled forms with the action of `map`.
+std::vector<double> dense_of_blocks(const internal::BlockMatrix& matrix) {
+  const Size size = matrix.height, n = matrix.rows * size;
+  std::vector<double> dense(n * n);
+  for (Size row = 0; row < n; ++row) {
+    for (Size k = matrix.starts.read()[row / size]; k < matrix.starts.read()[row / size + 1]; ++k) {
+      for (Size c = 0; c < size; ++c) {
+        dense[row * n + matrix.indices.read()[k] * size + c] = matrix.values.read()[(k * size + row % size) * size + c];
+      }
+    }
+  }
+  return dense;
+}
+
+/// Compares the Jacobian's assembled forms with the action of `map`.
 template <class Applied>
 void expect_assembly(const Jacobian& jacobian, const Applied& map) {
   const Space& space = jacobian.space();
   const Size n = space.global_size(), components = space.components();
   std::vector<double> dense = by_unit_vectors(map, space, space);
-  if (jacobian.constraints()) put_identity_at_fixed(*jacobian.constraints(), dense);
+  if (jacobian.constraints()) {
+    put_identity_at_fixed(*jacobian.constraints(), dense);
+  } else if (space.runtime().communicator().size() == 1 && space.shared_nodes()->mesh) {
+    internal::prepare_sparse_loops(space.runtime());
+    EXPECT_TRUE(near(dense_of_blocks(jacobian.device_matrix()), dense));
+  }
 
   const SparseMatrix matrix = jacobian.matrix();
   EXPECT_TRUE(near(dense_of(matrix, space.runtime().communicator()), dense));

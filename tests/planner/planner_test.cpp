@@ -73,8 +73,10 @@ TEST(Planner, ForecastsAGpusMemoryWithoutTiming) {
 }
 
 TEST(Planner, ForecastsTheChoicesOfALargerMesh) {
-  EXPECT_EQ(planner_with({})->optimisation(1000, true), Optimisation::quick);
-  EXPECT_EQ(planner_with({.compile_for_scale = 1000})->optimisation(1000, true), Optimisation::full);
+  EXPECT_EQ(planner_with({})->optimisation(1000, true, 1), Optimisation::quick);
+  EXPECT_EQ(planner_with({})->optimisation(1e6, false, 100), Optimisation::full);
+  EXPECT_EQ(planner_with({.reproducible = true})->optimisation(1e6, false, 100), Optimisation::quick);
+  EXPECT_EQ(planner_with({.compile_for_scale = 1000})->optimisation(1000, true, 1), Optimisation::full);
   const auto is_ill_conditioned = [] { return true; };
   EXPECT_FALSE(planner_with({})->wants_multigrid(100, is_ill_conditioned));
   EXPECT_TRUE(planner_with({})->wants_multigrid(100'000, is_ill_conditioned));

@@ -46,6 +46,17 @@ struct Rubber {
   }
 };
 
+/// Two chemicals, of which the wind carries the first.
+struct Carried {
+  static constexpr bool is_linear = true, varies_in_time = false;
+  double wind = 0;
+  KILN_FIELDS(wind)
+
+  auto operator()(const auto& at) const {
+    return Integrand{Vec{wind * at.grad_u[0][0] - 1, 0 * at.u[1] - 1}, at.grad_u};
+  }
+};
+
 /// cos(2 pi x) (offset + cosine cos(t) + sine sin(t))
 struct Ripple {
   double offset = 0, cosine = 0, sine = 0;

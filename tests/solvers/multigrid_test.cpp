@@ -1,6 +1,5 @@
 #include "kiln/solvers/multigrid.hpp"
 
-#include "kiln/solvers/algebraic/coarse_solver.hpp"
 #include "kiln/solvers/krylov.hpp"
 #include "kiln/solvers/krylov/lanczos.hpp"
 #include "tests/solvers/problems.hpp"
@@ -93,34 +92,39 @@ TEST_P(ParallelMultigrid, ASlenderBeamTakesFewMoreIterationsThanABlock) {
   EXPECT_LE(iterations({.elements = {256, 8}, .upper = {32, 1}}), 3 * iterations({{32, 32}}));
 }
 
-TEST_P(ParallelMultigrid, BothCoarseSolversContract) {
-  Problem scalar(runtime(), {{40, 40}}, "Linear", {}, {1}), vector(runtime(), {{24, 24}}, "Rubber", {}, {1, 2});
-  // Most ranks have no part of this one.
-  Problem tiny(runtime(), {{2, 1}}, "Linear", {}, {2});
-  for (Problem* problem : {&scalar, &vector, &tiny}) {
-    problem->constraints.fix("all", 0);
-    const Jacobian a = problem->f.jacobian(problem->u, {.constraints = problem->constraints});
-    const internal::CoarseProblem coarse{a.matrix(), problem->constraints.fixed(), problem->space.components(), 2,
-                                         a.near_null_space()};
-    for (const auto make : {internal::replicated_solver, internal::distributed_solver}) {
-      const std::shared_ptr<internal::VCycle> cycle = make(runtime(), coarse);
-      FloatVector error = problem->space.vector<float>(), defect = like(error), change = like(error);
-      fill(error, 1);
-      problem->constraints.fill(error);
-      const double first = norm(error);
-      for (int repeat = 0; repeat < 8; ++repeat) {
-        a.apply(error, defect);
-        problem->constraints.fill(defect, 7);
-        cycle->run(defect, change);
-        axpby(1, change, 1, error);
-      }
-      EXPECT_LT(norm(error), std::pow(0.6, 8) * first);
-    }
+TEST_P(ParallelMultigrid, KeepsItsSmoothersWhileTheJacobianChangesLittle) {
+  for (const Runtime& on : {runtime(), reproducible_runtime()}) {
+    Problem problem(on, {{8, 8}}, "Linear", {});
+    problem.constraints.fix("all", 0);
+    Multigrid multigrid(problem.f.jacobian({.constraints = problem.constraints}));
+    const auto fits_again_at = [&](double jump) {
+      problem.function.set("jump", jump);
+      const Size before = testing::times_entered(on, "diagonal");
+      multigrid.update();
+      return testing::times_entered(on, "diagonal") > before;
+    };
+    EXPECT_TRUE(fits_again_at(1));
+    EXPECT_TRUE(fits_again_at(1.2));
+    EXPECT_EQ(fits_again_at(1.22), on.options().reproducible);
+    // Small changes add up.
+    EXPECT_GT(std::ranges::count_if(std::array{1.26, 1.3, 1.34, 1.38, 1.42}, fits_again_at), 0);
   }
 }
 
-TEST_P(ParallelMultigrid, RefusesAReproducibleCoarseProblemPastItsLimit) {
-  EXPECT_TRUE(testing::fails_with([] { internal::replicates(reproducible_runtime(), 2'000'001); }, {"2,000,000"}));
+TEST_P(ParallelMultigrid, RecordsItsCycleAgainWhenASmallTermSwitchesOn) {
+  Problem problem(runtime(), {{8, 8}}, "Linear", {});
+  problem.constraints.fix("all", 0);
+  const Jacobian a = problem.f.jacobian({.constraints = problem.constraints, .tangent = Tangent::stored});
+  const Multigrid kept(a);
+  Vector x = like(problem.u), y = like(x), expected = like(x);
+  copy(internal::random_vector(problem.constraints), x);
+  for (const auto& [field, value] : testing::Fields{{"jump", 1}, {"jump", 1.01}, {"reaction", 1e-3}}) {
+    problem.function.set(field, value);
+    for (int cycle = 0; cycle < 3; ++cycle) kept.apply(x, y);
+  }
+  Multigrid(a).apply(x, expected);
+  axpby(-1, expected, 1, y);
+  EXPECT_LT(norm(y), 0.02 * norm(expected));
 }
 
 KILN_TEST_ON_BACKENDS(ParallelMultigrid);

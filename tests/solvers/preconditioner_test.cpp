@@ -162,17 +162,22 @@ TEST_P(ParallelNearNullSpace, AStatedModeIsFoundToFloat) {
 }
 
 TEST_P(ParallelNearNullSpace, MultigridSaysSoIfItCannotHoldTheModes) {
-  std::string notices;
-  const Runtime watched = runtime_with({.log = Log([&](Log::Level, const std::string& line) { notices += line; })});
-  Problem problem(watched, {{24, 24}}, "Linear", {{"source", 2}});
-  problem.constraints.fix("xmin", 0).fix("xmax", 0);
-  problem.f.set_near_null_space([](const Space& on) {
-    const std::vector<double> coordinates = on.coordinates();
-    return std::vector(1, std::vector(coordinates.begin(), coordinates.begin() + on.nodes()));
-  });
-  EXPECT_LE(problem.solve({.preconditioner = Preconditioner::multigrid}).linear_iterations, 20);
-  EXPECT_LT(problem.error(problem.u, [](double x) { return x - x * x; }), 1e-9);
-  EXPECT_EQ(notices.find("hold only constants") != std::string::npos, watched.communicator().rank() == 0);
+  // Only hypre's levels cannot, and it builds those of reproducible mode.
+  for (const bool reproducible : {false, true}) {
+    std::string notices;
+    const Log log([&](Log::Level, const std::string& line) { notices += line; });
+    const Runtime watched = runtime_with({.reproducible = reproducible, .log = log});
+    Problem problem(watched, {{24, 24}}, "Linear", {{"source", 2}});
+    problem.constraints.fix("xmin", 0).fix("xmax", 0);
+    problem.f.set_near_null_space([](const Space& on) {
+      const std::vector<double> coordinates = on.coordinates();
+      return std::vector(1, std::vector(coordinates.begin(), coordinates.begin() + on.nodes()));
+    });
+    EXPECT_LE(problem.solve({.preconditioner = Preconditioner::multigrid}).linear_iterations, 20);
+    EXPECT_LT(problem.error(problem.u, [](double x) { return x - x * x; }), 1e-9);
+    EXPECT_EQ(notices.find("hold only constants") != std::string::npos,
+              reproducible && watched.communicator().rank() == 0);
+  }
 }
 
 KILN_TEST_ON_BACKENDS(ParallelPreconditioner);

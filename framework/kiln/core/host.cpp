@@ -37,13 +37,4 @@ void push_profiling_region(const std::string& name) { Kokkos::Profiling::pushReg
 
 void pop_profiling_region() { Kokkos::Profiling::popRegion(); }
 
-void for_ranges(const std::string& label, Size count, const std::function<void(Size, Size)>& body) {
-  start_kokkos();
-  constexpr Size piece = 1024;
-  const Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Kokkos::IndexType<Size>> pieces(0,
-                                                                                               divide_up(count, piece));
-  Kokkos::parallel_for(label, pieces, [&](Size i) { body(i * piece, std::min(count, (i + 1) * piece)); });
-  Kokkos::DefaultHostExecutionSpace().fence();
-}
-
 }  // namespace kiln::internal

@@ -63,9 +63,8 @@ std::shared_ptr<void> poisoned_pages(Size bytes, int key) {
 
 TestDriver::TestDriver() {
   has_own_memory = true;
-  // A new key is closed to threads that run already, as those of Kokkos may.
-  constexpr Size enough_for_all_threads = 1 << 20;
-  for_ranges("open host memory", enough_for_all_threads, [key = keys().host](Size, Size) { set_access(key, true); });
+  // Threads that start later inherit this one's access.
+  set_access(keys().host, true);
 }
 
 bool TestDriver::guards_memory() { return keys().host >= 0 && keys().device >= 0; }

@@ -10,6 +10,7 @@
 #include "kiln/driver/run/settings.hpp"
 #include "kiln/io/checkpoint.hpp"
 #include "kiln/io/files.hpp"
+#include "kiln/linalg/loop.hpp"
 
 namespace kiln {
 namespace {
@@ -22,6 +23,7 @@ Runtime start_runtime(const Deck& deck, RuntimeOptions options) {
   runtime.log().progress("Kiln {}: {} on {} rank{}", version(), deck.file().string(), ranks, ranks == 1 ? "" : "s");
   runtime.log().progress("  backend   {}: {}", to_string(runtime.device().backend()), runtime.device().description());
   runtime.log().progress("            {}", runtime.device().reason());
+  internal::start_loops(runtime);
   return runtime;
 }
 

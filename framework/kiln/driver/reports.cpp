@@ -82,6 +82,9 @@ Reports::Reports(const Job& job, const Scope& scope,
       lines_.push_back(std::make_shared<internal::Line>(job, entry, quantity));
       continue;
     }
+    if (kind != "probe" && job.runtime.jit().should_look_ahead()) {
+      quantity.start_compiling(kind == "integral" || kind == "l2_norm");
+    }
     const auto measure = [=](const Vector& u, double time, const std::vector<double>& /*reactions*/) {
       if (kind == "probe") return entry["at"].blame([&] { return quantity.at(point, u, time); });
       if (kind == "integral") return quantity.integral(u, time);

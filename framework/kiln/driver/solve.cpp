@@ -38,6 +38,7 @@ void solve_in_time(Job& job, Model& model, const Operator& f, const Constraints&
   Vector& u = model.unknown();
   solvers::ImplicitStepper stepper(f, constraints, options, model.stages);
   constraints.impose(u);
+  stepper.look_ahead(u, length);
 
   // After a step, f has that step's rate. Before any, a very short step on the side finds the rate that fits the state.
   std::optional<Vector> just_after;

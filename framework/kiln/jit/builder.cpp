@@ -1,13 +1,10 @@
 #include "kiln/jit/builder.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
-#include <atomic>
 #include <sstream>
-#include <thread>
 
 #include "kiln/core/system.hpp"
+#include "kiln/core/threads.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -56,11 +53,6 @@ std::map<Digest, int> assign_owners(const Communicator& ranks, const std::vector
   return owners;
 }
 
-std::size_t usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 }  // namespace
 
 Builder::Builder(Log log, const JitOptions& options)
@@ -88,7 +80,14 @@ void Builder::build(const Communicator& ranks, std::span<const Compilation> comp
   for (const auto& [key, owner] : owners) {
     const std::string entry = broadcast(ranks, std::move(artifacts[key]), owner);
     if (missing.contains(key)) binaries_[key] = deserialise(entry);
+    started_.erase(key);
   }
+}
+
+void Builder::start(Compilation compilation) {
+  const Digest key = compilation.key;
+  if (binaries_.contains(key) || started_.contains(key)) return;
+  started_[key] = background_.start([this, job = std::move(compilation)] { return fetch_or_compile(job); });
 }
 
 std::string Builder::broadcast(const Communicator& ranks, Artifact artifact, int owner) {
@@ -113,28 +112,12 @@ Artifact Builder::fetch_or_compile(const Compilation& compilation) const {
 
 std::map<Digest, Artifact> Builder::fetch_in_parallel(const std::vector<const Compilation*>& compilations) const {
   std::vector<Artifact> artifacts(compilations.size());
-  std::vector<std::exception_ptr> failures(compilations.size());
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t j = next++; j < compilations.size(); j = next++) {
-      try {
-        artifacts[j] = fetch_or_compile(*compilations[j]);
-      } catch (...) {
-        failures[j] = std::current_exception();
-        next = compilations.size();
-      }
-    }
-  };
-  std::vector<std::jthread> threads;
-  while (threads.size() + 1 < std::min(compilations.size(), usable_cores())) threads.emplace_back(work);
-  work();
-  threads.clear();
-
+  for_tasks("compile", std::ssize(compilations), [&](Size j) {
+    const auto started = started_.find(compilations[j]->key);
+    artifacts[j] = started == started_.end() ? fetch_or_compile(*compilations[j]) : started->second.get();
+  });
   std::map<Digest, Artifact> by_key;
-  for (std::size_t j = 0; j < compilations.size(); ++j) {
-    if (failures[j]) std::rethrow_exception(failures[j]);
-    by_key[compilations[j]->key] = std::move(artifacts[j]);
-  }
+  for (std::size_t j = 0; j < compilations.size(); ++j) by_key[compilations[j]->key] = std::move(artifacts[j]);
   return by_key;
 }
 

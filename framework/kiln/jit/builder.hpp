@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kiln/core/background.hpp"
 #include "kiln/jit/cache.hpp"
 #include "kiln/jit/compilers/compiler.hpp"
 #include "kiln/jit/jit.hpp"
@@ -37,6 +38,8 @@ class Builder {
   /// Collective. Each distinct key is built by one of the ranks that want it. Afterwards all compilations have a
   /// binary.
   void build(const Communicator& ranks, std::span<const Compilation> compilations);
+  /// Begins on spare cores what a later `build` may ask for. A failure shows only then.
+  void start(Compilation compilation);
   const Binary& binary(const Compilation& compilation) const { return binaries_.at(compilation.key); }
 
   /// Collective. Gives all ranks the entry that the rank `owner` holds, and counts it as compiled or cached.
@@ -57,6 +60,8 @@ class Builder {
   std::map<Digest, Binary> binaries_;
   Jit::Counts counts_;
   bool warned_ = false;
+  std::map<Digest, std::shared_future<Artifact>> started_;
+  Background background_;
 };
 
 }  // namespace kiln::internal

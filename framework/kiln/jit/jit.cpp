@@ -3,6 +3,7 @@
 #include <map>
 
 #include "kiln/core/text.hpp"
+#include "kiln/core/threads.hpp"
 #include "kiln/device/driver.hpp"
 #include "kiln/jit/builder.hpp"
 #include "kiln/jit/loaders/function.hpp"
@@ -19,9 +20,9 @@ struct Jit::State {
   Device device;
   Timers& timers;
   JitOptions options;
-  internal::Builder builder;
-  Communicator this_rank{MPI_COMM_SELF};
   std::map<std::string, std::unique_ptr<Compiler>> compilers;
+  internal::Builder builder;  // Its threads use the compilers, so it must end before them.
+  Communicator this_rank{MPI_COMM_SELF};
   std::map<Digest, Module> modules;
 
   // For the host if the architecture is empty.
@@ -74,7 +75,7 @@ struct Jit::State {
 };
 
 Jit::Jit(Communicator ranks, Device device, Log log, Timers& timers, const JitOptions& options)
-    : state_(new State{std::move(ranks), std::move(device), timers, options, {std::move(log), options}}) {
+    : state_(new State{std::move(ranks), std::move(device), timers, options, {}, {std::move(log), options}}) {
   std::string& name = state_->options.gpu_compiler;
   if (name.empty()) name = internal::environment("KILN_GPU_COMPILER", "nvrtc");
   state_->ranks.agree([&] {
@@ -98,6 +99,22 @@ Module Jit::compile_portable(const Source& source) {
   Module module = compile(source);
   if (!state_->options.also_compile_for.empty()) precompile({source}, state_->options.also_compile_for);
   return module;
+}
+
+bool Jit::should_look_ahead() const {
+  constexpr int least_threads = 4;
+  return state_->ranks.any(counts().compiled > 0) && state_->ranks.min(internal::host_threads()) >= least_threads;
+}
+
+void Jit::start(const std::vector<Source>& sources) {
+  if (state_->ranks.rank() != 0) return;
+  const Timers::Region region(state_->timers, "jit");
+  // A source that cannot be read is reported, on all ranks, if it is really asked for.
+  static_cast<void>(internal::attempt([&] {
+    for (const Source& source : sources)
+      state_->builder.start({source, state_->compiler(state_->device.architecture())});
+    return true;
+  }));
 }
 
 Outcome<Module> Jit::try_compile(const Source& source) {

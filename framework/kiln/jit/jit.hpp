@@ -51,6 +51,12 @@ class Jit {
   /// architecture `also_compile_for`, if there is one.
   Module compile_portable(const Source& source);
 
+  /// Internal: whether it pays to work sources out early: there are cores to spare, and the cache has lacked a kernel.
+  /// Collective.
+  bool should_look_ahead() const;
+  /// Internal: begins to compile, on rank 0's spare cores, what is likely to be asked for soon. Not collective.
+  void start(const std::vector<Source>& sources);
+
   Outcome<Module> try_compile(const Source& source);
   template <class = void>
   Outcome<std::vector<Module>> try_compile(const std::vector<Source>& sources) {

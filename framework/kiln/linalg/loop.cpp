@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,8 @@ struct Loop {
   std::string op;
   int bytes, sums;
 
+  bool is_sparse() const { return op.starts_with("kiln::kernel::sparse::"); }
+
   std::string kernel_name(bool reproducible) const {
     if (sums == 0) return fmt::format("kiln::kernel::loop_on_grid<{}>", op);
     return fmt::format("kiln::kernel::reduce_on_grid<{}, kiln::kernel::{}>", op,
@@ -31,45 +35,39 @@ std::vector<Loop>& enrolled() {
   return loops;
 }
 
-Source loop_source(bool reproducible) {
-  Source source{.name = "vector loops"};
-  for (const char* header : {KILN_LOOP_HEADERS}) {
-    source.text += fmt::format("#include \"kiln/kernel/loops/{}\"\n", header);
+// In several parts, so that they compile side by side.
+std::vector<Source> loop_sources(bool reproducible, bool sparse) {
+  Source common{.name = sparse ? "sparse matrix loops" : "vector loops"};
+  for (const std::string_view header : {KILN_LOOP_HEADERS}) {
+    const bool is_needed = header.starts_with("kiln/kernel/sparse/") == sparse || header.ends_with("/run.hpp");
+    if (is_needed) common.text += fmt::format("#include \"{}\"\n", header);
   }
-  for (const Loop& loop : enrolled()) source.kernels.push_back(loop.kernel_name(reproducible));
-  std::sort(source.kernels.begin(), source.kernels.end());
-  return source;
+  std::set<std::string> names;
+  for (const Loop& loop : enrolled()) {
+    if (loop.is_sparse() == sparse) names.insert(loop.kernel_name(reproducible));
+  }
+  constexpr std::size_t most_parts = 6;
+  std::vector<Source> parts(std::min(names.size(), sparse ? 1 : most_parts), common);
+  for (std::size_t k = 0; const std::string& name : names) parts[k++ % parts.size()].kernels.push_back(name);
+  return parts;
 }
 
 // The compiled loops of one runtime, and the memory that its reductions share.
 struct Loops {
   struct Compiled {
     Kernel kernel;
-    int threads;
-    Size resident_blocks;
+    int threads = 0;
+    Size resident_blocks = 0;
 
     Shape shape(Size count) const { return {std::clamp<Size>(divide_up(count, threads), 1, resident_blocks), threads}; }
   };
 
   explicit Loops(const Runtime& runtime) : results(runtime.device(), kernel::max_sums, "sums") {
     results.zero();
-    Planner::of(runtime)->announce(
-        [&](const Target&) { return std::vector{loop_source(runtime.options().reproducible)}; });
-    if (runtime.device().is_gpu()) load(runtime);
-  }
-
-  void load(const Runtime& runtime) {
+    load(runtime, false);
     const Device& device = runtime.device();
-    const bool reproducible = runtime.options().reproducible;
-    const Module module = runtime.jit().compile(loop_source(reproducible));
-    Size most_blocks = 1;
-    for (const Loop& loop : enrolled()) {
-      const Kernel kernel = module.kernel(loop.kernel_name(reproducible));
-      const int threads = loop.sums == 0 ? kernel::loop_threads : kernel::reduction_threads;
-      const Size blocks = Size{device.limits().multiprocessors} * kernel.blocks_per_multiprocessor(threads, 0);
-      compiled.push_back({kernel, threads, blocks});
-      most_blocks = std::max(most_blocks, blocks);
-    }
+    if (!device.is_gpu()) return;
+    const Size most_blocks = std::ranges::max(compiled, {}, &Compiled::resident_blocks).resident_blocks;
     partials = Array<kernel::BinnedSum>(device, (1 + most_blocks) * kernel::max_sums, "partial sums");
     partials.zero();
     arrived = Array<unsigned>(device, 1, "finished blocks");
@@ -77,12 +75,34 @@ struct Loops {
     staged_values = PinnedBuffer<double>(device, kernel::max_sums, "sums");
   }
 
-  const Compiled& operator[](int loop) const {
-    if (loop < std::ssize(compiled)) return compiled[loop];
-    throw Error("The loop {} was loaded after the runtime's first vector was made.", enrolled()[loop].op);
+  void load(const Runtime& runtime, bool sparse) {
+    const bool reproducible = runtime.options().reproducible;
+    const std::vector<Source> sources = loop_sources(reproducible, sparse);
+    Planner::of(runtime)->announce([&](const Target&) -> const std::vector<Source>& { return sources; });
+    if (!runtime.device().is_gpu()) return;
+    const std::vector<Module> modules = runtime.jit().compile(sources);
+    std::map<std::string, Kernel> by_name;
+    for (std::size_t part = 0; part < sources.size(); ++part) {
+      for (const std::string& name : sources[part].kernels) by_name[name] = modules[part].kernel(name);
+    }
+    compiled.resize(enrolled().size());
+    for (std::size_t k = 0; k < compiled.size(); ++k) {
+      const Loop& loop = enrolled()[k];
+      if (loop.is_sparse() != sparse) continue;
+      const Kernel& kernel = by_name.at(loop.kernel_name(reproducible));
+      const int threads = loop.sums == 0 ? kernel::loop_threads : kernel::reduction_threads;
+      const Size multiprocessors = runtime.device().limits().multiprocessors;
+      compiled[k] = {kernel, threads, multiprocessors * kernel.blocks_per_multiprocessor(threads, 0)};
+    }
   }
 
-  std::vector<Compiled> compiled;
+  const Compiled& operator[](int loop) const {
+    if (loop < std::ssize(compiled) && compiled[loop].threads > 0) return compiled[loop];
+    throw Error("The loop {} was not there when the runtime's loops were compiled.", enrolled()[loop].op);
+  }
+
+  std::vector<Compiled> compiled;  ///< [loop]
+  bool has_sparse = false;
   Array<double> results;
   Array<kernel::BinnedSum> partials;  ///< Also holds the smaller FastSum.
   Array<unsigned> arrived;
@@ -121,6 +141,20 @@ void merge_gpus(const Runtime& runtime, Loops& loops, int count, double* results
 }  // namespace
 
 void prepare_loops(const Runtime& runtime) { runtime.attached<Loops>(); }
+
+void prepare_sparse_loops(const Runtime& runtime) {
+  auto& loops = runtime.attached<Loops>();
+  if (!loops.has_sparse) loops.load(runtime, true);
+  loops.has_sparse = true;
+}
+
+void start_loops(const Runtime& runtime) {
+  if (runtime.device().is_gpu()) runtime.jit().start(loop_sources(runtime.options().reproducible, false));
+}
+
+void start_sparse_loops(const Runtime& runtime) {
+  if (runtime.device().is_gpu()) runtime.jit().start(loop_sources(runtime.options().reproducible, true));
+}
 
 int loops::enrol(const std::type_info& op, int bytes, int sums) {
   const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(op.name(), nullptr, nullptr, nullptr),

@@ -6,6 +6,7 @@
 // If it has `bool begin()`, that runs first, on a copy: it may load device scalars, and returns false to skip the loop.
 //
 // On the CPU these are ordinary loops. For the GPU, all loops of the program are compiled together by prepare_loops.
+// Those under kernel/sparse/, which few runs need, are compiled apart by prepare_sparse_loops.
 #pragma once
 
 #include <array>
@@ -21,6 +22,12 @@ namespace kiln::internal {
 
 /// Collective on its first call, which the first vector makes. After that, a rank may run a loop that others do not.
 void prepare_loops(const Runtime& runtime);
+/// The same for the Ops in the namespace kernel::sparse. They do not reduce.
+void prepare_sparse_loops(const Runtime& runtime);
+
+/// Has the GPU's loops compiled in the background. See Jit::start.
+void start_loops(const Runtime& runtime);
+void start_sparse_loops(const Runtime& runtime);
 
 /// Device pointers for an Op that reads, overwrites or changes an array.
 template <class T>

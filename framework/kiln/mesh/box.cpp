@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
+#include "kiln/core/threads.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 
 namespace kiln {
@@ -85,12 +87,19 @@ std::vector<double> vertex_plane(const Box& box, const Brick& brick, int d) {
   return plane;
 }
 
+// Calls visit(row) for the brick's rows along x, side by side.
+template <class Visit>
+void for_rows(const Brick& brick, const Visit& visit) {
+  const Size rows_per_piece = divide_up(internal::piece_size, std::max<Size>(brick.length(0), 1));
+  internal::parallel_for("box", brick.length(1) * brick.length(2), visit, rows_per_piece);
+}
+
 void place_vertices(const Box& box, const Brick& brick, MeshData& data) {
   const int dimension = data.dimension;
   std::array<std::vector<double>, 3> planes;
   for (int d = 0; d < dimension; ++d) planes[d] = vertex_plane(box, brick, d);
   const Size length = brick.length(0);
-  internal::parallel_for("box vertices", brick.length(1) * brick.length(2), [&](Size row) {
+  for_rows(brick, [&](Size row) {
     const CellIndex at{0, row % brick.length(1), row / brick.length(1)};
     constexpr int most_coordinates = 8 * 3;  // Of a hexahedron's corners.
     std::array<const double*, most_coordinates> sources{};
@@ -121,6 +130,8 @@ internal::EntityOwner find_link(const Box& box, const Brick& whole, const Brick&
   }
   if (mine.holds(cell)) return {static_cast<Index>(mine.number(cell)), internal::Alignment(entity)};
   const int rank = bisect(whole, [&](const Brick& half) { return half.holds(cell); }).first_rank;
+  static std::mutex ghosts;
+  const std::scoped_lock lock(ghosts);
   return {data.add_ghost({whole.number(cell), rank}), internal::Alignment(entity)};
 }
 
@@ -176,9 +187,10 @@ Mesh box_mesh(const Communicator& comm, const Box& box) {
   MeshData data(comm, dimension, 1, mine.size());
   data.source = "the box";
   place_vertices(box, mine, data);
-  for (Size z = mine.begin[2]; z < mine.end[2]; ++z) {
-    for (Size y = mine.begin[1]; y < mine.end[1]; ++y) link_row(box, whole, mine, {mine.begin[0], y, z}, data);
-  }
+  for_rows(mine, [&](Size row) {
+    const CellIndex first{mine.begin[0], mine.begin[1] + row % mine.length(1), mine.begin[2] + row / mine.length(1)};
+    link_row(box, whole, mine, first, data);
+  });
   for (int d = 0; d < dimension; ++d) {
     data.is_periodic |= box.periodic[d];
     if (box.periodic[d]) continue;

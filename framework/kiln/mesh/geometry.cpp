@@ -6,6 +6,7 @@
 
 #include "kiln/basis/basis.hpp"
 #include "kiln/basis/quadrature.hpp"
+#include "kiln/core/threads.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/quality.hpp"
 #include "kiln/mesh/topology/key_table.hpp"

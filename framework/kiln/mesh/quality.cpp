@@ -8,6 +8,7 @@
 
 #include "kiln/basis/basis.hpp"
 #include "kiln/basis/quadrature.hpp"
+#include "kiln/core/threads.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 
 namespace kiln {
@@ -61,9 +62,8 @@ void gather(const MeshData& data, Index first, std::vector<double>& batch) {
   }
 }
 
-// Calls visit(element, Determinants) for the rule's points, of which there must be more than the geometry's degree.
-template <class Visit>
-void for_determinants(const MeshData& data, const Quadrature& rule, const Visit& visit) {
+// Of a range of elements, at the rule's points, of which there must be more than the geometry's degree.
+void find_determinants(const MeshData& data, const Quadrature& rule, Index begin, Index end, Determinants* found) {
   const int dimension = data.dimension, points = static_cast<int>(power(rule.size(), dimension));
   const Basis geometry = Basis::lobatto(data.geometry_degree);
   const BasisTable to_points = geometry.at(rule.points), among_points = Basis::lagrange(rule.points).at(rule.points);
@@ -77,7 +77,7 @@ void for_determinants(const MeshData& data, const Quadrature& rule, const Visit&
   std::vector<double> nodes(power(geometry.size(), dimension) * dimension * lanes);
   std::vector<double> positions(Size{points} * dimension * lanes);
   const bool is_collocated = geometry.nodes() == rule.points;
-  for (Index first = 0; first < data.elements; first += lanes) {
+  for (Index first = begin; first < end; first += lanes) {
     gather(data, first, is_collocated ? positions : nodes);
     if (!is_collocated) {
       internal::interpolate(to_points, dimension, dimension * lanes, nodes.data(), positions.data(), work);
@@ -93,10 +93,20 @@ void for_determinants(const MeshData& data, const Quadrature& rule, const Visit&
         integral[lane] += weights[p] * values[lane];
       }
     }
-    for (int lane = 0; lane < std::min(lanes, data.elements - first); ++lane) {
-      visit(first + lane, Determinants{least[lane], most[lane], integral[lane]});
+    for (int lane = 0; lane < std::min(lanes, end - first); ++lane) {
+      found[first + lane] = {least[lane], most[lane], integral[lane]};
     }
   }
+}
+
+// Calls visit(element, Determinants) for each element in turn.
+template <class Visit>
+void for_determinants(const MeshData& data, const Quadrature& rule, const Visit& visit) {
+  std::vector<Determinants> found(data.elements);
+  internal::for_ranges("determinants", data.elements, [&](Size begin, Size end) {
+    find_determinants(data, rule, static_cast<Index>(begin), static_cast<Index>(end), found.data());
+  });
+  for (Index e = 0; e < data.elements; ++e) visit(e, found[e]);
 }
 
 }  // namespace

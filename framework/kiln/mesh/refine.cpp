@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kiln/basis/basis.hpp"
+#include "kiln/core/threads.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/partition/redistribute.hpp"
 

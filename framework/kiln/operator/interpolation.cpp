@@ -20,8 +20,7 @@ struct Interpolation::State {
   std::array<std::optional<Way>, 4> ways;  ///< By precision, and whether transposed.
 
   /// The points are the nodes of `to`. Each is done by the element that owns it, so that side needs no halo and no sum.
-  Way make_way(Precision precision, bool is_transposed) const {
-    internal::Ports ports(precision);
+  internal::KernelPlan plan_for(Precision precision, bool is_transposed, internal::Ports& ports) const {
     internal::KernelPlan plan{.name = "Interpolation",
                               .domain = internal::Domain::of(from, "all", ""),
                               .quadrature = Quadrature::lobatto(to.degree() + 1),
@@ -40,13 +39,17 @@ struct Interpolation::State {
         plan.add(Role::target, field(ports.target(Field::value(is_transposed ? from : to)), !is_transposed));
     plan.inputs = {Nodal{Role::source, source, Part::value}};
     plan.results = {Nodal{Role::target, target, Part::value}};
-    return {ports, internal::ElementKernel(plan)};
+    return plan;
   }
 
   template <class T>
   void apply_add(const BasicVector<T>& x, BasicVector<T>& y, bool is_transposed) {
     std::optional<Way>& way = ways[2 * static_cast<int>(internal::precision_of<T>) + (is_transposed ? 1 : 0)];
-    if (!way) way.emplace(make_way(internal::precision_of<T>, is_transposed));
+    if (!way) {
+      internal::Ports ports(internal::precision_of<T>);
+      const internal::KernelPlan plan = plan_for(internal::precision_of<T>, is_transposed, ports);
+      way.emplace(Way{ports, internal::ElementKernel(plan)});
+    }
     way->ports.connect_agreed(x, y);
     sweep(way->kernel);
   }
@@ -56,6 +59,14 @@ Interpolation::Interpolation(const Space& from, const Space& to) : state_(std::m
   if (from.components() != to.components() || from.turns() != to.turns() || &from.mesh().data() != &to.mesh().data()) {
     throw InputError("An interpolation needs two spaces with the same mesh and components, both vectors or neither.");
   }
+}
+
+std::vector<Source> Interpolation::float_sources() const {
+  const auto source = [&](bool is_transposed) {
+    internal::Ports ports(Precision::single);
+    return likeliest_source(state_->plan_for(Precision::single, is_transposed, ports));
+  };
+  return {source(false), source(true)};
 }
 
 void Interpolation::apply_add(const Vector& x, Vector& y) const { state_->apply_add(x, y, false); }

@@ -21,6 +21,9 @@ class Interpolation : public LinearOperator, public FloatLinearOperator {
   void apply_transpose_add(const Vector& x, Vector& y) const;
   void apply_transpose_add(const FloatVector& x, FloatVector& y) const;
 
+  /// Internal: what applying it and its transpose in single precision compiles.
+  std::vector<Source> float_sources() const;
+
  private:
   struct State;
   std::shared_ptr<State> state_;

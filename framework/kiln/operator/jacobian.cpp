@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "kiln/operator/assembly/assembly.hpp"
+#include "kiln/operator/assembly/device_assembler.hpp"
 #include "kiln/operator/terms/linear_term.hpp"
 #include "kiln/operator/terms/operator_state.hpp"
 
@@ -48,6 +49,7 @@ struct Jacobian::State {
   struct Parts {
     bool have_history = false;
     std::deque<Part> list;
+    std::optional<internal::DeviceAssembler> assembler;
     std::array<internal::Ports, 2> ports{internal::Ports(Precision::full), internal::Ports(Precision::single)};
   };
   std::unique_ptr<Parts> made;
@@ -64,6 +66,15 @@ struct Jacobian::State {
     }
     if (made->list.empty()) throw InputError("A Jacobian needs an operator with an active input and an active output.");
     return *made;
+  }
+
+  /// Whether the near-null space is a displacement's. An operator that states none is taken for one if it may be.
+  bool has_rotations() const {
+    if (!of->near_null_space) {
+      return space.components() == space.dimension() && space.dimension() > 1 && space.shared_nodes()->mesh;
+    }
+    const auto* function = of->near_null_space->target<decltype(&rigid_rotations)>();
+    return function != nullptr && *function == &rigid_rotations;
   }
 
   const Space& output_space() { return *parts().list.front().linear.term().output_space(); }
@@ -168,12 +179,8 @@ Size Jacobian::launch_version() const {
 
 std::vector<std::vector<double>> Jacobian::near_null_space() const {
   const std::optional<NearNullSpace>& stated = state_->of->near_null_space;
-  if (!stated) {
-    const bool may_be_displacement = space().components() == space().dimension() && space().shared_nodes()->mesh;
-    return may_be_displacement && space().dimension() > 1 ? rigid_rotations(space())
-                                                          : std::vector<std::vector<double>>{};
-  }
-  if (!*stated) return {};
+  if (state_->has_rotations()) return rigid_rotations(space());
+  if (!stated || !*stated) return {};
   std::vector<std::vector<double>> modes = (*stated)(space());
   const Communicator& ranks = space().runtime().communicator();
   const Size most = ranks.max<Size>(std::ssize(modes));
@@ -183,6 +190,17 @@ std::vector<std::vector<double>> Jacobian::near_null_space() const {
       internal::require_same_size("A near-null space", std::ssize(mode), space().size());
     }
   });
+  return modes;
+}
+
+bool Jacobian::states_near_null_space() const { return state_->of->near_null_space.has_value(); }
+
+std::vector<Vector> Jacobian::near_null_vectors() const {
+  if (state_->has_rotations()) return internal::rotation_vectors(space());
+  std::vector<Vector> modes;
+  for (const std::vector<double>& values : near_null_space()) {
+    modes.emplace_back(space().runtime(), space().size(), "null vector").assign(values);
+  }
   return modes;
 }
 
@@ -221,6 +239,23 @@ SparseMatrix Jacobian::matrix() const {
     assembler.add(part.linear.term(), part.linear.tangent());
   }
   return assembler.finish();
+}
+
+internal::BlockMatrix Jacobian::device_matrix() const {
+  const auto timed = space().runtime().time("matrix");
+  State::Parts& parts = state_->parts();
+  std::vector<const Term*> terms;
+  for (State::Part& part : parts.list) terms.push_back(&part.linear.term());
+  if (!parts.assembler) parts.assembler.emplace(space(), terms);
+  std::vector<internal::StoredTangent> tangents;
+  for (State::Part& part : parts.list) tangents.push_back(part.linear.tangent());
+  return parts.assembler->assemble(tangents);
+}
+
+std::vector<LinearTerm*> Jacobian::terms() const {
+  std::vector<LinearTerm*> all;
+  for (State::Part& part : state_->parts().list) all.push_back(&part.linear);
+  return all;
 }
 
 Jacobian Jacobian::on(const Space& other, const std::optional<Quadrature>& quadrature) const {

@@ -12,6 +12,11 @@
 
 namespace kiln {
 
+namespace internal {
+struct BlockMatrix;
+class LinearTerm;
+}  // namespace internal
+
 /// How a Jacobian is applied.
 enum class Tangent {
   automatic,   ///< By timing both ways on a large problem, and otherwise by rule.
@@ -77,6 +82,17 @@ class Jacobian : public LinearOperator, public FloatLinearOperator {
 
   /// Internal: changes when a recording of a single-precision apply must be made again, though `version` is the same.
   Size launch_version() const;
+
+  /// Internal, for one rank and a space on a mesh that does not turn: the matrix without its constraints. See
+  /// DeviceAssembler.
+  internal::BlockMatrix device_matrix() const;
+
+  /// Internal: whether the operator has said what its near-null space is.
+  bool states_near_null_space() const;
+  /// Internal: near_null_space, on the device.
+  std::vector<Vector> near_null_vectors() const;
+  /// Internal.
+  std::vector<internal::LinearTerm*> terms() const;
 
   struct State;
   explicit Jacobian(std::shared_ptr<State> state) : state_(std::move(state)) {}

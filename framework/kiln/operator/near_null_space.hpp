@@ -16,4 +16,9 @@ using NearNullSpace = std::function<std::vector<std::vector<double>>(const Space
 /// component for each direction. Collective.
 std::vector<std::vector<double>> rigid_rotations(const Space& space);
 
+namespace internal {
+/// The same on the device.
+std::vector<Vector> rotation_vectors(const Space& space);
+}  // namespace internal
+
 }  // namespace kiln

@@ -43,10 +43,8 @@ void Operator::State::prepare() {
   const Runtime& runtime = terms.front().function.runtime();
   std::vector<internal::KernelPlan> plans;
   std::vector<Source> sources;
-  for (const Term& term : terms) {
-    const internal::KernelPlan& plan = plans.emplace_back(term.plan(ports));
-    sources.push_back(kernel_source(plan, likeliest_schedule(plan, internal::Target::of(runtime.device()))));
-  }
+  sources.reserve(terms.size());
+  for (const Term& term : terms) sources.push_back(likeliest_source(plans.emplace_back(term.plan(ports))));
   runtime.jit().compile(sources);  // Side by side. Each kernel then finds its own in memory.
   kernels = std::vector<internal::ElementKernel>(plans.begin(), plans.end());
 }

@@ -43,12 +43,16 @@ struct Quantity::Piece {
 
   Over at_nodes() const { return {over.region, over.boundary, Quadrature::lobatto(space.degree() + 1)}; }
 
+  internal::KernelPlan sampling_plan(const Over& where, internal::Ports& ports) const {
+    const Field samples = Field::data(PointData(space, 2, where));
+    return Term::of_at(function, Adaptor::integrand, {space, known}, {samples}, where).plan(ports);
+  }
+
   /// The samples, and their number. The sampler is made on first use, with these ports.
   std::pair<kernel::Samples, Size> sample(std::optional<Sampler>& sampler, const Over& where, internal::Ports& ports,
                                           const Vector& u, double time) const {
     if (!sampler) {
-      const Field samples = Field::data(PointData(space, 2, where));
-      const auto plan = Term::of_at(function, Adaptor::integrand, {space, known}, {samples}, where).plan(ports);
+      const auto plan = sampling_plan(where, ports);
       sampler.emplace(Sampler{ports, internal::ElementKernel(plan)});
     }
     Vector unused(space.runtime(), 0);
@@ -106,6 +110,13 @@ Quantity operator+(const Quantity& a, const Quantity& b) {
 }
 
 const Space& Quantity::space() const { return pieces_.front()->space; }
+
+void Quantity::start_compiling(bool for_integrals) const {
+  const Piece& piece = *pieces_.front();
+  internal::Ports ports;
+  space().runtime().jit().start(
+      {likeliest_source(piece.sampling_plan(for_integrals ? piece.over : piece.at_nodes(), ports))});
+}
 
 double Quantity::integral_of_power(int power, const Vector& u, double time) const {
   double sum = 0;

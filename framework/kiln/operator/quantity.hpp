@@ -43,6 +43,8 @@ class Quantity {
   /// The space, split between the pieces' regions. Null if these share no node.
   const std::shared_ptr<const internal::SplitSpace>& split_space() const;
   const Space& space() const;
+  /// Has the kernels for integrals, or for the least and greatest value, compiled in the background.
+  void start_compiling(bool for_integrals) const;
   /// As at_nodes, but a vector of `target`, which may be the split space.
   Vector means(const Space& target, const Vector& u, double time) const;
 

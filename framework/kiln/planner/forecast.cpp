@@ -16,8 +16,8 @@ void ForecastPlanner::announce(const SourcesFor& sources) const {
   if (is_for_gpu()) runtime_.jit().precompile(sources(Target::of(architecture_)), architecture_);
 }
 
-Optimisation ForecastPlanner::optimisation(double points, bool is_hot) const {
-  return later_->optimisation(scale_ * points, is_hot);
+Optimisation ForecastPlanner::optimisation(double points, bool is_hot, int effort) const {
+  return later_->optimisation(scale_ * points, is_hot, effort);
 }
 
 TangentOrder ForecastPlanner::order(const TangentTraits& tangent) const {

@@ -16,10 +16,12 @@ class ForecastPlanner : public Planner {
   ForecastPlanner(Runtime runtime, std::unique_ptr<const Planner> later);
 
   void announce(const SourcesFor& sources) const override;
-  Optimisation optimisation(double points, bool is_hot) const override;
+  Optimisation optimisation(double points, bool is_hot, int effort) const override;
   TangentOrder order(const TangentTraits& tangent) const override;
   bool compares_kernels() const override { return later_->compares_kernels(); }
+  bool times(const Candidates& candidates) const override { return later_->times(candidates); }
   void choose(Candidates& candidates) const override;
+  bool keeps_smoothers() const override { return later_->keeps_smoothers(); }
   bool wants_direct(double unknowns, double entries, const std::function<bool()>& is_ill_conditioned) const override;
   bool wants_multigrid(GlobalIndex unknowns, const std::function<bool()>& is_ill_conditioned) const override;
 

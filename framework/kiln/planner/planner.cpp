@@ -12,11 +12,16 @@ class RulePlanner : public TimedPlanner {
  public:
   using TimedPlanner::TimedPlanner;
 
+  // Optimised code rounds differently, and stored results keep their bits.
+  Optimisation optimisation(double points, bool is_hot, int /*effort*/) const override {
+    return TimedPlanner::optimisation(points, is_hot, 1);
+  }
   // On straight elements recomputing nearly always wins.
   TangentOrder order(const TangentTraits& tangent) const override {
     return tangent.is_curved ? TimedPlanner::order(tangent) : TangentOrder::recomputed_only;
   }
   bool compares_kernels() const override { return false; }
+  bool keeps_smoothers() const override { return false; }
   // Stored results of small problems have Jacobi's bits, so the direct solver waits for a stall.
   bool wants_direct(double, double, const std::function<bool()>&) const override { return false; }
 };

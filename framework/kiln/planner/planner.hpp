@@ -61,15 +61,20 @@ class Planner {
 
   /// Tells of kernels that are about to be compiled, and for which there is nothing to choose.
   virtual void announce(const SourcesFor& sources) const = 0;
-  /// For a CPU's kernel over so many points on all ranks. A hot one is called again and again by solvers.
-  virtual Optimisation optimisation(double points, bool is_hot) const = 0;
+  /// For a CPU's kernel over so many points on all ranks. A hot one is called again and again by solvers, and
+  /// another does the work of about `effort` applies.
+  virtual Optimisation optimisation(double points, bool is_hot, int effort) const = 0;
 
   virtual TangentOrder order(const TangentTraits& tangent) const = 0;
   /// Whether there is any use in proposing more than the likeliest candidate.
   virtual bool compares_kernels() const = 0;
+  /// Whether `choose` compiles them all, and not only the first.
+  virtual bool times(const Candidates& candidates) const = 0;
   /// Makes one of the candidates last, which is then the one to use.
   virtual void choose(Candidates& candidates) const = 0;
 
+  /// Whether multigrid may keep its smoothers while the Jacobian changes little. Results then depend on earlier solves.
+  virtual bool keeps_smoothers() const = 0;
   /// Multigrid, the direct solver, or else Jacobi? If it wants both, both are set up and multigrid is used.
   /// `is_ill_conditioned` costs some applies, and is called only if it matters. `entries` are those of all element
   /// matrices.

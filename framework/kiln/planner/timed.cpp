@@ -11,9 +11,9 @@ constexpr GlobalIndex small_problem = 3000;
 
 }  // namespace
 
-Optimisation TimedPlanner::optimisation(double points, bool is_hot) const {
+Optimisation TimedPlanner::optimisation(double points, bool is_hot, int effort) const {
   // With fewer points, the host's compiler would take longer to optimise than it could save.
-  const double worth_optimising = is_hot ? 100'000 : 20'000'000;
+  const double worth_optimising = is_hot ? 100e3 : std::max(20e6 / effort, 100e3);
   return points >= worth_optimising ? Optimisation::full : Optimisation::quick;
 }
 
@@ -23,14 +23,17 @@ TangentOrder TimedPlanner::order(const TangentTraits& tangent) const {
   return tangent.is_small() ? TangentOrder::stored_first : TangentOrder::recomputed_first;
 }
 
-void TimedPlanner::choose(Candidates& candidates) const {
+bool TimedPlanner::times(const Candidates& candidates) const {
   const Size points = candidates.points() / runtime_.communicator().size();
   // A GPU has blocks of threads to compare even for a single kernel.
-  const bool is_worth_timing = runtime_.device().is_gpu()
-                                   ? points >= points_worth_timing_on_gpu
-                                   : points >= points_worth_timing_on_cpu && candidates.size() > 1;
-  if (!is_worth_timing) return candidates.make({});
+  if (runtime_.device().is_gpu()) return points >= points_worth_timing_on_gpu;
+  return points >= points_worth_timing_on_cpu && candidates.size() > 1;
+}
 
+void TimedPlanner::choose(Candidates& candidates) const {
+  if (!times(candidates)) return candidates.make({});
+
+  const Size points = candidates.points() / runtime_.communicator().size();
   // The choice holds for sizes within a factor of four.
   std::string key = fmt::format("tuning {}", std::bit_width(static_cast<std::size_t>(points)) / 2);
   Jit& jit = runtime_.jit();

@@ -15,10 +15,12 @@ class TimedPlanner : public Planner {
   explicit TimedPlanner(Runtime runtime) : runtime_(std::move(runtime)) {}
 
   void announce(const SourcesFor& /*sources*/) const override {}
-  Optimisation optimisation(double points, bool is_hot) const override;
+  Optimisation optimisation(double points, bool is_hot, int effort) const override;
   TangentOrder order(const TangentTraits& tangent) const override;
   bool compares_kernels() const override { return true; }
+  bool times(const Candidates& candidates) const override;
   void choose(Candidates& candidates) const override;
+  bool keeps_smoothers() const override { return true; }
   bool wants_direct(double unknowns, double entries, const std::function<bool()>& is_ill_conditioned) const override;
   bool wants_multigrid(GlobalIndex unknowns, const std::function<bool()>& is_ill_conditioned) const override;
 

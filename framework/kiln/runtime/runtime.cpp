@@ -4,8 +4,22 @@
 #include <typeindex>
 
 #include "kiln/core/host.hpp"
+#include "kiln/core/threads.hpp"
 
 namespace kiln {
+namespace {
+
+// A core on which several ranks may run counts in part for each. Collective.
+int share_of_cores(const Communicator& ranks) {
+  const std::vector<int> mine = internal::allowed_cores();
+  std::map<int, int> users;
+  for (const int core : ranks.node().all_gather(mine)) ++users[core];
+  double share = 0;
+  for (const int core : mine) share += 1.0 / users[core];
+  return static_cast<int>(share + 1e-9);
+}
+
+}  // namespace
 
 struct Runtime::State {
   explicit State(const RuntimeOptions& given)
@@ -27,6 +41,7 @@ struct Runtime::State {
 
 Runtime::Runtime(const RuntimeOptions& options) : state_(std::make_shared<State>(options)) {
   internal::start_kokkos();
+  internal::set_host_threads(share_of_cores(communicator()));
   if (!options.also_compile_for.empty()) GpuLimits::of(options.also_compile_for);
   if (device().ranks_per_gpu() > 1) {
     log().notice("{} ranks share one GPU and take turns on it. One rank for each GPU is faster.",

@@ -18,6 +18,11 @@ ImplicitStepper::ImplicitStepper(const Operator& f, const Constraints& constrain
   solver_.options().has_kinks = stages != nullptr;
 }
 
+void ImplicitStepper::look_ahead(const Vector& u, double step) {
+  f_.set_rate(1 / step, history_);
+  solver_.look_ahead(u);
+}
+
 // Both stages have the rate (U - known) / (gamma step), and so one Jacobian. The second is the result.
 Result ImplicitStepper::advance(Vector& u, double time, double step) {
   if (!(step > 0 && std::isfinite(step))) throw InputError("A time step must be positive and finite, but is {}.", step);

@@ -19,6 +19,8 @@ class ImplicitStepper {
 
   /// Of the last step, also if it failed.
   Result result() const { return result_; }
+  /// Internal: starts to compile what steps of about this length are likely to need.
+  void look_ahead(const Vector& u, double step);
   /// Internal: whether any step has been taken.
   bool has_advanced() const { return has_advanced_; }
 

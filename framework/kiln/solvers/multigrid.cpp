@@ -8,8 +8,10 @@
 #include "kiln/kernel/loops/vector.hpp"
 #include "kiln/linalg/loop.hpp"
 #include "kiln/operator/interpolation.hpp"
+#include "kiln/planner/planner.hpp"
 #include "kiln/solvers/krylov/lanczos.hpp"
 #include "kiln/solvers/multigrid/degree_levels.hpp"
+#include "kiln/solvers/multigrid/schwarz.hpp"
 
 namespace kiln::solvers {
 
@@ -36,10 +38,7 @@ class Multigrid::Hierarchy {
         defect_(runtime_, jacobian.space().size(), "multigrid defect"),
         x_(like(defect_, "multigrid correction")) {
     const auto region = runtime_.time("multigrid set-up");
-    // At lower degrees Jacobi is as fast, and much quicker to set up.
-    constexpr int schwarz_from = 5;
-    const bool is_high = jacobian.space().degree() >= schwarz_from;
-    top_ = make_level(jacobian, smoother == Smoother::automatic ? is_high : smoother == Smoother::schwarz);
+    top_ = make_level(jacobian, Schwarz::is_wanted(jacobian.space(), smoother));
   }
 
   bool is_due_for_rebuild() { return !versions_ || bottom_->has_drifted(); }
@@ -48,11 +47,18 @@ class Multigrid::Hierarchy {
   void update(bool from_scratch) {
     if (!from_scratch && versions_ == versions()) return;
     const auto region = runtime_.time("multigrid set-up");
+    // A Jacobian that has changed once is likely to change again, and by less.
+    const bool may_keep = !from_scratch && versions_ && !levels_.empty() && Planner::of(runtime_)->keeps_smoothers();
+    if (may_keep && !levels_.back()->has_changed()) {
+      versions_ = versions();
+      return;
+    }
     const bool rebuilds = from_scratch || is_due_for_rebuild();
     versions_.reset();
     forget_recording();
     if (rebuilds) bottom_->rebuild();
     for (const auto& level : levels_) level->update(rebuilds);
+    if (may_keep) levels_.back()->remember();
     versions_ = versions();
   }
 
@@ -102,7 +108,7 @@ class Multigrid::Hierarchy {
     const Space& space = jacobian.space();
     degrees_.push_back(std::to_string(space.degree()));
     if (space.degree() == 1) return bottom_ = std::make_shared<AssembledLevel>(jacobian);
-    const Space coarse = space.with_degree(space.degree() / 2);
+    const Space coarse = coarser_space(space);
     const Interpolation up(coarse, space);
     SmoothedLevel::Coarser coarser{make_level(jacobian.on(coarse), uses_schwarz), std::make_shared<Transposed>(up),
                                    std::make_shared<Interpolation>(up), coarse.size()};

@@ -70,6 +70,8 @@ Result Solver::solve(Vector& u, double time) {
   return equations.result;
 }
 
+void Solver::look_ahead(const Vector& u) { state_->equations.look_ahead(u); }
+
 Options& Solver::options() { return state_->equations.options; }
 
 void Solver::resume(const internal::SolverSnapshot& earlier) { state_->equations.resume(earlier); }

@@ -46,6 +46,8 @@ class Solver {
   void resume(const internal::SolverSnapshot& earlier);
   /// Internal.
   internal::SolverSnapshot snapshot() const;
+  /// Internal: starts to compile what solves near u are likely to need.
+  void look_ahead(const Vector& u);
 
  private:
   struct State;

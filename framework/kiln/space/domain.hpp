@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "kiln/core/host.hpp"
+#include "kiln/core/threads.hpp"
 #include "kiln/space/nodes.hpp"
 #include "kiln/space/shared_cache.hpp"
 #include "kiln/space/space.hpp"

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "kiln/core/threads.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/topology/split_numbering.hpp"
 

@@ -53,18 +53,26 @@ struct TangentOutputAt {
 /// A hash of the tangent at all points, which tells the host whether new inputs have changed it.
 template <int BindingIndex>
 struct FingerprintAt {
+  static constexpr unsigned long golden_ratio = 0x9e3779b97f4a7c15UL;
+
   struct Part {
     unsigned long* sum;
     unsigned long place;
 
     template <int Columns, int Rows>
     KILN_INLINE void add(const Mat<Real, Columns, Rows>& columns) const {
-      repeat<lanes, false>([&](int lane) {
-        unsigned long hash = stirred(place * lanes + lane);
-        repeat<Columns * Rows, false>(
-            [&](int entry) { hash = stirred(hash ^ bits_of(columns[entry / Rows][entry % Rows].lane(lane))); });
-        add_shared(sum, hash);
+      // The lanes' chains of multiplications run side by side.
+      unsigned long hashes[lanes];
+      repeat<lanes>([&](int lane) { hashes[lane] = stirred(place * lanes + lane); });
+      repeat<Columns * Rows, false>([&](int entry) {
+        const Real numbers = columns[entry / Rows][entry % Rows];
+        for (int lane = 0; lane < lanes; ++lane) {
+          hashes[lane] = ((hashes[lane] << 27 | hashes[lane] >> 37) ^ bits_of(numbers.lane(lane))) * golden_ratio;
+        }
       });
+      unsigned long total = 0;
+      for (const unsigned long hash : hashes) total += stirred(hash);
+      add_shared(sum, total);
     }
   };
 
@@ -81,7 +89,6 @@ struct FingerprintAt {
   }
   /// Each bit of the argument reaches every bit of the result.
   KILN_INLINE static unsigned long stirred(unsigned long bits) {
-    constexpr unsigned long golden_ratio = 0x9e3779b97f4a7c15UL;
     bits = (bits ^ bits >> 32) * golden_ratio;
     return (bits ^ bits >> 29) * golden_ratio + 1;
   }

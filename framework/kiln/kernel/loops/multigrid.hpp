@@ -80,4 +80,16 @@ struct CountChanges {
   }
 };
 
+/// Counts the entries that differ from their earlier values by more than `most` times the diagonal.
+struct CountDifferences {
+  static constexpr int sums = 1;
+  float most;
+  const float *inverse_diagonal, *earlier, *now;
+
+  void operator()(long i, double* terms) const {
+    const float difference = inverse_diagonal[i] * (now[i] - earlier[i]);
+    terms[0] = difference <= most && difference >= -most ? 0 : 1;
+  }
+};
+
 }  // namespace kiln::kernel

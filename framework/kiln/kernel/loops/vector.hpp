@@ -79,6 +79,15 @@ struct LargestMagnitudes {
   }
 };
 
+/// One component of a rigid rotation: a coordinate from the middle, in units of `spacing`, whose sign it takes.
+struct LeverArms {
+  const double* coordinates;
+  double middle, spacing;
+  double* values;
+
+  void operator()(long i) const { values[i] = (coordinates[i] - middle) / spacing; }
+};
+
 struct CountZeros {
   static constexpr int sums = 1;
   const double* x;

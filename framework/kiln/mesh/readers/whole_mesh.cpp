@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "kiln/core/text.hpp"
+#include "kiln/core/threads.hpp"
 #include "kiln/mesh/partition/partition.hpp"
 #include "kiln/mesh/partition/redistribute.hpp"
 #include "kiln/mesh/topology/arrange.hpp"
@@ -82,7 +83,10 @@ Mesh on_first_rank(const Communicator& comm, WholeMesh whole, const std::string&
   data.groups = std::move(whole.groups);
   data.labels = std::move(whole.labels);
   std::iota(data.ids.all().begin(), data.ids.all().end(), 0);
-  std::ranges::copy(std::exchange(whole.nodes, {}), data.nodes.all().begin());
+  const Size width = data.nodes.width();
+  parallel_for("mesh nodes", data.elements,
+               [&](Size e) { std::copy_n(&whole.nodes[e * width], width, data.nodes[e].data()); });
+  whole.nodes = std::vector<double>();
   return connect(std::move(data), whole.corners, whole.periodicity);
 }
 

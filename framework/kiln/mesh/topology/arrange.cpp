@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <memory>
+
+#include "kiln/core/threads.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -62,9 +65,12 @@ class Arranger {
   // refused.
   std::set<GlobalIndex> mirror_backward_elements() {
     const CellSymmetry mirror = symmetry(whole_, {0, 1, 2}, 1);
+    std::vector<char> is_backward(whole_.elements());
+    parallel_for("element sizes", whole_.elements(),
+                 [&](Size e) { is_backward[e] = signed_size(nodes_of(static_cast<Index>(e))) < 0; });
     std::set<GlobalIndex> labels;
     for (Index e = 0; e < whole_.elements(); ++e) {
-      if (!(signed_size(nodes_of(e)) < 0)) continue;
+      if (is_backward[e] == 0) continue;
       reorient(e, mirror);
       // Gmsh numbers lines and surfaces either way round, so those are not worth a word.
       if (dimension_ == 3) labels.insert(whole_.labels[e]);
@@ -72,17 +78,18 @@ class Arranger {
     return labels;
   }
 
-  void find_neighbours() {
+  void find_neighbours(int shard, int shards) {
     // A box has `dimension` faces for each element, and an eighth more is allowed for its surface.
-    KeyTable table(Size{whole_.elements()} * dimension_ * 9 / 8);
+    KeyTable table(Size{whole_.elements()} * dimension_ * 9 / 8 / shards);
     std::vector<std::pair<Index, int>> first;
     std::array<Key, 6> keys{};
     for (const Index e : morton_order_) {
       for (int f = 0; f < 2 * dimension_; ++f) {
         keys[f] = canonical_form(entity_corners(whole_.corners_of(e), face(dimension_, f / 2, f % 2))).key;
-        table.prefetch(keys[f]);
+        if (shard_of(keys[f], shards) == shard) table.prefetch(keys[f]);
       }
       for (int f = 0; f < 2 * dimension_; ++f) {
+        if (shard_of(keys[f], shards) != shard) continue;
         const auto [number, is_new] = table.insert(keys[f]);
         if (is_new) {
           first.emplace_back(e, f);
@@ -155,8 +162,12 @@ class Arranger {
       for (ElementPart& part : group.parts) part.element = place[part.element];
     }
     const auto apply = [&]<class T>(std::vector<T>& rows) {
-      std::vector<T> copy;
-      permute(std::span(rows), order, copy);
+      const Size width = std::ssize(rows) / std::ssize(order);
+      const auto old = std::make_unique_for_overwrite<T[]>(rows.size());
+      parallel_for("element order", std::ssize(order),
+                   [&](Size e) { std::copy_n(&rows[e * width], width, &old[e * width]); });
+      parallel_for("element order", std::ssize(order),
+                   [&](Size e) { std::copy_n(&old[order[e] * width], width, &rows[e * width]); });
     };
     apply(whole_.corners);
     apply(whole_.nodes);
@@ -268,7 +279,8 @@ class Arranger {
 Arrangement arrange(WholeMesh& whole) {
   Arranger arranger(whole);
   std::set<GlobalIndex> mirrored = arranger.mirror_backward_elements();
-  arranger.find_neighbours();
+  const int shards = shard_count(whole.elements());
+  for_tasks("neighbours", shards, [&](Size shard) { arranger.find_neighbours(static_cast<int>(shard), shards); });
   const Index pieces = arranger.align_axes();
   const std::vector<Index> order = arranger.order_in_rows();
   return {std::move(arranger).reorder(order), pieces, std::move(mirrored)};

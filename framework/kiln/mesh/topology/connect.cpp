@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <mutex>
 
+#include "kiln/core/threads.hpp"
 #include "kiln/mesh/quality.hpp"
 #include "kiln/mesh/topology/link_turns.hpp"
 
@@ -26,8 +28,9 @@ bool side_of(const Incidence& face, int dimension) {
   return (offset > 0) ^ (std::abs(offset) == 3) ^ (std::popcount(face.orientation) % 2 == 1);
 }
 
-// Keeps for each entity of one dimension the incidence with the lowest element id: its owner.
-class Matcher {
+// Keeps for each entity of one dimension the incidence with the lowest element id: its owner. Threads work on matchers
+// side by side, so no two share a cache line.
+class alignas(128) Matcher {
  public:
   Matcher(const MeshData& data, int entity_dimension, Size expected = 0)
       : table(expected), data_(data), has_faces_(entity_dimension + 1 == data.dimension) {
@@ -70,20 +73,22 @@ class Matcher {
 };
 
 // A rendezvous: every rank sends each exposed entity to the rank that its key hashes to, which replies with the owner.
-void match_across_ranks(const MeshData& data, int entity_dimension, Matcher& mine) {
+void match_across_ranks(const MeshData& data, int entity_dimension, std::span<Matcher> shards) {
   struct Request {
     Key key;
     Incidence incidence;
   };
   const Communicator& comm = data.comm;
   std::vector<std::vector<Request>> requests(comm.size());
-  std::vector<std::vector<Index>> asked(comm.size());
-  for (Index number = 0; number < std::ssize(mine.owners); ++number) {
-    if (!mine.owners[number].is_exposed) continue;
-    const Key& key = mine.table.keys()[number];
-    const std::size_t rank = (hash_of(key) >> 32) % comm.size();
-    requests[rank].push_back({key, mine.owners[number]});
-    asked[rank].push_back(number);
+  std::vector<std::vector<Incidence*>> asked(comm.size());
+  for (Matcher& mine : shards) {
+    for (Index number = 0; number < std::ssize(mine.owners); ++number) {
+      if (!mine.owners[number].is_exposed) continue;
+      const Key& key = mine.table.keys()[number];
+      const std::size_t rank = (hash_of(key) >> 32) % comm.size();
+      requests[rank].push_back({key, mine.owners[number]});
+      asked[rank].push_back(&mine.owners[number]);
+    }
   }
   requests = comm.all_to_all(requests);
 
@@ -101,7 +106,7 @@ void match_across_ranks(const MeshData& data, int entity_dimension, Matcher& min
   });
   replies = comm.all_to_all(replies);
   for (int rank = 0; rank < comm.size(); ++rank) {
-    for (std::size_t i = 0; i < asked[rank].size(); ++i) mine.owners[asked[rank][i]] = replies[rank][i];
+    for (std::size_t i = 0; i < asked[rank].size(); ++i) *asked[rank][i] = replies[rank][i];
   }
 }
 
@@ -114,50 +119,85 @@ class Connector {
   void link(int entity_dimension) {
     const bool has_faces = entity_dimension + 1 == data_.dimension;
     const std::vector<int> entities = entities_of_dimension(entity_dimension, data_.dimension);
-    // What a box has, and an eighth more for its surface.
-    const Size expected = (data_.elements * std::ssize(entities) >> (data_.dimension - entity_dimension)) * 9 / 8;
-    Matcher matcher(data_, entity_dimension, expected);
-    std::vector<std::uint8_t> orientations;
-    data_.comm.agree([&] { orientations = match_here(entities, has_faces, matcher); });
-    if (has_faces) expose_face_boundaries(entities, matcher);
-    match_across_ranks(data_, entity_dimension, matcher);
-
-    auto orientation = orientations.begin();
-    for (Index e = 0; e < data_.elements; ++e) {
-      for (const int entity : entities) {
-        const Incidence& owner = matcher.owners[data_.owners[e][entity]];
-        const Index element = owner.rank == data_.comm.rank() ? owner.element : data_.add_ghost({owner.id, owner.rank});
-        data_.set_link(e, entity, {element, align(entity_dimension, *orientation++, owner.entity, owner.orientation)});
-        if (has_faces && !owner.is_paired) data_.outer_faces.parts.push_back({e, entity});
-      }
+    Matches matches;
+    data_.comm.agree([&] { matches = match_here(entities, entity_dimension); });
+    for (const Matcher& shard : matches.shards) {
+      if (has_faces) expose_face_boundaries(entities, shard);
     }
+    match_across_ranks(data_, entity_dimension, matches.shards);
+
+    std::mutex lists;
+    parallel_for("entity links", data_.elements, [&](Size e) {
+      const Mark* mark = &matches.marks[e * entities.size()];
+      for (const int entity : entities) {
+        const Incidence& owner = matches.shards[mark->shard].owners[data_.owners[e][entity]];
+        Index element = owner.element;
+        const bool is_outer = has_faces && !owner.is_paired, is_ghost = owner.rank != data_.comm.rank();
+        if (is_outer || is_ghost) {
+          const std::scoped_lock lock(lists);
+          if (is_outer) data_.outer_faces.parts.push_back({static_cast<Index>(e), entity});
+          if (is_ghost) element = data_.add_ghost({owner.id, owner.rank});
+        }
+        data_.set_link(static_cast<Index>(e), entity,
+                       {element, align(entity_dimension, mark++->orientation, owner.entity, owner.orientation)});
+      }
+    });
   }
 
  private:
-  // Matches this rank's entities, and returns their orientations: [element][entity]. Until link() finds the owners,
-  // data_.owners holds the entities' numbers in the matcher.
-  std::vector<std::uint8_t> match_here(const std::vector<int>& entities, bool has_faces, Matcher& matcher) {
+  struct Mark {
+    std::uint8_t orientation, shard;
+  };
+  struct Matches {
+    std::vector<Mark> marks;  // [element][entity]
+    std::vector<Matcher> shards;
+  };
+
+  CanonicalForm form_of(Size e, int entity) const {
     const Size count = Size{1} << data_.dimension;
-    std::vector<std::uint8_t> orientations;
-    orientations.reserve(data_.elements * entities.size());
-    std::array<CanonicalForm, entity_count(3)> forms{};
-    for (Index e = 0; e < data_.elements; ++e) {
+    return periodicity_.canonical_form(entity_corners(corners_.subspan(e * count, count), entity));
+  }
+
+  // Until link() finds the owners, data_.owners holds the entities' numbers in their shards.
+  Matches match_here(const std::vector<int>& entities, int entity_dimension) {
+    const int shards = shard_count(data_.elements);
+    Matches matches{std::vector<Mark>(data_.elements * entities.size())};
+    parallel_for("entity keys", data_.elements, [&](Size e) {
+      Mark* mark = &matches.marks[e * entities.size()];
       for (const int entity : entities) {
-        forms[entity] = periodicity_.canonical_form(entity_corners(corners_.subspan(e * count, count), entity));
-        matcher.table.prefetch(forms[entity].key);
+        const auto [key, orientation] = form_of(e, entity);
+        *mark++ = {static_cast<std::uint8_t>(orientation), static_cast<std::uint8_t>(shard_of(key, shards))};
       }
-      for (const int entity : entities) {
-        const auto& [key, orientation] = forms[entity];
-        data_.owners[e][entity] = matcher.add(key, {.id = data_.ids[e][0],
-                                                    .label = data_.label(e),
-                                                    .element = e,
-                                                    .rank = data_.comm.rank(),
-                                                    .entity = static_cast<std::uint8_t>(entity),
-                                                    .orientation = orientations.emplace_back(orientation),
-                                                    .is_exposed = has_faces || (exposed_[e] >> entity & 1) != 0});
+    });
+    // What a box has, and an eighth more for its surface.
+    const Size expected = (data_.elements * std::ssize(entities) >> (data_.dimension - entity_dimension)) * 9 / 8;
+    for (int shard = 0; shard < shards; ++shard)
+      matches.shards.emplace_back(data_, entity_dimension, expected / shards);
+    const bool has_faces = entity_dimension + 1 == data_.dimension;
+    for_tasks("entity owners", shards, [&](Size shard) { match_shard(entities, has_faces, shard, matches); });
+    return matches;
+  }
+
+  void match_shard(const std::vector<int>& entities, bool has_faces, Size shard, Matches& matches) {
+    Matcher& matcher = matches.shards[shard];
+    std::array<Key, entity_count(3)> keys{};
+    for (Index e = 0; e < data_.elements; ++e) {
+      const Mark* marks = &matches.marks[e * entities.size()];
+      for (std::size_t k = 0; k < entities.size(); ++k) {
+        if (marks[k].shard == shard) matcher.table.prefetch(keys[k] = form_of(e, entities[k]).key);
+      }
+      for (std::size_t k = 0; k < entities.size(); ++k) {
+        if (marks[k].shard != shard) continue;
+        const int entity = entities[k];
+        data_.owners[e][entity] = matcher.add(keys[k], {.id = data_.ids[e][0],
+                                                        .label = data_.label(e),
+                                                        .element = e,
+                                                        .rank = data_.comm.rank(),
+                                                        .entity = static_cast<std::uint8_t>(entity),
+                                                        .orientation = marks[k].orientation,
+                                                        .is_exposed = has_faces || (exposed_[e] >> entity & 1) != 0});
       }
     }
-    return orientations;
   }
 
   void expose_face_boundaries(const std::vector<int>& faces, const Matcher& matcher) {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "kiln/core/index.hpp"
+#include "kiln/core/threads.hpp"
 
 namespace kiln::internal {
 
@@ -22,6 +22,14 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
 using Key = std::array<GlobalIndex, 4>;
 
 constexpr std::uint64_t hash_of(const Key& key) { return mix(mix(mix(mix(0, key[0]), key[1]), key[2]), key[3]); }
+
+/// Keys are matched side by side in shards, each with a table of its own. This many suit a mesh.
+inline int shard_count(Size elements) {
+  constexpr Size most = 64;
+  return static_cast<int>(std::min({Size{host_threads()}, 1 + elements / piece_size, most}));
+}
+
+constexpr int shard_of(const Key& key, int shards) { return static_cast<int>((mix(0, key[0]) >> 32) * shards >> 32); }
 
 /// Numbers keys in the order in which they first come. It is a flat hash table, since there are tens of millions.
 class KeyTable {

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <limits>
+#include <mutex>
 #include <numeric>
 #include <tuple>
 #include <utility>
 
 #include "kiln/basis/basis.hpp"
 #include "kiln/basis/quadrature.hpp"
+#include "kiln/core/threads.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 
 namespace kiln::internal {
@@ -30,22 +32,25 @@ struct GhostUse {
 bool has(std::uint32_t mask, int entity) { return (mask >> entity & 1) != 0; }
 
 std::vector<ElementRange> number_own_nodes(const MeshData& data, const Lattice& lattice, Numbering& numbering) {
+  const Size size = lattice.size();
+  std::vector<Index> firsts(data.elements + 1);
+  parallel_for("own nodes", data.elements, [&](Size e) {
+    for (int n = 0; n < size; ++n) firsts[e] += has(data.owned[e][0], lattice.entity(n)) ? 1 : 0;
+  });
   std::vector<ElementRange> ranges;
-  const int size = lattice.size();
-  numbering.element_nodes.resize(Size{data.elements} * size);
-  Size next = 0;
   for (Index e = 0; e < data.elements; ++e) {
     if (e == 0 || data.ids[e][0] != data.ids[e - 1][0] + 1) ranges.push_back({data.ids[e][0], 0});
-    const std::uint32_t mask = data.owned[e][0];
-    Index* nodes = &numbering.element_nodes[Size{e} * size];
-    const Size first = next;
-    for (int n = 0; n < size; ++n) {
-      nodes[n] = static_cast<Index>(next);
-      next += has(mask, lattice.entity(n)) ? 1 : 0;
-    }
-    ranges.back().nodes += next - first;
+    ranges.back().nodes += firsts[e];
+    numbering.owned += std::exchange(firsts[e], numbering.owned);
   }
-  numbering.owned = static_cast<Index>(next);
+  resize_in_parallel(numbering.element_nodes, data.elements * size);
+  parallel_for("own nodes", data.elements, [&](Size e) {
+    Index next = firsts[e];
+    for (int n = 0; n < size; ++n) {
+      numbering.element_nodes[e * size + n] = next;
+      next += has(data.owned[e][0], lattice.entity(n)) ? 1 : 0;
+    }
+  });
   return ranges;
 }
 
@@ -54,12 +59,16 @@ std::vector<GhostUse> number_shared_nodes(const MeshData& data, const Lattice& l
   std::vector<GhostUse> uses;
   const Size size = lattice.size();
   Index* nodes = numbering.element_nodes.data();
-  for (Index e = 0; e < data.elements; ++e) {
+  std::mutex lists;
+  parallel_for("shared nodes", data.elements, [&](Size element) {
+    const auto e = static_cast<Index>(element);
     const std::uint32_t mask = data.owned[e][0];
     for (int n = 0; n < size; ++n) {
       const int turn = data.turn(e, lattice.entity(n));
       if (has(mask, lattice.entity(n))) {
-        if (turn != 0) numbering.turned.push_back({nodes[e * size + n], turn});
+        if (turn == 0) continue;
+        const std::scoped_lock lock(lists);
+        numbering.turned.push_back({nodes[e * size + n], turn});
         continue;
       }
       const auto [owner, alignment] = data.link(e, lattice.entity(n));
@@ -69,10 +78,12 @@ std::vector<GhostUse> number_shared_nodes(const MeshData& data, const Lattice& l
       } else {
         const GhostElement ghost = owner < data.elements ? GhostElement{data.ids[owner][0], data.comm.rank()}
                                                          : data.ghosts[owner - data.elements];
+        const std::scoped_lock lock(lists);
         uses.push_back({ghost.rank, ghost.id * size + there, turn, e * size + n});
       }
     }
-  }
+  });
+  std::ranges::sort(numbering.turned, {}, &TurnedNode::node);
   return uses;
 }
 
@@ -96,7 +107,8 @@ std::vector<GlobalIndex> own_global_ids(const MeshData& data, const std::vector<
 
   const std::vector<std::vector<ElementRange>> starts = comm.all_to_all(incoming);
   std::vector<std::size_t> taken(comm.size());
-  std::vector<GlobalIndex> ids(owned);
+  std::vector<GlobalIndex> ids;
+  resize_in_parallel(ids, owned);
   auto at = ids.begin();
   for (const ElementRange& range : ranges) {
     const Size rank = range.first_element / block;
@@ -220,7 +232,8 @@ std::vector<double> node_coordinates(const Mesh& mesh, int degree, const Numberi
   const int dimension = data.dimension;
   const Lattice lattice(dimension, degree);
   const BasisTable table = Basis::lobatto(data.geometry_degree).at(Quadrature::lobatto(degree + 1).points);
-  std::vector<double> coordinates(Size{dimension} * numbering.owned);
+  std::vector<double> coordinates;
+  resize_in_parallel(coordinates, Size{dimension} * numbering.owned);
   for_ranges("node coordinates", data.elements, [&](Size begin, Size end) {
     std::vector<double> interpolated(Size{lattice.size()} * dimension), work;
     for (Size e = begin; e < end; ++e) {

@@ -15,6 +15,8 @@ class DiagonalAssembler {
  public:
   /// Collective.
   explicit DiagonalAssembler(const Term& term);
+  /// What that compiles.
+  static Source source(const Term& term);
 
   /// Adds to a vector of the space, or with `whole_blocks` to one of [column component][row component][node].
   /// Collective.

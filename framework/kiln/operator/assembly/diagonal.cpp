@@ -54,6 +54,10 @@ DiagonalAssembler::DiagonalAssembler(const Term& term)
       kernel_(diagonal_plan(term, port_)),
       places_(space_.runtime().device(), power(1 + space_.dimension(), 2), "diagonal pattern") {}
 
+Source DiagonalAssembler::source(const Term& term) {
+  return likeliest_source(diagonal_plan(term, std::make_shared<Port>(term.input_space()->one_component())));
+}
+
 void DiagonalAssembler::add(const StoredTangent& tangent, bool whole_blocks, Vector& result) {
   const int components = space_.components(), parts = 1 + space_.dimension();
   for (int pair = 0; pair < components * components; ++pair) {

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "kiln/core/threads.hpp"
 #include "kiln/operator/assembly/turned_matrices.hpp"
 #include "kiln/operator/terms/linear_plans.hpp"
 
@@ -16,6 +17,8 @@ KernelPlan unit_plan(const Term& term, const TangentPattern& pattern) {
   Ports unused;
   KernelPlan plan = stored_plan(term, pattern, unused, Precision::full, 1);
   plan.is_hot = false;
+  const Space& space = *term.input_space();
+  plan.effort = static_cast<int>(space.shared_nodes()->per_element()) * space.components() * space.components();
   plan.sources.front().access = kernel::Access::unit;
   plan.targets.front().access = kernel::Access::direct;
   plan.sources.front().port = plan.targets.front().port = nullptr;
@@ -89,6 +92,21 @@ std::vector<GlobalIndex> column_ids_of(const ElementMatrices& matrices, std::spa
 
 }  // namespace
 
+ElementColumns::ElementColumns(const Term& term, StoredTangent tangent)
+    : tangent_(std::move(tangent)), kernel_(unit_plan(term, tangent_.pattern)) {
+  tangent_.bind_to(kernel_, *kernel_.plan().tangent_binding);
+}
+
+Source ElementColumns::source(const Term& term, const TangentPattern& pattern) {
+  return likeliest_source(unit_plan(term, pattern));
+}
+
+void ElementColumns::write(Size column, double* results) {
+  kernel_.set_unit_entry(static_cast<int>(column));
+  kernel_.bind(kernel_.plan().targets.front().binding, results);
+  sweep(kernel_);
+}
+
 MatrixSide::MatrixSide(Space of)
     : space(std::move(of)),
       block(space.shared_nodes()->mesh ? space.components() : 1),
@@ -124,14 +142,10 @@ ElementMatrices element_matrices(const Term& term, const StoredTangent& tangent,
   const Size width = columns.per_item * columns.block;
   domain.runtime().communicator().agree([&] { matrices.values.reserve(width * matrices.column_stride()); });
 
-  ElementKernel kernel(unit_plan(term, tangent.pattern));
-  const KernelPlan& plan = kernel.plan();
+  ElementColumns source(term, tangent);
   Array<double> results(domain.runtime().device(), matrices.column_stride(), "element matrices");
-  tangent.bind_to(kernel, *plan.tangent_binding);
   for (Size column = 0; column < width; ++column) {
-    kernel.set_unit_entry(static_cast<int>(column));
-    kernel.bind(plan.targets.front().binding, results.write(Side::device).data());
-    sweep(kernel);
+    source.write(column, results.write(Side::device).data());
     matrices.values.insert(matrices.values.end(), results.read().begin(), results.read().end());
   }
   turn_to_stored(matrices, rows.space, columns.space);

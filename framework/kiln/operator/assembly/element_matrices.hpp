@@ -21,6 +21,21 @@ struct MatrixSide {
   std::vector<GlobalIndex> ids;  ///< Of own nodes, then of others, which may repeat.
 };
 
+/// Gives one column of all of a term's element matrices at a time. Everything here is collective.
+class ElementColumns {
+ public:
+  ElementColumns(const Term& term, StoredTangent tangent);
+  /// What that compiles.
+  static Source source(const Term& term, const TangentPattern& pattern);
+
+  /// Columns go [component][node]. The results, on the device, go [item][component][node], with the items interleaved.
+  void write(Size column, double* results);
+
+ private:
+  StoredTangent tangent_;
+  ElementKernel kernel_;
+};
+
 /// Dense matrices of some items, on the host. Their rows and columns go [component][node].
 struct ElementMatrices {
   Size row_nodes, height;

@@ -2,6 +2,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "kiln/core/threads.hpp"
 #include "kiln/operator/assembly/assembly.hpp"
 
 namespace kiln::internal {

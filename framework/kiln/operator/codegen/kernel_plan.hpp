@@ -33,6 +33,8 @@ struct KernelPlan {
   int copies = 1;
   /// A kernel that solvers call again and again is worth the compiler's full effort sooner.
   bool is_hot = true;
+  /// Of one that is not hot: about how many applies' work a set-up asks of it.
+  int effort = 1;
   /// Whether the function is short enough to unroll along a line.
   bool is_light = true;
 

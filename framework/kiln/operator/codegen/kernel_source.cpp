@@ -150,7 +150,7 @@ Source kernel_source(const KernelPlan& plan, const Schedule& schedule) {
   Source source = plan.qfunction ? plan.qfunction->source() : Source{.name = function.substr(0, function.find('<'))};
   if (!schedule.target.is_gpu) {
     source.optimisation =
-        Planner::of(plan.domain->runtime())->optimisation(static_cast<double>(plan.points()), plan.is_hot);
+        Planner::of(plan.domain->runtime())->optimisation(static_cast<double>(plan.points()), plan.is_hot, plan.effort);
   }
   define_sizes(plan, schedule, source);
 

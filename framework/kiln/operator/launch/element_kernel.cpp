@@ -1,5 +1,7 @@
 #include "kiln/operator/launch/element_kernel.hpp"
 
+#include <atomic>
+
 #include "kiln/core/text.hpp"
 #include "kiln/operator/codegen/kernel_source.hpp"
 #include "kiln/planner/planner.hpp"
@@ -7,6 +9,10 @@
 namespace kiln::internal {
 
 using kernel::Scratch;
+
+Source likeliest_source(const KernelPlan& plan) {
+  return kernel_source(plan, likeliest_schedule(plan, Target::of(plan.domain->runtime().device())));
+}
 
 ElementKernel::ElementKernel(const KernelPlan& plan)
     : ElementKernel(plan, likeliest_schedule(plan, Target::of(plan.domain->runtime().device()))) {
@@ -36,7 +42,9 @@ void ElementKernel::compile() {
   const Runtime& runtime = plan_.domain->runtime();
   const Source source = kernel_source(plan_, schedule_);
   kernel_ = runtime.jit().compile(source).kernel(source.kernels.front());
-  ++compilations_;
+  // Unique in the process, since a new kernel may take the place of another that was recorded.
+  static std::atomic<Size> compilations = 0;
+  compilation_ = ++compilations;
   runtime.communicator().agree([&] {
     blocks = propose_blocks(plan_, schedule_, kernel_);
     if (schedule_.scratch == Scratch::global) make_global_scratch();
@@ -89,7 +97,7 @@ void ElementKernel::prepare(const Clock& clock) {
 
 LaunchConstants ElementKernel::launch_constants() const {
   const bool uses_time = plan_.qfunction && plan_.qfunction->promises().varies_in_time;
-  LaunchConstants constants{compilations_,
+  LaunchConstants constants{compilation_,
                             uses_time ? arguments_.time : 0,
                             plan_.qfunction ? arguments_.shift : 0,
                             {arguments_.context, global_scratch_.get()}};

@@ -14,12 +14,15 @@ namespace kiln::internal {
 /// What a recorded launch keeps, apart from the active vectors. While this stays the same, so does a recording's
 /// result.
 struct LaunchConstants {
-  Size compilations;
+  Size compilation;
   double time, shift;
   std::vector<const void*> memory;
 
   bool operator==(const LaunchConstants&) const = default;
 };
+
+/// What an ElementKernel compiles for the plan alone.
+Source likeliest_source(const KernelPlan& plan);
 
 /// A plan, compiled and tied to its arrays.
 class ElementKernel : public DomainKernel {
@@ -59,7 +62,7 @@ class ElementKernel : public DomainKernel {
   Schedule schedule_;
   Kernel kernel_;
   std::map<std::string, std::string> defines_;
-  Size context_version_ = 0, compilations_ = 0;
+  Size context_version_ = 0, compilation_ = 0;
   kernel::ElementArguments arguments_{};
   std::vector<ElementRestriction> restrictions_;
   std::vector<int> restriction_bindings_;  ///< [restriction]

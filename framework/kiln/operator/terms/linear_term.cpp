@@ -91,7 +91,8 @@ ElementKernel* LinearTerm::kernel(Precision precision, Ports& ports) {
 }
 
 // The likeliest first, and none if the tangent is zero everywhere.
-std::vector<KernelPlan> LinearTerm::plans(const Planner& planner, Precision precision, Ports& ports) {
+std::vector<KernelPlan> LinearTerm::plans(const Planner& planner, Tangent way, Precision precision,
+                                          const TangentPattern& pattern, Ports& ports) const {
   const kernel::Promises& promises = term().function.promises();
   std::vector<int> copy_counts{1};
   if (const int components = term().input_space()->components(); term().is_separable() && components > 1) {
@@ -99,16 +100,16 @@ std::vector<KernelPlan> LinearTerm::plans(const Planner& planner, Precision prec
     // Without gradients all components fit a thread's registers.
     if (!promises.uses_gradients) std::ranges::reverse(copy_counts);
   }
-  if (way_ != Tangent::recomputed && pattern().numbers == 0) return {};
+  if (way != Tangent::recomputed && pattern.numbers == 0) return {};
   std::vector<KernelPlan> stored, recomputing;
   for (const int copies : copy_counts) {
-    if (way_ != Tangent::stored) recomputing.push_back(recomputing_plan(at_, ports, precision, copies));
-    if (way_ != Tangent::recomputed) stored.push_back(stored_plan(term(), pattern(), ports, precision, copies));
+    if (way != Tangent::stored) recomputing.push_back(recomputing_plan(at_, ports, precision, copies));
+    if (way != Tangent::recomputed) stored.push_back(stored_plan(term(), pattern, ports, precision, copies));
   }
-  if (way_ != Tangent::automatic) return way_ == Tangent::stored ? stored : recomputing;
+  if (way != Tangent::automatic) return way == Tangent::stored ? stored : recomputing;
 
   const TangentOrder order =
-      planner.order({.numbers = pattern().numbers,
+      planner.order({.numbers = pattern.numbers,
                      .is_curved = recomputing.front().has_curved_geometry(),
                      .is_linear = term().is_linear(),
                      .has_3d_gradients = promises.uses_gradients && term().domain->dimension() == 3});
@@ -119,9 +120,25 @@ std::vector<KernelPlan> LinearTerm::plans(const Planner& planner, Precision prec
   return recomputing;
 }
 
+std::vector<Source> LinearTerm::kernel_sources(Precision precision,
+                                               const std::optional<TangentPattern>& pattern) const {
+  const Runtime& runtime = term().function.runtime();
+  const auto planner = Planner::of(runtime);
+  Ports ports(precision);
+  std::vector<KernelPlan> possible =
+      plans(*planner, pattern ? way_ : Tangent::recomputed, precision, pattern.value_or(TangentPattern{}), ports);
+  // On a curved mesh the pattern decides whether recomputing is tried at all.
+  if (possible.empty() || (!pattern && possible.front().has_curved_geometry())) return {};
+  const ElementCandidates candidates(*planner, std::move(possible), ports, of_->clock, {});
+  std::vector<Source> sources = candidates.sources(Target::of(runtime.device()));
+  if (!planner->times(candidates)) sources.resize(pattern ? 1 : 0);
+  return sources;
+}
+
 void LinearTerm::choose(Product& product, Precision precision, Ports& ports) {
   const auto planner = Planner::of(term().function.runtime());
-  std::vector<KernelPlan> possible = plans(*planner, precision, ports);
+  const TangentPattern needed = way_ == Tangent::recomputed ? TangentPattern{} : pattern();
+  std::vector<KernelPlan> possible = plans(*planner, way_, precision, needed, ports);
   if (possible.empty()) return;
   const auto make = [&](const KernelPlan& plan, const Schedule& schedule) -> ElementKernel& {
     const std::optional<int>& binding = plan.tangent_binding;

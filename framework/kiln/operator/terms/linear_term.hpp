@@ -30,6 +30,11 @@ class LinearTerm {
   /// The tangent in full precision, as a kernel with the likeliest schedule reads it.
   StoredTangent tangent();
 
+  /// What finding the pattern will compile.
+  Source builder_source() { return likeliest_source(builder().plan()); }
+  /// What `kernel` will compile if the tangent has this pattern. With none, the part of that which needs no pattern.
+  std::vector<Source> kernel_sources(Precision precision, const std::optional<TangentPattern>& pattern) const;
+
  private:
   /// All that the tangent is computed from.
   struct Inputs {
@@ -57,7 +62,8 @@ class LinearTerm {
   StoredTangent store(Precision precision, int interleave);
   /// Brings the product up to date, or empties it if it no longer serves and returns false.
   bool refresh(Product& product);
-  std::vector<KernelPlan> plans(const Planner& planner, Precision precision, Ports& ports);
+  std::vector<KernelPlan> plans(const Planner& planner, Tangent way, Precision precision, const TangentPattern& pattern,
+                                Ports& ports) const;
   void choose(Product& product, Precision precision, Ports& ports);
 
   std::shared_ptr<const Operator::State> of_;

@@ -61,14 +61,14 @@ Argument Linearization::passive(const Field& input, KernelPlan& plan, Ports& por
 }
 
 TangentBuilder::TangentBuilder(const Linearization& at)
-    : rows_(at.term, at.term.outputs), columns_(at.term, at.term.inputs), kernel_(plan(at)) {
+    : rows_(at.term, at.term.outputs), columns_(at.term, at.term.inputs), plan_(plan_for(at)) {
   const Device& device = at.term.function.runtime().device();
   const Size entries = Size{rows_.size} * columns_.size;
   places_ = {device, entries, "tangent pattern"};
   flags_ = {device, entries + 1, "tangent survey"};
 }
 
-KernelPlan TangentBuilder::plan(const Linearization& at) {
+KernelPlan TangentBuilder::plan_for(const Linearization& at) {
   const Term& term = at.term;
   const bool on_scalars = term.is_separable();
   std::vector<int> first_rows;
@@ -79,6 +79,7 @@ KernelPlan TangentBuilder::plan(const Linearization& at) {
   plan.name = "The tangent of " + plan.name;
   plan.is_light = false;
   plan.is_hot = !term.is_linear();
+  plan.effort = rows_.size * columns_.size;
 
   output_binding_ = plan.bind();
   places_binding_ = plan.bind();
@@ -99,32 +100,33 @@ KernelPlan TangentBuilder::plan(const Linearization& at) {
 }
 
 StoredTangent TangentBuilder::allocate(const TangentPattern& pattern, Precision precision, int interleave) const {
-  const KernelPlan& plan = kernel_.plan();
-  const Runtime& runtime = plan.domain->runtime();
-  const Size bytes = plan.domain->padded_items() * plan.points_per_item() * pattern.numbers * bytes_of(precision);
+  const Runtime& runtime = plan_.domain->runtime();
+  const Size bytes = plan_.domain->padded_items() * plan_.points_per_item() * pattern.numbers * bytes_of(precision);
   StoredTangent tangent{precision, interleave, pattern};
   runtime.communicator().agree([&] { tangent.values = runtime.device().allocate(bytes, "stored tangent"); });
   return tangent;
 }
 
 TangentSurvey TangentBuilder::survey(const Clock& clock) {
-  return fill({Precision::full, kernel_.schedule().interleave(), {std::vector<int>(places_.size(), -1)}}, clock);
+  const int interleave = Target::of(plan_.domain->runtime().device()).lanes;
+  return fill({Precision::full, interleave, {std::vector<int>(places_.size(), -1)}}, clock);
 }
 
 TangentSurvey TangentBuilder::fill(const StoredTangent& tangent, const Clock& clock) {
-  const Runtime& runtime = kernel_.plan().domain->runtime();
+  const Runtime& runtime = plan_.domain->runtime();
+  if (!kernel_) kernel_.emplace(plan_);
   const auto timed = runtime.time("tangent");
   places_.assign(tangent.pattern.places);
   flags_.zero();
-  tangent.bind_to(kernel_, output_binding_);
-  kernel_.bind(places_binding_, places_.read(Side::device).data());
-  kernel_.bind(flags_binding_, flags_.modify(Side::device).data());
+  tangent.bind_to(*kernel_, output_binding_);
+  kernel_->bind(places_binding_, places_.read(Side::device).data());
+  kernel_->bind(flags_binding_, flags_.modify(Side::device).data());
   Array<std::uint64_t>& parts = runtime.attached<FingerprintParts>().sums;
   if (fingerprint_binding_) {
     parts.zero();
-    kernel_.bind(*fingerprint_binding_, parts.modify(Side::device).data());
+    kernel_->bind(*fingerprint_binding_, parts.modify(Side::device).data());
   }
-  sweep(kernel_, clock);
+  sweep(*kernel_, clock);
 
   const std::span<int> flags = flags_.modify();
   runtime.communicator().reduce(flags, MPI_MAX);

@@ -74,6 +74,8 @@ class TangentBuilder {
 
   const TangentSide& rows() const { return rows_; }
   const TangentSide& columns() const { return columns_; }
+  /// It is compiled when it is first needed.
+  const KernelPlan& plan() const { return plan_; }
 
   /// Stores the values in the tangent's present pattern, which may turn out not to be the one that they need.
   TangentSurvey fill(const StoredTangent& tangent, const Clock& clock);
@@ -83,14 +85,15 @@ class TangentBuilder {
   TangentSurvey survey(const Clock& clock);
 
  private:
-  KernelPlan plan(const Linearization& at);
+  KernelPlan plan_for(const Linearization& at);
   TangentPattern pattern_of(std::span<const int> flags) const;
 
   TangentSide rows_, columns_;
   Ports ports_;
   int output_binding_ = 0, places_binding_ = 0, flags_binding_ = 0;
   std::optional<int> fingerprint_binding_;
-  ElementKernel kernel_;
+  KernelPlan plan_;
+  std::optional<ElementKernel> kernel_;
   Array<int> places_, flags_;
 };
 

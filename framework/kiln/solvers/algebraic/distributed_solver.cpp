@@ -3,6 +3,7 @@
 
 #include "kiln/solvers/algebraic/boomer_amg.hpp"
 #include "kiln/solvers/algebraic/coarse_solver.hpp"
+#include "kiln/solvers/algebraic/hypre_problem.hpp"
 
 namespace kiln::internal {
 
@@ -14,7 +15,7 @@ Size entry_of_row(Size row, Size rows, int components) {
 }
 
 // hypre's numbers for the global ids of all columns. Those of other ranks' rows are found at the rank id % size.
-std::unordered_map<GlobalIndex, Index> hypre_numbers(const Communicator& ranks, const CoarseProblem& problem,
+std::unordered_map<GlobalIndex, Index> hypre_numbers(const Communicator& ranks, const HypreProblem& problem,
                                                      Index first_row) {
   struct Entry {
     GlobalIndex id, number;
@@ -44,7 +45,7 @@ std::unordered_map<GlobalIndex, Index> hypre_numbers(const Communicator& ranks, 
   return numbers;
 }
 
-BoomerAmg make_hierarchy(const Communicator& ranks, const CoarseProblem& problem) {
+BoomerAmg make_hierarchy(const Communicator& ranks, const HypreProblem& problem) {
   const SparseMatrix& matrix = problem.matrix;
   const Size rows = std::ssize(matrix.row_ids);
   const auto first_row = static_cast<Index>(ranks.sum_before(rows));
@@ -68,7 +69,7 @@ BoomerAmg make_hierarchy(const Communicator& ranks, const CoarseProblem& problem
 
 class DistributedSolver : public VCycle {
  public:
-  DistributedSolver(const Runtime& runtime, const CoarseProblem& problem)
+  DistributedSolver(const Runtime& runtime, const HypreProblem& problem)
       : hierarchy_(make_hierarchy(runtime.communicator(), problem)),
         fixed_(problem.fixed.begin(), problem.fixed.end()),
         components_(problem.components),
@@ -96,8 +97,9 @@ class DistributedSolver : public VCycle {
 
 }  // namespace
 
-std::shared_ptr<VCycle> distributed_solver(const Runtime& runtime, const CoarseProblem& problem) {
-  return std::make_shared<DistributedSolver>(runtime, problem);
+CoarseSolver distributed_solver(const Jacobian& jacobian) {
+  HypreProblem problem(jacobian);
+  return {std::make_shared<DistributedSolver>(jacobian.space().runtime(), problem), std::move(problem.diagonal)};
 }
 
 }  // namespace kiln::internal

@@ -1,18 +1,8 @@
 #include "kiln/solvers/algebraic/local_matrix.hpp"
 
-#include <Eigen/SparseCore>
 #include <algorithm>
 
-#include "kiln/kernel/loops/multigrid.hpp"
-#include "kiln/linalg/loop.hpp"
-
 namespace kiln::internal {
-
-namespace {
-
-using EigenMatrix = Eigen::SparseMatrix<double, Eigen::RowMajor, Index>;
-
-}  // namespace
 
 std::vector<double> LocalMatrix::diagonal() const {
   std::vector<double> entries(rows());
@@ -22,67 +12,35 @@ std::vector<double> LocalMatrix::diagonal() const {
   return entries;
 }
 
-LocalMatrix LocalMatrix::transposed() const {
-  const std::vector<Index> starts(row_starts.begin(), row_starts.end());
-  const Eigen::Map<const EigenMatrix> view(rows(), width, std::ssize(values), starts.data(), columns.data(),
-                                           values.data());
-  const EigenMatrix result = view.transpose();
-  return {rows(),
-          {result.outerIndexPtr(), result.outerIndexPtr() + width + 1},
-          {result.innerIndexPtr(), result.innerIndexPtr() + result.nonZeros()},
-          {result.valuePtr(), result.valuePtr() + result.nonZeros()}};
-}
-
-std::vector<double> LocalMatrix::dense() const {
-  std::vector<double> entries(Size{rows()} * width);
-  for (Size row = 0; row < rows(); ++row) {
-    for (Size k = row_starts[row]; k < row_starts[row + 1]; ++k) entries[row * width + columns[k]] = values[k];
-  }
-  return entries;
-}
-
-LocalMatrix LocalMatrix::from_dense(const std::vector<double>& square, Index size) {
-  LocalMatrix result{.width = size, .values = square};
-  for (Size row = 0; row < size; ++row) {
-    for (Index column = 0; column < size; ++column) result.columns.push_back(column);
-    result.row_starts.push_back((row + 1) * size);
-  }
-  return result;
-}
-
-DeviceMatrix::DeviceMatrix(const Device& device, const LocalMatrix& matrix) : rows_(matrix.rows()) {
-  constexpr Size slice = kernel::slice_rows;
-  const auto length = [&](Size row) { return matrix.row_starts[row + 1] - matrix.row_starts[row]; };
-  std::vector<Size> starts = {0};
-  for (Size first = 0; first < rows_; first += slice) {
-    Size longest = 0;
-    for (Size row = first; row < std::min(first + slice, rows_); ++row) longest = std::max(longest, length(row));
-    starts.push_back(starts.back() + longest * slice);
-  }
-  std::vector<Index> columns(starts.back());
-  std::vector<float> values(starts.back());
-  for (Size row = 0; row < rows_; ++row) {
-    for (Size k = 0; k < length(row); ++k) {
-      const Size place = starts[row / slice] + k * slice + row % slice;
-      columns[place] = matrix.columns[matrix.row_starts[row] + k];
-      values[place] = static_cast<float>(matrix.values[matrix.row_starts[row] + k]);
-    }
-  }
-  slice_starts_ = Array<Size>(device, starts, "coarse matrix");
-  columns_ = Array<Index>(device, columns, "coarse matrix");
-  values_ = Array<float>(device, values, "coarse matrix");
-}
-
-void DeviceMatrix::apply(const FloatVector& x, FloatVector& y) const { multiply(false, x, out(y)); }
-
-void DeviceMatrix::apply_add(const FloatVector& x, FloatVector& y) const { multiply(true, x, inout(y)); }
-
-void DeviceMatrix::multiply(bool adds, const FloatVector& x, float* y) const {
-  const auto run = [&]<int Rows>() {
-    for_each(x.runtime(), divide_up(rows_, Rows),
-             kernel::SparseProduct<Rows>{adds, rows_, in(slice_starts_), in(columns_), in(values_), in(x), y});
+BlockMatrix LocalMatrix::in_blocks(const Device& device, int size) const {
+  const auto upload = [&](std::span<const Size> starts, std::span<const Index> indices,
+                          std::span<const double> numbers) {
+    const std::string label = "coarse matrix";
+    return BlockMatrix{
+        rows() / size,           width / size, size, size, {device, starts, label}, {device, indices, label},
+        {device, numbers, label}};
   };
-  x.runtime().device().is_gpu() ? run.operator()<1>() : run.operator()<kernel::slice_rows>();
+  if (size == 1) return upload(row_starts, columns, values);
+
+  std::vector<Size> starts{0};
+  std::vector<Index> indices, nodes;
+  std::vector<double> blocks;
+  for (Size first = 0; first < rows(); first += size) {
+    nodes.clear();
+    for (Size k = row_starts[first]; k < row_starts[first + size]; ++k) nodes.push_back(columns[k] / size);
+    std::ranges::sort(nodes);
+    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    indices.insert(indices.end(), nodes.begin(), nodes.end());
+    blocks.resize(indices.size() * size * size);
+    for (Size r = 0; r < size; ++r) {
+      for (Size k = row_starts[first + r]; k < row_starts[first + r + 1]; ++k) {
+        const Size entry = starts.back() + (std::ranges::lower_bound(nodes, columns[k] / size) - nodes.begin());
+        blocks[(entry * size + r) * size + columns[k] % size] = values[k];
+      }
+    }
+    starts.push_back(std::ssize(indices));
+  }
+  return upload(starts, indices, blocks);
 }
 
 }  // namespace kiln::internal

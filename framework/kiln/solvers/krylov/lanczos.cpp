@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "kiln/core/host.hpp"
+#include "kiln/core/threads.hpp"
 #include "kiln/solvers/linear/dense.hpp"
 
 namespace kiln::internal {
@@ -38,21 +38,22 @@ float scrambled(std::uint64_t id) {
 }  // namespace
 
 template <class T>
-Spectrum lanczos(const BasicLinearOperator<T>& a, const Preconditioning<T>& b, const FloatVector& start, int steps) {
+Spectrum lanczos(const BasicLinearOperator<T>& a, const Preconditioning<T>& b, const FloatVector& start, int steps,
+                 const InnerProduct<T>& inner) {
   BasicVector<T> r(start.runtime(), start.size(), "Lanczos"), previous = like(r, "Lanczos"), z = like(r, "Lanczos");
   copy(start, r);
   previous.zero();
   std::vector<double> diagonal, below;
   for (int step = 0; step < steps; ++step) {
     b(r, z);
-    const double length = std::sqrt(dot(r, z));
+    const double length = std::sqrt(inner(r, z));
     // A small problem runs out of directions.
     if (!(length > (step == 0 ? 0 : 1e-5 * std::abs(diagonal[0])))) break;
     scale(1 / length, r);
     scale(1 / length, z);
     scale(-length, previous);
     a.apply_add(z, previous);
-    const double quotient = dot(z, previous);
+    const double quotient = inner(z, previous);
     if (!std::isfinite(quotient)) return {std::nan(""), std::nan("")};
     axpby(-quotient, r, 1, previous);
     std::swap(r, previous);
@@ -62,8 +63,10 @@ Spectrum lanczos(const BasicLinearOperator<T>& a, const Preconditioning<T>& b, c
   return tridiagonal_range(diagonal, below);
 }
 
-template Spectrum lanczos(const LinearOperator&, const Preconditioning<double>&, const FloatVector&, int);
-template Spectrum lanczos(const FloatLinearOperator&, const Preconditioning<float>&, const FloatVector&, int);
+template Spectrum lanczos(const LinearOperator&, const Preconditioning<double>&, const FloatVector&, int,
+                          const InnerProduct<double>&);
+template Spectrum lanczos(const FloatLinearOperator&, const Preconditioning<float>&, const FloatVector&, int,
+                          const InnerProduct<float>&);
 
 FloatVector random_vector(const Constraints& constraints) {
   const Space& space = constraints.space();

@@ -18,9 +18,14 @@ struct Spectrum {
 template <class T>
 using Preconditioning = std::type_identity_t<std::function<void(const BasicVector<T>& r, BasicVector<T>& z)>>;
 
-/// Estimates the eigenvalues of B A, with both symmetric, by Lanczos' method. Collective.
 template <class T>
-Spectrum lanczos(const BasicLinearOperator<T>& a, const Preconditioning<T>& b, const FloatVector& start, int steps);
+using InnerProduct = std::type_identity_t<std::function<double(const BasicVector<T>&, const BasicVector<T>&)>>;
+
+/// Estimates the eigenvalues of B A, with both symmetric, by Lanczos' method. Collective, if the inner product is.
+template <class T>
+Spectrum lanczos(
+    const BasicLinearOperator<T>& a, const Preconditioning<T>& b, const FloatVector& start, int steps,
+    const InnerProduct<T>& inner = [](const BasicVector<T>& x, const BasicVector<T>& y) { return dot(x, y); });
 
 /// Zero at fixed unknowns, and elsewhere random in [-1, 1] but the same on any partition.
 FloatVector random_vector(const Constraints& constraints);

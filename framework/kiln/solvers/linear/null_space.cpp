@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "kiln/kernel/loops/vector.hpp"
+#include "kiln/linalg/loop.hpp"
 #include "kiln/solvers/krylov/orthogonalize.hpp"
 
 namespace kiln::internal {
@@ -11,14 +13,8 @@ namespace kiln::internal {
 namespace {
 
 Vector constant(const Space& space, Size component) {
-  Vector mode(space.runtime(), space.size(), "null vector");
-  if (space.components() == 1) {
-    fill(mode, 1);
-  } else {
-    const std::span<double> values = mode.write();
-    std::ranges::fill(values, 0.0);
-    std::ranges::fill(values.subspan(component * space.nodes(), space.nodes()), 1.0);
-  }
+  Vector mode = space.vector("null vector");
+  for_each(space.runtime(), space.nodes(), kernel::Fill<double>{1, inout(mode) + component * space.nodes()});
   return mode;
 }
 
@@ -110,16 +106,12 @@ void NullSpace::search(const Jacobian& jacobian, const Vector& inverse_diagonal)
   // The null vectors of a nonsymmetric Jacobian say nothing of which loads it can bear.
   if (!jacobian.is_symmetric()) return;
   const Space& space = jacobian.space();
-  const std::vector<std::vector<double>> modes = jacobian.near_null_space();
+  std::vector<Vector> modes = jacobian.near_null_vectors();
   // One fixed value holds a constant in place.
   if (space.components() == 1 && modes.empty() && jacobian.constraints()->global_count() > 0) return;
   Search found(jacobian, inverse_diagonal);
   for (int c = 0; c < space.components(); ++c) found.consider(constant(space, c), true);
-  for (const std::vector<double>& values : modes) {
-    Vector mode(space.runtime(), space.size(), "null vector");
-    mode.assign(values);
-    found.consider(std::move(mode), false);
-  }
+  for (Vector& mode : modes) found.consider(std::move(mode), false);
   basis_ = found.take();
   least_restraint_ = found.least_restraint;
 }

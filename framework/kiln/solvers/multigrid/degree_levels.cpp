@@ -1,56 +1,14 @@
 #include "kiln/solvers/multigrid/degree_levels.hpp"
 
-#include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "kiln/linalg/loop.hpp"
-#include "kiln/solvers/algebraic/coarse_solver.hpp"
 #include "kiln/solvers/krylov/lanczos.hpp"
 #include "kiln/solvers/multigrid/schwarz.hpp"
 
 namespace kiln::internal {
 
 namespace {
-
-Vector diagonal_of(const Runtime& runtime, const SparseMatrix& matrix) {
-  Vector diagonal(runtime, std::ssize(matrix.row_ids), "coarse diagonal");
-  const std::span<double> values = diagonal.write();
-  for (Size row = 0; row < diagonal.size(); ++row) {
-    values[row] = 0;
-    for (Size k = matrix.row_starts[row]; k < matrix.row_starts[row + 1]; ++k) {
-      if (matrix.columns[k] == matrix.row_ids[row]) values[row] = matrix.values[k];
-    }
-  }
-  return diagonal;
-}
-
-// hypre takes neither a zero or missing diagonal nor a NaN, so such rows become the identity's. The Krylov method will
-// report them, if they matter.
-SparseMatrix usable_part(SparseMatrix matrix, std::span<const double> diagonal) {
-  const auto is_usable = [&](Size row) {
-    const double* values = matrix.values.data();
-    const double total = std::accumulate(values + matrix.row_starts[row], values + matrix.row_starts[row + 1], 0.0);
-    return diagonal[row] != 0 && std::isfinite(total);
-  };
-  Size sound_rows = 0;
-  while (sound_rows < std::ssize(diagonal) && is_usable(sound_rows)) ++sound_rows;
-  if (sound_rows == std::ssize(diagonal)) return matrix;
-
-  SparseMatrix usable{matrix.global_rows, matrix.global_columns, matrix.row_ids, {0}};
-  for (Size row = 0; row < std::ssize(diagonal); ++row) {
-    const Size first = matrix.row_starts[row], end = matrix.row_starts[row + 1];
-    if (is_usable(row)) {
-      usable.columns.insert(usable.columns.end(), matrix.columns.begin() + first, matrix.columns.begin() + end);
-      usable.values.insert(usable.values.end(), matrix.values.begin() + first, matrix.values.begin() + end);
-    } else {
-      usable.columns.push_back(matrix.row_ids[row]);
-      usable.values.push_back(1);
-    }
-    usable.row_starts.push_back(std::ssize(usable.columns));
-  }
-  return usable;
-}
 
 struct Polynomial {
   int degree;
@@ -71,36 +29,20 @@ Constraints constraints_of(const Jacobian& jacobian) {
 
 AssembledLevel::AssembledLevel(Jacobian jacobian)
     : jacobian_(std::move(jacobian)),
-      is_replicated_(replicates(jacobian_.space().runtime(), jacobian_.space().global_size())) {}
+      method_(coarse_method(jacobian_.space().runtime(), jacobian_.space().global_size())) {}
 
 void AssembledLevel::rebuild() {
-  const Space& space = jacobian_.space();
-  const auto region = space.runtime().time("coarse");
-  const Constraints constraints = constraints_of(jacobian_);
-  CoarseProblem problem{jacobian_.matrix(), constraints.fixed(), space.components(), space.dimension(),
-                        jacobian_.near_null_space()};
-  if (!holds_modes(space.components(), std::ssize(problem.modes))) {
-    if (!solver_) {
-      space.runtime().log().notice(
-          "multigrid's coarsest levels hold a near-null space of 1 mode for 2 components, or of 3 for 3. This one has "
-          "{} "
-          "for {}, so they hold only constants, and solves may take more iterations.",
-          problem.modes.size(), space.components());
-    }
-    problem.modes.clear();
-  }
-  diagonal_ = diagonal_of(space.runtime(), problem.matrix);
-  problem.matrix = usable_part(std::move(problem.matrix), diagonal_->read());
-  solver_ = (is_replicated_ ? replicated_solver : distributed_solver)(space.runtime(), problem);
+  const auto region = jacobian_.space().runtime().time("coarse");
+  solver_.emplace(method_(jacobian_));
 }
 
 bool AssembledLevel::has_drifted() {
   if (last_near_version_ == jacobian_.version()) return false;
   const Vector now = jacobian_.diagonal();
-  // On a GPU a rebuild costs as much as dozens of solves, and a stale level only some iterations in each.
+  // On a GPU a rebuild costs as much as a solve or more, and a stale level only some iterations in each.
   const auto [small, large] = now.runtime().device().is_gpu() ? std::pair(1.9, 8.0) : std::pair(1.5, 3.0);
   const auto [changed, much_changed, all] =
-      reduce(now.runtime(), now.size(), kernel::CountChanges{small, large, in(*diagonal_), in(now)});
+      reduce(now.runtime(), now.size(), kernel::CountChanges{small, large, in(solver_->diagonal), in(now)});
   if (changed > all / 2 || much_changed > 0) return true;
   last_near_version_ = jacobian_.version();
   return false;
@@ -111,16 +53,22 @@ MatrixFreeLevel::MatrixFreeLevel(const Jacobian& jacobian, bool wants_schwarz, C
                     std::move(coarser)),
       jacobian_(jacobian),
       uses_schwarz_(wants_schwarz && Schwarz::suits(jacobian.space())),
-      lanczos_start_(random_vector(constraints_of(jacobian))) {}
+      lanczos_start_(random_vector(constraints_of(jacobian))),
+      inverse_diagonal_(like(lanczos_start_, "multigrid diagonal")) {}
 
 void MatrixFreeLevel::update(bool rebuilds) {
   Chebyshev smoother;
+  if (rebuilds || !uses_schwarz_) {
+    const Vector inverse = inverse_diagonal();
+    copy(inverse, inverse_diagonal_);
+    if (uses_schwarz_) schwarz_ = std::make_shared<Schwarz>(jacobian_, inverse);
+  }
   if (uses_schwarz_) {
-    if (rebuilds) schwarz_ = std::make_shared<Schwarz>(jacobian_, inverse_diagonal());
     smoother.approximate_inverse = schwarz_;
   } else {
-    copy(inverse_diagonal(), smoother.inverse_diagonal.emplace(like(lanczos_start_, "multigrid diagonal")));
+    smoother.inverse_diagonal = inverse_diagonal_.share();
   }
+  response_.reset();
   const auto relax = [&](const FloatVector& r, FloatVector& z) {
     uses_schwarz_ ? schwarz_->apply(r, z) : multiply(*smoother.inverse_diagonal, r, z);
   };
@@ -133,6 +81,20 @@ void MatrixFreeLevel::update(bool rebuilds) {
   smoother.highest = highest > 0 ? margin * highest : 1;
   smoother.lowest = share * smoother.highest;
   set_smoother(std::move(smoother));
+}
+
+void MatrixFreeLevel::remember() {
+  jacobian_.apply(lanczos_start_, response_.emplace(like(lanczos_start_, "multigrid response")));
+}
+
+bool MatrixFreeLevel::has_changed() const {
+  if (!response_) return true;
+  FloatVector now = like(lanczos_start_, "multigrid response");
+  jacobian_.apply(lanczos_start_, now);
+  // The smoother's interval has a margin of a tenth, and the largest row is a cautious measure.
+  constexpr float most = 0.1F;
+  return reduce(now.runtime(), now.size(),
+                kernel::CountDifferences{most, in(inverse_diagonal_), in(*response_), in(now)})[0] > 0;
 }
 
 Vector MatrixFreeLevel::inverse_diagonal() const {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "kiln/operator/jacobian.hpp"
+#include "kiln/solvers/algebraic/coarse_solver.hpp"
 #include "kiln/solvers/multigrid/v_cycle.hpp"
 
 namespace kiln::internal {
@@ -12,13 +13,15 @@ namespace kiln::internal {
 /// A Jacobian's constraints, or an empty set.
 Constraints constraints_of(const Jacobian& jacobian);
 
+inline Space coarser_space(const Space& space) { return space.with_degree(space.degree() / 2); }
+
 /// Degree 1, by algebraic multigrid.
 class AssembledLevel : public VCycle {
  public:
   explicit AssembledLevel(Jacobian jacobian);
 
-  void run(FloatVector& defect, FloatVector& x) override { solver_->run(defect, x); }
-  bool only_queues() const override { return solver_->only_queues(); }
+  void run(FloatVector& defect, FloatVector& x) override { solver_->cycle->run(defect, x); }
+  bool only_queues() const override { return solver_->cycle->only_queues(); }
 
   const Jacobian& jacobian() const { return jacobian_; }
   void rebuild();
@@ -27,11 +30,10 @@ class AssembledLevel : public VCycle {
 
  private:
   Jacobian jacobian_;
-  bool is_replicated_;
-  std::optional<Vector> diagonal_;
+  CoarseMethod method_;
   /// The last version of the Jacobian that had not drifted, which saves working its diagonal out twice.
   std::optional<Size> last_near_version_;
-  std::shared_ptr<VCycle> solver_;
+  std::optional<CoarseSolver> solver_;
 };
 
 class MatrixFreeLevel : public SmoothedLevel {
@@ -42,14 +44,19 @@ class MatrixFreeLevel : public SmoothedLevel {
   bool uses_schwarz() const { return uses_schwarz_; }
   /// Fits the smoother to the Jacobian's present values. Schwarz's models are kept unless it rebuilds.
   void update(bool rebuilds);
+  /// Notes the Jacobian's response to a random vector, so that `has_changed` has something to compare with.
+  void remember();
+  /// Whether any row has changed by more than a small share of its diagonal. That costs one apply.
+  bool has_changed() const;
 
  private:
   Vector inverse_diagonal() const;
 
   Jacobian jacobian_;
   bool uses_schwarz_;
-  FloatVector lanczos_start_;
+  FloatVector lanczos_start_, inverse_diagonal_;
   SharedOperator schwarz_;
+  std::optional<FloatVector> response_;
 };
 
 }  // namespace kiln::internal

@@ -165,6 +165,17 @@ class Schwarz::LocalSolves : public DomainKernel {
   Array<float> weights_, models_;
 };
 
+bool Schwarz::is_wanted(const Space& finest, solvers::Smoother smoother) {
+  // At lower degrees Jacobi is as fast, and much quicker to set up.
+  constexpr int from_degree = 5;
+  return smoother == solvers::Smoother::automatic ? finest.degree() >= from_degree
+                                                  : smoother == solvers::Smoother::schwarz;
+}
+
+Source Schwarz::source(const Space& space) {
+  return kernel_source(space, {space, Target::of(space.runtime().device())});
+}
+
 Schwarz::Schwarz(const Jacobian& jacobian, const Vector& inverse_diagonal)
     : solves_(std::make_unique<LocalSolves>(jacobian, inverse_diagonal)) {}
 

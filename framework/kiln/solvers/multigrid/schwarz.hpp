@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "kiln/operator/jacobian.hpp"
+#include "kiln/solvers/options.hpp"
 
 namespace kiln::internal {
 
@@ -12,6 +13,10 @@ namespace kiln::internal {
 class Schwarz : public FloatLinearOperator {
  public:
   static bool suits(const Space& space) { return space.dimension() >= 2 && space.degree() >= 3; }
+
+  /// Whether a hierarchy with this finest space uses it on the levels that it suits.
+  static bool is_wanted(const Space& finest, solvers::Smoother smoother);
+  static Source source(const Space& space);
 
   /// The inverse diagonal is zero at fixed unknowns.
   Schwarz(const Jacobian& jacobian, const Vector& inverse_diagonal);

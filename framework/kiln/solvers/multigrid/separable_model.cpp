@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "kiln/core/host.hpp"
+#include "kiln/core/threads.hpp"
 #include "kiln/space/nodes.hpp"
 
 namespace kiln::internal {

@@ -35,6 +35,11 @@ void Equations::begin(const Vector& u, double time) {
   most_iterations_ = 0;
   load_norm_.reset();
   first_round_off_.reset();
+  look_ahead(u);
+}
+
+void Equations::look_ahead(const Vector& u) {
+  if (!std::exchange(has_begun_, true) && u.runtime().jit().should_look_ahead()) lookahead_.emplace(f, u, options);
 }
 
 Vector& Equations::evaluate(const Vector& u) {
@@ -50,6 +55,7 @@ LinearSolver& Equations::linearize(const Vector& u) {
   } else if (!f.is_linear()) {
     linear_->jacobian().linearize_at(u);
   }
+  if (lookahead_) lookahead_->follow(linear_->jacobian());
   policy_.set_up(*linear_, u, !first_round_off_);
   if (!first_round_off_) first_round_off_ = linear_->round_off(u);
   return *linear_;

@@ -5,6 +5,7 @@
 
 #include "kiln/operator/operator.hpp"
 #include "kiln/solvers/linear/linear_solver.hpp"
+#include "kiln/solvers/linear/lookahead.hpp"
 #include "kiln/solvers/nonlinear/rebuild_policy.hpp"
 
 namespace kiln::internal {
@@ -16,6 +17,8 @@ class Equations {
   Equations(const Operator& f, const Constraints& constraints, solvers::Options options);
 
   void begin(const Vector& u, double time);
+  /// See Lookahead. The first solve does this, if nobody has yet.
+  void look_ahead(const Vector& u);
 
   /// Sets the residual to -F(u), and to zero at fixed unknowns.
   Vector& evaluate(const Vector& u);
@@ -63,6 +66,8 @@ class Equations {
   double load_norm();
 
   std::optional<LinearSolver> linear_;
+  std::optional<Lookahead> lookahead_;
+  bool has_begun_ = false;
   RebuildPolicy policy_{f};
   double first_norm_ = 0;
   int most_iterations_ = 0;

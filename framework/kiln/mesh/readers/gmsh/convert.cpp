@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "kiln/core/threads.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/readers/gmsh/periodic.hpp"
 #include "kiln/mesh/readers/gmsh/pieces.hpp"
@@ -40,6 +41,7 @@ class Converter {
       if (block.dimension() == whole_.dimension) add_elements(block);
       if (block.dimension() < whole_.dimension) add_patches(block);
     }
+    place_nodes();
     add_periodic_links();
     log_notices();
     return std::move(whole_);
@@ -81,7 +83,6 @@ class Converter {
     elements_ = KeyTable(splits() ? 0 : count);
     whole_.labels.reserve(count);
     whole_.corners.reserve(count << whole_.dimension);
-    whole_.nodes.reserve(count * power(whole_.geometry_degree + 1, whole_.dimension) * whole_.dimension);
   }
 
   // A file without physical groups has a group for each entity.
@@ -126,15 +127,25 @@ class Converter {
   void add_piece(const SubElement& piece, GlobalIndex tag, const Index* nodes) {
     whole_.labels.push_back(tag);
     for (const std::vector<int>& corners : piece.corners) whole_.corners.push_back(vertex_amid(corners, nodes));
-    for (const std::vector<SubElement::WeightedNode>& terms : piece.nodes) {
-      // Summing differences keeps a plane's coordinate exact.
-      const std::array<double, 3>& origin = file_.nodes[nodes[terms[0].node]];
-      for (int d = 0; d < whole_.dimension; ++d) {
-        double offset = 0;
-        for (const auto [node, weight] : terms) offset += weight * (file_.nodes[nodes[node]][d] - origin[d]);
-        whole_.nodes.push_back(origin[d] + offset);
+    origins_.emplace_back(&piece, nodes);
+  }
+
+  void place_nodes() {
+    const Size width = power(whole_.geometry_degree + 1, whole_.dimension) * whole_.dimension;
+    resize_in_parallel(whole_.nodes, std::ssize(origins_) * width);
+    parallel_for("mesh nodes", std::ssize(origins_), [&](Size e) {
+      const auto [piece, nodes] = origins_[e];
+      double* next = &whole_.nodes[e * width];
+      for (const std::vector<SubElement::WeightedNode>& terms : piece->nodes) {
+        // Summing differences keeps a plane's coordinate exact.
+        const std::array<double, 3>& origin = file_.nodes[nodes[terms[0].node]];
+        for (int d = 0; d < whole_.dimension; ++d) {
+          double offset = 0;
+          for (const auto [node, weight] : terms) offset += weight * (file_.nodes[nodes[node]][d] - origin[d]);
+          *next++ = origin[d] + offset;
+        }
       }
-    }
+    });
   }
 
   // Version 2 lists an element once for each of its groups, so a repeat only adds it to more groups.
@@ -212,7 +223,8 @@ class Converter {
   std::map<std::pair<int, int>, int> group_places_;  // By minus the dimension, so that regions come first, and number.
   std::map<const ElementType*, std::vector<SubElement>> pieces_;
   KeyTable elements_, middles_;
-  std::vector<Index> first_pieces_;  // By the numbers of elements_.
+  std::vector<std::pair<const SubElement*, const Index*>> origins_;  // [element]: its piece, and the file's nodes.
+  std::vector<Index> first_pieces_;                                  // By the numbers of elements_.
 };
 
 }  // namespace

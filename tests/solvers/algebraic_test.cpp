@@ -1,0 +1,114 @@
+// The solvers for degree 1, at the bottom of multigrid.
+#include <random>
+
+#include "kiln/solvers/algebraic/coarse_solver.hpp"
+#include "kiln/solvers/krylov.hpp"
+#include "kiln/solvers/krylov/lanczos.hpp"
+#include "kiln/solvers/multigrid.hpp"
+#include "tests/solvers/problems.hpp"
+
+namespace kiln::solvers {
+namespace {
+
+using testing::Problem;
+
+class ParallelAlgebraic : public testing::OnBackends {
+ protected:
+  /// For a right-hand side that some rough field gives, so that a singular matrix can meet it too.
+  static int iterations(const Problem& problem) {
+    const Jacobian a = problem.f.jacobian(problem.u, {.constraints = problem.constraints});
+    Vector rough = like(problem.u), load = like(rough), x = problem.space.vector();
+    copy(internal::random_vector(problem.constraints), rough);
+    a.apply(rough, load);
+    return cg(a, Multigrid(a), load, x, {.tolerance = 1e-8}).linear_iterations;
+  }
+};
+
+TEST_P(ParallelAlgebraic, EachCoarseSolverContracts) {
+  Problem scalar(runtime(), {{40, 40}}, "Linear", {}, {1}), vector(runtime(), {{24, 24}}, "Rubber", {}, {1, 2});
+  // Most ranks have no part of this one.
+  Problem tiny(runtime(), {{2, 1}}, "Linear", {}, {2});
+  for (Problem* problem : {&scalar, &vector, &tiny}) {
+    problem->constraints.fix("all", 0);
+    const Jacobian a = problem->f.jacobian(problem->u, {.constraints = problem->constraints});
+    Vector expected = a.diagonal();
+    for (const auto make : {internal::device_solver, internal::reproducible_solver, internal::distributed_solver}) {
+      auto [cycle, diagonal] = make(a);
+      axpby(-1, expected, 1, diagonal);
+      EXPECT_LT(norm(diagonal), 1e-13 * norm(expected));
+
+      FloatVector error = problem->space.vector<float>(), defect = like(error), change = like(error);
+      fill(error, 1);
+      problem->constraints.fill(error);
+      const double first = norm(error);
+      for (int repeat = 0; repeat < 8; ++repeat) {
+        a.apply(error, defect);
+        problem->constraints.fill(defect, 7);
+        cycle->run(defect, change);
+        axpby(1, change, 1, error);
+      }
+      EXPECT_LT(norm(error), std::pow(0.6, 8) * first);
+    }
+  }
+}
+
+// In reproducible mode hypre builds the hierarchy.
+TEST_P(ParallelAlgebraic, TakesFewMoreIterationsThanHypre) {
+  std::mt19937 random(11);
+  const auto between = [&](double least, double most) { return std::uniform_real_distribution(least, most)(random); };
+  for (int trial = 0; trial < 8; ++trial) {
+    const double length = std::pow(10, between(-6, 3)), jump = std::pow(10, between(-4, 4));
+    const bool is_solid = trial % 2 == 1;
+    const Box box{.elements = {48, 36},
+                  .upper = {is_solid ? length : 1, (is_solid ? length : 1) * between(0.3, 1)},
+                  .kershaw = between(0.2, 1)};
+    const auto on = [&](const Runtime& where) {
+      Problem problem = is_solid ? Problem(where, box, "Rubber", {}, {1, 2})
+                                 : Problem(where, box, "Linear", {{"jump", jump}, {"conductivity", length}}, {1});
+      problem.constraints.fix("xmin", 0);
+      return iterations(problem);
+    };
+    // In 2D, aggregates make coarser levels than hypre's, and so more but cheaper cycles.
+    EXPECT_LE(on(runtime()), (is_solid ? 1.6 : 1.3) * on(reproducible_runtime())) << "trial " << trial;
+  }
+}
+
+// With a component for each direction, the field could be taken for a displacement.
+TEST_P(ParallelAlgebraic, CopesWithAdvectionAsHypreDoes) {
+  const auto on = [](const Runtime& where) {
+    Problem problem(where, {{80, 80}}, "Carried", {{"wind", 150}}, {1, 2});
+    problem.constraints.fix("all", 0);
+    return problem.solve({.preconditioner = Preconditioner::multigrid, .tolerance = 1e-8}).linear_iterations;
+  };
+  EXPECT_LE(on(runtime()), 1.3 * on(reproducible_runtime()));
+}
+
+// On some of these, one coarse node holds the whole body, and its matrix is only round-off.
+TEST_P(ParallelAlgebraic, CopesWithAFloatingBody) {
+  for (const Size side : {10, 11, 14, 30, 40}) {
+    EXPECT_LE(iterations({runtime(), {{side, side}}, "Rubber", {}, {1, 2}}), 20) << side;
+    EXPECT_LE(iterations({runtime(), {{2 * side, side}}, "Linear", {}, {1}}), 20) << side;
+  }
+}
+
+TEST_P(ParallelAlgebraic, HoldsAnyNearNullSpace) {
+  const auto with = [](const NearNullSpace& modes) {
+    Problem beam(runtime(), {.elements = {256, 8}, .upper = {32, 1}}, "Rubber", {}, {1, 2});
+    beam.constraints.fix("xmin", 0);
+    beam.f.set_near_null_space(modes);
+    return iterations(beam);
+  };
+  const auto twice = [](const Space& space) { return std::vector(2, rigid_rotations(space).front()); };
+  const int with_rotation = with(rigid_rotations);
+  EXPECT_LT(with_rotation, with({}));
+  EXPECT_NEAR(with(twice), with_rotation, 1);
+}
+
+TEST_P(ParallelAlgebraic, RefusesAReproducibleCoarseProblemPastItsLimit) {
+  EXPECT_TRUE(testing::fails_with([] { internal::coarse_method(reproducible_runtime(), 2'000'001); }, {"2,000,000"}));
+}
+
+KILN_TEST_ON_BACKENDS(ParallelAlgebraic);
+
+}  // namespace
+}  // namespace kiln::solvers
