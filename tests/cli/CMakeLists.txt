@@ -8,7 +8,7 @@ function(kiln_cli_test name file selection)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 1800)
 endfunction()
 
-file(GLOB files CONFIGURE_DEPENDS test_*.py)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS test_*.py)
 foreach(file IN LISTS files)
   string(REGEX REPLACE ".*/test_(.*)\\.py" "cli.\\1" name ${file})
   kiln_cli_test(${name} ${file} "not Cuda")

@@ -1,4 +1,4 @@
-// VTK's own reader judges the order of the cells' points, in tests/cli/test_vtk.py.
+// VTK's own reader judges the order of the cells' points, in tests/cli/files/test_vtk.py.
 #include <sys/resource.h>
 #include <sys/stat.h>
 

@@ -6,7 +6,7 @@
 #include "kiln/kernel/loops/nodes.hpp"
 #include "kiln/linalg/loop.hpp"
 #include "kiln/mesh/topology/numbering.hpp"
-#include "kiln/operator/fixed_on_links.hpp"
+#include "kiln/operator/constraints/fixed_on_links.hpp"
 #include "kiln/operator/sampling/point_function.hpp"
 
 namespace kiln {

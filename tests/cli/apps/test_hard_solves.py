@@ -1,11 +1,10 @@
 """Problems whose residual says little of their error, or that iteration cannot solve. Each deck has its answer."""
 
-from pathlib import Path
-
 import h5py
 import pytest
+from harness import ROOT
 
-DECKS = Path(__file__).parent / "data" / "hard-solves"
+DECKS = ROOT / "tests/cli/data/hard-solves"
 SOLVABLE = sorted(deck for deck in DECKS.glob("*.yaml") if "expect" in deck.read_text())
 
 # Kirchhoff's theory gives the middle of a clamped square plate a deflection of 0.00126532 q a^4 / D.

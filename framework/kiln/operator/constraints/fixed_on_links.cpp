@@ -1,4 +1,4 @@
-#include "kiln/operator/fixed_on_links.hpp"
+#include "kiln/operator/constraints/fixed_on_links.hpp"
 
 #include <algorithm>
 #include <cmath>
