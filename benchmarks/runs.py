@@ -14,7 +14,7 @@ DECKS = ROOT / "inputs/benchmarks"
 
 def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--program", type=Path, default=ROOT / "build/bin/kiln")
+    parser.add_argument("--program", type=lambda text: Path(text).resolve(), default=ROOT / "build/bin/kiln")
     parser.add_argument("--backend", default="auto")
     return parser
 

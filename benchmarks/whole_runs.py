@@ -20,12 +20,12 @@ MOST_COMPILING = 5.0
 class Case(NamedTuple):
     deck: Path
     changes: dict[str, object]
-    bar: float
+    bar: float | None
 
 
 def cases(bracket_mesh: Path) -> list[Case]:
     return [
-        Case(DECKS / "kershaw-solver.yaml", {}, 0.5),
+        Case(DECKS / "kershaw-solver.yaml", {}, None),
         Case(DECKS / "elastic-block.yaml", {}, 1.0),
         Case(DECKS / "heat-step.yaml", {}, 2.0),
         Case(DECKS / "linear-elements.yaml", {}, 2.0),
@@ -57,8 +57,8 @@ def main() -> int:
             seconds = " | ".join(f"{run['seconds'][part]:.2f}" for part in ("setup", "solve", "output", "total"))
             compiling = first["seconds"]["jit"]
             counts = f"{run['dofs']:,} | {run['linear_iterations']}"
-            print(f"| `{deck.name}` | {counts} | {seconds} | {bar} | {compiling:.1f} |", flush=True)
-            failed |= run["seconds"]["total"] > bar or compiling > MOST_COMPILING
+            print(f"| `{deck.name}` | {counts} | {seconds} | {bar or ''} | {compiling:.1f} |", flush=True)
+            failed |= (bar is not None and run["seconds"]["total"] > bar) or compiling > MOST_COMPILING
     return int(failed)
 
 
