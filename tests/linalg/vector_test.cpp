@@ -111,9 +111,9 @@ TEST(Loops, CompileForAGpu) {
     const Runtime runtime({.backend = Backend::cpu, .reproducible = reproducible, .also_compile_for = "sm_90"});
     const Vector x(runtime, 1);
     const auto modules = [&] { return runtime.jit().counts().compiled + runtime.jit().counts().cached; };
-  EXPECT_EQ(modules(), 6);
-  internal::prepare_sparse_loops(runtime);
-  EXPECT_EQ(modules(), 7);
+    EXPECT_EQ(modules(), 6);
+    internal::prepare_sparse_loops(runtime);
+    EXPECT_EQ(modules(), 7);
   }
 }
 

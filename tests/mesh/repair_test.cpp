@@ -39,8 +39,9 @@ TEST(ParallelRepair, ALinkWithoutNodesIsFoundFromItsCorners) {
   const std::string corners = "0 5 1\n1\n5 1\n0 6 2\n1\n6 2\n0 7 3\n1\n7 3\n", last = "0 8 4\n1\n8 4\n";
   const auto with = [&](const std::string& links) { return box + "$Periodic\n" + links + "$EndPeriodic\n"; };
   for (const std::string link : {"2 6 5\n0\n", "2 6 5\nAffine 1 0 0 0 0 1 0 0 0 0 1 1 0 0 0 1\n0\n"}) {
-    EXPECT_EQ(check_numbering(Sample(with("5\n" + corners + last + link)).read(), 2, {0, 0, 1}), 3 * 3 * 2);
-    EXPECT_TRUE(fails_with([&] { Sample(with("4\n" + corners + link)).read(); }, {"lists no nodes"}));
+    EXPECT_EQ(check_numbering(Sample(with(fmt::format("5\n{}{}{}", corners, last, link))).read(), 2, {0, 0, 1}),
+              3 * 3 * 2);
+    EXPECT_TRUE(fails_with([&] { Sample(with(fmt::format("4\n{}{}", corners, link))).read(); }, {"lists no nodes"}));
   }
 }
 

@@ -17,7 +17,7 @@ class Background {
   /// Whoever waits for the work before a spare core has begun it, does it.
   template <class Work>
   auto start(Work work) {
-    const auto result = std::async(std::launch::deferred, std::move(work)).share();
+    auto result = std::async(std::launch::deferred, std::move(work)).share();
     queue([result] { result.wait(); });
     return result;
   }

@@ -245,9 +245,12 @@ internal::BlockMatrix Jacobian::device_matrix() const {
   const auto timed = space().runtime().time("matrix");
   State::Parts& parts = state_->parts();
   std::vector<const Term*> terms;
-  for (State::Part& part : parts.list) terms.push_back(&part.linear.term());
-  if (!parts.assembler) parts.assembler.emplace(space(), terms);
   std::vector<internal::StoredTangent> tangents;
+  terms.reserve(parts.list.size());
+  tangents.reserve(parts.list.size());
+  for (State::Part& part : parts.list) terms.push_back(&part.linear.term());
+  // First, so that its work arrays are gone before the tangents are stored.
+  if (!parts.assembler) parts.assembler.emplace(space(), terms);
   for (State::Part& part : parts.list) tangents.push_back(part.linear.tangent());
   return parts.assembler->assemble(tangents);
 }

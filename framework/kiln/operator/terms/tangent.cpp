@@ -72,6 +72,7 @@ KernelPlan TangentBuilder::plan_for(const Linearization& at) {
   const Term& term = at.term;
   const bool on_scalars = term.is_separable();
   std::vector<int> first_rows;
+  first_rows.reserve(term.outputs.size());
   auto row = rows_.blocks.begin(), column = columns_.blocks.begin();
   for (const Field& output : term.outputs) first_rows.push_back(output.is_active() ? row++->first : -1);
   KernelPlan plan =
