@@ -10,8 +10,8 @@
 namespace kiln::solvers {
 
 /// A preconditioner: one V-cycle of matrix-free p-multigrid, in single precision. The degree is halved down to 1, where
-/// algebraic multigrid takes over. Fixed unknowns get zero. It follows changes to the Jacobian by itself, though what
-/// the host builds is kept until the diagonal has changed much. Everything here is collective.
+/// algebraic multigrid takes over. Fixed unknowns get zero. It follows changes to the Jacobian by itself, though its
+/// algebraic levels are kept until the diagonal has changed much. Everything here is collective.
 class Multigrid : public PreconditionerBase {
  public:
   explicit Multigrid(const Jacobian& jacobian, Smoother smoother = Smoother::automatic);

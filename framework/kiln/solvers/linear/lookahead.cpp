@@ -37,7 +37,7 @@ std::vector<TangentPattern> patterns_of(const Jacobian& jacobian) {
 
 // A first guess is often a constant, at which entries vanish that Newton's later steps have.
 Jacobian jacobian_near(const Operator& f, const Vector& u) {
-  if (f.is_linear()) return f.jacobian();
+  if (f.is_linear() || !f.space().shared_nodes()->mesh) return f.jacobian(u);
   Vector near = like(u, "state");
   copy(random_vector(Constraints(f.space())), near);
   multiply(near, near, near);

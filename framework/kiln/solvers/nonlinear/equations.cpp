@@ -39,7 +39,12 @@ void Equations::begin(const Vector& u, double time) {
 }
 
 void Equations::look_ahead(const Vector& u) {
-  if (!std::exchange(has_begun_, true) && u.runtime().jit().should_look_ahead()) lookahead_.emplace(f, u, options);
+  if (std::exchange(has_begun_, true) || !u.runtime().jit().should_look_ahead()) return;
+  try {
+    lookahead_.emplace(f, u, options);
+  } catch (
+      const InputError&) {  // NOLINT(bugprone-empty-catch): the solve says so itself, if it needs what was refused.
+  }
 }
 
 Vector& Equations::evaluate(const Vector& u) {
