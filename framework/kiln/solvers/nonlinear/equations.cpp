@@ -42,8 +42,8 @@ void Equations::look_ahead(const Vector& u) {
   if (std::exchange(has_begun_, true) || !u.runtime().jit().should_look_ahead()) return;
   try {
     lookahead_.emplace(f, u, options);
-  } catch (
-      const InputError&) {  // NOLINT(bugprone-empty-catch): the solve says so itself, if it needs what was refused.
+  } catch (const InputError&) {
+    lookahead_.reset();  // The solve says so itself, if it needs what was refused.
   }
 }
 
