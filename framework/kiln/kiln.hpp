@@ -4,6 +4,7 @@
 #include "kiln/io/results.hpp"
 #include "kiln/linalg/vector_loop.hpp"
 #include "kiln/mesh/box.hpp"
+#include "kiln/mesh/file.hpp"
 #include "kiln/mesh/from_arrays.hpp"
 #include "kiln/mesh/geometry.hpp"
 #include "kiln/mesh/gmsh.hpp"

@@ -21,8 +21,9 @@ TEST(ParallelBadFiles, OtherFilesAreNamedForWhatTheyAre) {
   EXPECT_TRUE(fails_with([] { read_gmsh(Communicator(), KILN_SOURCE_DIR); }, {"Is a directory"}));
   EXPECT_TRUE(fails_with([] { read_gmsh(Communicator(), mesh_file("pipe").replace_extension("geo")); }, {"gmsh -3"}));
   EXPECT_TRUE(refused("", {"sample.msh:1:", "empty"}));
+  EXPECT_TRUE(refused("solid part", {"not a Gmsh mesh, an Exodus II file or Abaqus input"}));
   EXPECT_TRUE(refused("\x1f\x8b\x08", {"gunzip"}));
-  EXPECT_TRUE(refused("$MeshFormat\n4 0 8\n$EndMeshFormat\n", {"sample.msh:2:", "not 4"}));
+  EXPECT_TRUE(refused("$MeshFormat\n3 0 8\n$EndMeshFormat\n", {"sample.msh:2:", "not 3"}));
   EXPECT_TRUE(refused("$MeshFormat\n4.1 0 8\n$EndMeshFormat\n", {"without any elements"}));
 }
 

@@ -6,13 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "kiln/mesh/file.hpp"
 #include "kiln/mesh/gmsh.hpp"
 
 namespace kiln::testing {
 
 inline std::filesystem::path mesh_file(const std::string& name) {
   const std::filesystem::path root = KILN_SOURCE_DIR;
-  return root / (name == "pipe" || name == "le10" ? "inputs/meshes" : "tests/mesh/data") / (name + ".msh");
+  const std::string file = name.ends_with(".inp") ? name : name + ".msh";
+  return root / (name == "pipe" || name == "le10" ? "inputs/meshes" : "tests/mesh/data") / file;
 }
 
 inline std::string contents_of(const std::string& name) {
@@ -25,7 +27,7 @@ inline std::string changed(std::string text, const std::string& from, const std:
   return text.replace(text.find(from), from.size(), to);
 }
 
-/// Reads bytes as a file whose name ends in "sample.msh", and keeps what the reader says.
+/// Reads bytes of any format as a file whose name ends in "sample.msh", and keeps what the reader says.
 struct Sample {
   explicit Sample(const std::string& bytes, const Communicator& comm = Communicator());
   ~Sample() { std::filesystem::remove(path); }
@@ -33,7 +35,7 @@ struct Sample {
   Sample& operator=(const Sample&) = delete;
 
   Mesh read() {
-    return read_gmsh(comm, path, Log([this](Log::Level, const std::string& line) { said += line + "\n"; }));
+    return read_mesh(comm, path, Log([this](Log::Level, const std::string& line) { said += line + "\n"; }));
   }
 
   Communicator comm;

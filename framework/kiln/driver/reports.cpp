@@ -32,26 +32,45 @@ std::string kind_of(const DeckValue& entry) {
 }
 
 // A name or number that is both a region and a boundary means the region.
+bool is_called(const Group& group, const std::string& name) {
+  return internal::plain_spelling(group.name) == internal::plain_spelling(name) || std::to_string(group.number) == name;
+}
+
+// The group that `boundaries` means by the name.
+const Group& boundary_of(const Job& job, const DeckValue& over) {
+  const std::string name = over.text();
+  if (name == "all") return job.mesh.region(name);
+  return *over.blame([&] { return name == "all faces" ? &job.mesh.boundary("all") : &job.mesh.group(name); });
+}
+
+// A region goes before a boundary of the same name or number.
 const Group& group_of(const Job& job, const DeckValue& over) {
   const std::string name = over.text();
-  const auto is_region = [&](const Group& group) {
-    const bool has_name = internal::plain_spelling(group.name) == internal::plain_spelling(name);
-    return group.dimension == job.dimension() && (has_name || std::to_string(group.number) == name);
+  const auto find = [&](int dimension) {
+    return std::ranges::find_if(
+        job.mesh.groups(), [&](const Group& group) { return group.dimension == dimension && is_called(group, name); });
   };
-  if (name == "all" || std::ranges::any_of(job.mesh.groups(), is_region)) return job.mesh.region(name);
-  return *over.blame([&] { return name == "all faces" ? &job.mesh.boundary("all") : &job.mesh.group(name); });
+  if (find(job.dimension()) == job.mesh.groups().end()) return boundary_of(job, over);
+  if (const auto faces = find(job.dimension() - 1); faces != job.mesh.groups().end()) {
+    const std::string other = name == name_of(*faces) ? std::to_string(faces->number) : name_of(*faces);
+    job.log().notice("{}: '{}' is a region and a boundary, and here means the region.{}", over.where(), name,
+                     other == name ? "" : fmt::format(" The boundary is also '{}'.", other));
+  }
+  return job.mesh.region(name);
 }
 
 Over domain_of(const Job& job, const DeckValue& entry, const std::string& kind) {
   const DeckValue over = entry["over"].otherwise("all");
   const std::string name = over.text();
-  const int dimension = group_of(job, over).dimension;
+  const Group& group = group_of(job, over);
+  const int dimension = group.dimension;
   if (dimension == job.dimension()) {
     if (entry["side"]) entry["side"].fail("only a group of faces has sides, and 'over' names a region.");
     return job.in(name);
   }
   if (kind == "probe" || kind == "line") over.fail("'{}' is not a region, which a {} needs.", name, kind);
   if (dimension != job.dimension() - 1) over.fail("'{}' is not a region or a group of faces.", name);
+  internal::note_if_node_set(job.log(), job.mesh, group, over);
   return {"all", internal::seen_from(job.mesh, name == "all faces" ? "all" : name, entry["side"]), job.quadrature};
 }
 
@@ -65,7 +84,7 @@ Reports::Reports(const Job& job, const Scope& scope,
     if (entry.key() == "time") entry.fail("'time' is the first column of the history. Give the report another name.");
     const Report report(entry, scope);
     if (kind == "reaction") {
-      const std::size_t place = reactions_->add(entry, scope, group_of(job, entry["over"].otherwise("all")));
+      const std::size_t place = reactions_->add(entry, scope, boundary_of(job, entry["over"].otherwise("all")));
       measurements_.push_back(
           {report, [place](const Vector&, double, const std::vector<double>& reactions) { return reactions[place]; }});
       continue;

@@ -7,8 +7,7 @@
 
 namespace kiln {
 
-/// Reads a Gmsh file of version 2.2 or 4.1, text or binary, and shares it out. Triangles, tetrahedra and prisms are
-/// split into quadrilaterals and hexahedra. Only the first rank opens the file and writes to the log. Collective.
+/// As read_mesh, for a file that must be Gmsh's: version 2.2, 4.0 or 4.1, text or binary. Collective.
 Mesh read_gmsh(const Communicator& comm, const std::filesystem::path& path, const Log& log = Log());
 
 }  // namespace kiln

@@ -38,7 +38,10 @@ const Group& require(const internal::MeshData& data, const std::string& name, co
   std::string hint;
   for (const Group& group : data.groups) {
     constexpr std::array made_of{"points", "curves", "surfaces", "volumes"};
-    if (group.name == name) hint = fmt::format(": that is a group of {}", made_of.at(group.dimension));
+    if (group.name != name) continue;
+    hint = group.is_node_set && group.dimension == 0
+               ? ": that is a node set that does not make up outer faces"
+               : fmt::format(": that is a group of {}", made_of.at(group.dimension));
   }
   throw InputError("The mesh has no {} '{}'{}. {}", kind, name, hint, internal::suggest(name, choices));
 }

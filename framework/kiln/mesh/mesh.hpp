@@ -30,6 +30,8 @@ struct Group {
   int number = 0;
   int dimension = 0;
   std::vector<ElementPart> parts;  ///< Over all ranks, each entity of the group stands once.
+  /// Internal: the file gave only nodes. Unless they make up outer faces, the dimension is 0 whatever the parts are.
+  bool is_node_set = false;
 };
 
 /// Its name, or else its number.

@@ -100,7 +100,9 @@ MeshData MeshData::like(Size count) const {
   other.vector_refusal = vector_refusal;
   if (!turns.empty()) comm.agree([&] { other.set_turns(turns); });
   other.source = source;
-  for (const Group& group : groups) other.groups.push_back({group.name, group.number, group.dimension});
+  for (const Group& group : groups) {
+    other.groups.push_back({group.name, group.number, group.dimension, {}, group.is_node_set});
+  }
   return other;
 }
 

@@ -2,10 +2,11 @@
 
 import math
 import re
-import subprocess
+import struct
 
 import pytest
 from harness import INPUTS, ROOT
+from mesh_files import SHAPES, first_number, gmsh, info
 
 DATA = ROOT / "tests/mesh/data"
 PIPE = INPUTS / "meshes/pipe.msh"
@@ -18,21 +19,6 @@ TOTALS = {
     "order3": (186.5233041946, 1e-6),
     **dict.fromkeys(("hex20", "prisms", "tets"), (186.52346, 0.05)),
 }
-
-
-def info(kiln, *arguments, **options) -> dict[str, str]:
-    return {line[:16].strip(): line[16:] for line in kiln("info", *arguments, **options).stdout.splitlines()}
-
-
-def first_number(text: str) -> float:
-    return float(re.sub(r"'.*', ", "", text).split()[0].replace(",", ""))
-
-
-def gmsh(kiln, geometry, *options: str):
-    path = kiln.write("shape.geo", geometry) if isinstance(geometry, str) else geometry
-    mesh = kiln.folder / "shape.msh"
-    subprocess.run(["gmsh", path, "-v", "1", "-o", mesh, *options], check=True, timeout=60)
-    return mesh
 
 
 @pytest.mark.parametrize("name", TOTALS)
@@ -87,16 +73,6 @@ def test_a_bad_file_is_one_message(kiln):
     assert len(re.findall(r"cut\.msh:\d+: .*the end of the file", kiln("info", cut, ranks=3, status=2).stderr)) == 1
 
 
-SQUARE = "Point(1) = {0, 0, 0}; Extrude{1, 0, 0}{Point{1}; Layers{1};} Extrude{0.5, 2, 0}{Curve{1}; Layers{1}; %s}"
-CUBE = SQUARE + " Extrude{0, 0.3, 3}{Surface{5}; Layers{1}; %s}"
-# The geometry, its measure, and the least over the greatest Jacobian of the pieces that straight elements split into.
-SHAPES = {
-    "quadrilaterals": (SQUARE % "Recombine;", 2, 1),
-    "triangles": (SQUARE % "", 2, 1 / 3),
-    "hexahedra": (CUBE % ("Recombine;", "Recombine;"), 6, 1),
-    "prisms": (CUBE % ("", "Recombine;"), 6, 1 / 3),
-    "tetrahedra": (CUBE % ("", ""), 6, 8 / 108),  # 1/8 at the vertex, and 1/108 at the centroid.
-}
 KINDS = [(shape, order, 0) for shape in SHAPES for order in (1, 2, 3, 4)]
 KINDS += [(shape, order, 1) for shape in ("quadrilaterals", "hexahedra") for order in (2, 3, 4)] + [("prisms", 2, 1)]
 
@@ -126,6 +102,9 @@ def test_split_tetrahedra_of_order_four_keep_their_curvature(kiln):
         "-format msh22 -bin -part 3",
         "-bin -part 3 -part_ghosts",
         "-bin -save_all -save_parametric",
+        "-format msh40",
+        "-format msh40 -save_all -save_parametric",
+        "-format msh40 -part 3 -part_ghosts",
     ],
 )
 def test_other_ways_of_saving_give_the_same_mesh(kiln, options):
@@ -135,12 +114,53 @@ def test_other_ways_of_saving_give_the_same_mesh(kiln, options):
         assert found[title] == expected[title]
 
 
-@pytest.mark.parametrize("options", ["", "-bin -part 2", "-format msh22"])
+@pytest.mark.parametrize("options", ["", "-bin -part 2", "-format msh22", "-format msh40"])
 def test_a_periodic_cube_has_no_outer_faces(kiln, options):
     groups = "Physical Volume(1) = {1};" + (" Physical Surface(2) = {1:6};" if options else "")
     mesh = gmsh(kiln, (DATA / "periodic.geo").read_text() + groups + "\n", "-3", "-order", "2", *options.split())
     found = info(kiln, mesh)
     assert found["Outer faces"] == "0" and "512 at degree 4" in found["Nodes"]
+
+
+def binary_40(text: str) -> bytes:
+    """A file of version 4.0 in binary, which only the Gmsh of that time could write."""
+    out, sections = [], dict(re.findall(r"\$(\w+)\n(.*?)\$End", text, re.DOTALL))
+
+    def copy(codes):
+        values = [(float if code == "d" else int)(words.pop(0)) for code in codes]
+        out.append(struct.pack(f"<{codes}", *values))
+        return values[-1] if values else None
+
+    for name in ("Entities", "Nodes", "Elements", "Periodic"):
+        words = sections[name].split()
+        out.append(f"${name}\n".encode())
+        if name == "Entities":
+            for dimension, count in enumerate([copy("q") for _ in range(4)]):
+                for _ in range(count):
+                    copy("i" * copy("iddddddq"))
+                    copy("i" * copy("q") if dimension > 0 else "")
+        elif name == "Periodic":
+            for _ in range(copy("i")):
+                copy("iii")
+                if words[0] == "Affine":
+                    words[0] = "-1"
+                    copy("q" + "d" * 16)
+                copy("ii" * copy("q"))
+        else:
+            blocks, _ = copy("q"), copy("q")
+            for _ in range(blocks):
+                kind = copy("iii")
+                copy(("iddd" if name == "Nodes" else "i" * {3: 5, 5: 9}[kind]) * copy("q"))
+        out.append(f"\n$End{name}\n".encode())
+    return b"$MeshFormat\n4 1 8\n\1\0\0\0\n$EndMeshFormat\n" + b"".join(out)
+
+
+def test_version_4_0_is_the_same_in_binary(kiln):
+    geometry = (DATA / "periodic.geo").read_text() + "Physical Volume(1) = {1}; Physical Surface(2) = {1:6};\n"
+    mesh = gmsh(kiln, geometry, "-3", "-format", "msh40")
+    expected = info(kiln, mesh)
+    mesh.write_bytes(binary_40(mesh.read_text()))
+    assert info(kiln, mesh) == expected and expected["Outer faces"] == "0"
 
 
 def test_lost_groups_and_missing_partitions_are_warned_of(kiln):

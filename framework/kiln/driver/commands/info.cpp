@@ -6,8 +6,8 @@
 #include "kiln/core/text.hpp"
 #include "kiln/core/version.hpp"
 #include "kiln/driver/commands/command.hpp"
+#include "kiln/mesh/file.hpp"
 #include "kiln/mesh/geometry.hpp"
-#include "kiln/mesh/gmsh.hpp"
 #include "kiln/mesh/quality.hpp"
 #include "kiln/mesh/topology/numbering.hpp"
 #include "kiln/runtime/runtime.hpp"
@@ -15,7 +15,7 @@
 namespace kiln::internal {
 namespace {
 
-void show(const Log& log, std::string_view title, const std::string& text) { log.progress("{:<16}{}", title, text); }
+void show(const Log& log, std::string_view title, const std::string& text) { log.progress("{:<15} {}", title, text); }
 
 std::string mpi_library() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
@@ -57,10 +57,12 @@ void show_groups(const Mesh& mesh, const Log& log) {
   show(log, "Outer faces", format_count(ranks.sum<Size>(std::ssize(mesh.boundary("all").parts))));
   for (const Group& group : mesh.groups()) {
     const int lower_by = mesh.dimension() - group.dimension;
-    show(log, fmt::format("{} {}", lower_by == 0 ? "Region" : (lower_by == 1 ? "Boundary" : "Group"), group.number),
-         fmt::format("{}{} {}", group.name.empty() ? "" : "'" + group.name + "', ",
-                     format_count(ranks.sum<Size>(std::ssize(group.parts))),
-                     lower_by == 0 ? "elements" : kinds.at(group.dimension)));
+    const char* title = lower_by == 0 ? "Region" : (lower_by == 1 ? "Boundary" : "Group");
+    std::string parts = fmt::format("{} {}", format_count(ranks.sum<Size>(std::ssize(group.parts))),
+                                    lower_by == 0 ? "elements" : kinds.at(group.dimension));
+    if (group.is_node_set && lower_by > 1) parts = "not a set of outer faces";
+    show(log, fmt::format("{} {}", group.is_node_set ? "Node set" : title, group.number),
+         group.name.empty() ? parts : fmt::format("'{}', {}", group.name, parts));
   }
 }
 
@@ -91,13 +93,13 @@ Command info_command() {
   const auto path = std::make_shared<std::string>();
   return {"info",
           "Shows the build, MPI, GPU and kernel cache; or a mesh's size, groups and quality",
-          {{"MESH", path.get(), "A Gmsh file"}},
+          {{"MESH", path.get(), "A Gmsh, Exodus II or Abaqus file"}},
           [path](const Communicator& ranks) {
             const Log log = ranks.rank() == 0 ? Log::terminal(true) : Log();
             if (path->empty()) {
               show_machine(ranks, log);
             } else {
-              show_mesh(read_gmsh(ranks, *path, log), log);
+              show_mesh(read_mesh(ranks, *path, log), log);
             }
             return 0;
           }};

@@ -97,6 +97,12 @@ bool depends_on_side(const Expression& expression) {
   return expression.uses(normal) || expression.uses(element) || expression.uses(gradient) || expression.uses(derived);
 }
 
+void note_if_node_set(const Log& log, const Mesh& mesh, const Group& group, const DeckValue& entry) {
+  if (!group.is_node_set || group.dimension != mesh.dimension() - 1) return;
+  log.notice("{}: '{}' is a node set, and stands for the {} outer faces whose nodes are all in it.", entry.where(),
+             group.name, format_count(mesh.communicator().sum<Size>(std::ssize(group.parts))));
+}
+
 void warn_if_no_side(const Log& log, const Mesh& mesh, const std::string& faces, const DeckValue& entry) {
   if (!lacks_side(mesh, faces)) return;
   log.warning(

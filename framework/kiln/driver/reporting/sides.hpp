@@ -21,6 +21,9 @@ bool lacks_side(const Mesh& mesh, const std::string& faces);
 /// Whether the value may differ between the two sides of a face.
 bool depends_on_side(const Expression& expression);
 
+/// Says which faces a node set stands for, since they may be more than the user meant.
+void note_if_node_set(const Log& log, const Mesh& mesh, const Group& group, const DeckValue& entry);
+
 /// For an entry of the deck whose meaning depends on the side.
 void warn_if_no_side(const Log& log, const Mesh& mesh, const std::string& faces, const DeckValue& entry);
 

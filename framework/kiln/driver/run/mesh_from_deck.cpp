@@ -4,8 +4,8 @@
 
 #include "kiln/deck/evaluator.hpp"
 #include "kiln/mesh/box.hpp"
+#include "kiln/mesh/file.hpp"
 #include "kiln/mesh/geometry.hpp"
-#include "kiln/mesh/gmsh.hpp"
 #include "kiln/mesh/refine.hpp"
 
 namespace kiln::internal {
@@ -39,7 +39,7 @@ Mesh coarse_mesh(const Runtime& runtime, const DeckValue& value, const Scope& sc
     return value["box"].blame([&] { return box_mesh(runtime.communicator(), box); });
   }
   const std::filesystem::path file = value["file"].path();
-  return value["file"].blame([&] { return read_gmsh(runtime.communicator(), file, runtime.log()); });
+  return value["file"].blame([&] { return read_mesh(runtime.communicator(), file, runtime.log()); });
 }
 
 Mesh mapped(const Mesh& mesh, const Deck& deck, int degree) {

@@ -5,6 +5,7 @@
 #include "kiln/io/files.hpp"
 #include "kiln/jit/digest.hpp"
 #include "kiln/jit/unit.hpp"
+#include "kiln/mesh/readers/formats.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -29,6 +30,19 @@ std::string crate_digest(const fs::path& crate) {
   return Digest::of({digests}).text();
 }
 
+// What a mesh file includes counts too. A file that is no mesh is for the run to refuse.
+std::string mesh_digest(const fs::path& mesh) {
+  std::vector<fs::path> files;
+  try {
+    files = files_of_mesh(mesh);
+  } catch (const InputError&) {
+    files = {mesh};
+  }
+  std::string digests;
+  for (const fs::path& file : files) digests += Digest::of({read_if_present(file).value_or("")}).text();
+  return files.size() == 1 ? digests : Digest::of({digests}).text();
+}
+
 bool is_blank(const DeckValue& value) {
   try {
     return value.text().empty();
@@ -50,6 +64,8 @@ void add_digests(const DeckValue& value, const std::string& parent, std::map<std
   const fs::file_status status = fs::status(path, no_such_name);
   if (value.key() == "crate" && fs::exists(status)) {
     digests[value.text()] = crate_digest(path);
+  } else if (parent == "mesh" && fs::is_regular_file(status)) {
+    digests[value.text()] = mesh_digest(path);
   } else if (fs::is_regular_file(status)) {
     const bool is_header = parent == "qfunction" || path.extension() == ".hpp" || path.extension() == ".h";
     digests[value.text()] = is_header ? header_digest(path) : Digest::of({read_if_present(path).value_or("")}).text();

@@ -41,7 +41,7 @@ void attach_patches(WholeMesh& whole, const std::string& source, const Log& log)
     KeyTable table;
     std::vector<std::pair<Index, int>> members;
     for (const auto& [corners, group] : whole.patches) {
-      if (whole.groups[group].dimension != dimension) continue;
+      if (std::ranges::count_if(corners, [](GlobalIndex id) { return id >= 0; }) != 1 << dimension) continue;
       members.emplace_back(table.insert(canonical_form(corners).key).first, group);
     }
     const std::vector<ElementPart> parts = find_entities(whole, dimension, table);
@@ -64,7 +64,8 @@ void broadcast_header(const Communicator& comm, WholeMesh& whole) {
   std::vector<int> numbers{whole.dimension, whole.geometry_degree};
   std::string names;
   for (const Group& group : whole.groups) {
-    numbers.insert(numbers.end(), {group.number, group.dimension, static_cast<int>(group.name.size())});
+    numbers.insert(numbers.end(),
+                   {group.number, group.dimension, static_cast<int>(group.name.size()), group.is_node_set});
     names += group.name;
   }
   comm.broadcast(numbers);
@@ -72,8 +73,9 @@ void broadcast_header(const Communicator& comm, WholeMesh& whole) {
   if (comm.rank() == 0) return;
   whole.dimension = numbers[0];
   whole.geometry_degree = numbers[1];
-  for (std::size_t at = 2, letter = 0; at < numbers.size(); letter += numbers[at + 2], at += 3) {
-    whole.groups.push_back({names.substr(letter, numbers[at + 2]), numbers[at], numbers[at + 1]});
+  for (std::size_t at = 2, letter = 0; at < numbers.size(); letter += numbers[at + 2], at += 4) {
+    whole.groups.push_back(
+        {names.substr(letter, numbers[at + 2]), numbers[at], numbers[at + 1], {}, numbers[at + 3] != 0});
   }
 }
 
@@ -116,8 +118,8 @@ Mesh distribute(const Communicator& comm, WholeMesh whole, const std::string& so
         format_count(std::ssize(cracks)));
   }
   if (arrangement.pieces > 1) {
-    log.notice("{} falls into {} pieces that share no face. If they should be joined, join the geometry in Gmsh.",
-               source, arrangement.pieces);
+    log.notice("{} falls into {} pieces that share no face. If they should be joined, mesh them as one.", source,
+               arrangement.pieces);
   }
   if (comm.size() == 1) return mesh;
   std::vector<int> destinations;

@@ -1,25 +1,27 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "kiln/mesh/readers/gmsh/parser.hpp"
 #include "kiln/mesh/readers/gmsh/scanner.hpp"
+#include "kiln/mesh/readers/node_table.hpp"
 
 namespace kiln::internal::gmsh {
 
-/// A file being read, with the records that both versions write alike.
+enum class Version { unknown, v2, v40, v41 };
+
+/// A file being read, with the records that all versions write alike.
 class MshReader {
  public:
-  explicit MshReader(const std::filesystem::path& path) : in(path) { file.name = path.string(); }
+  explicit MshReader(const std::filesystem::path& path) : in(path), nodes_(in.size()) { file.name = path.string(); }
 
   /// Opens a section whose numbers are binary if the file is.
   void begin_data() {
     if (is_binary) in.begin_binary();
   }
 
-  /// Version 2 has 32-bit counts and tags.
-  Size count(std::string_view items) { return in.count(items, version == 2); }
-  Size tag(std::string_view what) { return version == 2 ? in.integer(what) : in.tag(what); }
+  /// Counts have 64 bits from version 4.0 on, except for a few short ones. Those and tags have them from 4.1 on.
+  Size count(std::string_view items) { return in.count(items, version == Version::v2); }
+  Size short_count(std::string_view items) { return in.count(items, has_short_tags()); }
+  Size tag(std::string_view what) { return has_short_tags() ? in.integer(what) : in.tag(what); }
   int dimension();
   const ElementType& type();
   /// Of a group or an entity, without the sign that gives an orientation.
@@ -34,17 +36,14 @@ class MshReader {
 
   Scanner in;
   MshFile file;
-  int version = 0;
+  Version version = Version::unknown;
   bool is_binary = false;
 
  private:
-  /// -1 if there is none.
-  Index find_node(Size tag) const;
+  bool has_short_tags() const { return version == Version::v2 || version == Version::v40; }
   std::vector<double> read_transformation();
 
-  // Places of nodes by tag. Tags too large for the file's size go into the map.
-  std::vector<Index> dense_;
-  std::unordered_map<Size, Index> sparse_;
+  NodeTable nodes_;
 };
 
 /// Each reads a section's body and returns true, or returns false for a section that it does not know.

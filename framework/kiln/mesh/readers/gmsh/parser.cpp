@@ -10,11 +10,13 @@ namespace {
 void read_format(MshReader& reader) {
   Scanner& in = reader.in;
   const double version = in.real("the format's version");
-  if (version != 4.1 && !(version >= 2 && version <= 2.2)) {
-    in.fail("Kiln reads versions 2.2 and 4.1 of Gmsh's format, not {}. Convert the file with gmsh -save -format msh41.",
-            version);
+  if (version != 4 && version != 4.1 && !(version >= 2 && version <= 2.2)) {
+    in.fail(
+        "Kiln reads versions 2.2, 4.0 and 4.1 of Gmsh's format, not {}. Convert the file with gmsh -save -format "
+        "msh41.",
+        version);
   }
-  reader.version = static_cast<int>(version);
+  reader.version = version < 4 ? Version::v2 : (version < 4.1 ? Version::v40 : Version::v41);
   reader.is_binary = in.integer("0 for text or 1 for binary") != 0;
   const int number_bytes = in.integer("the size of a number");
   reader.begin_data();
@@ -31,9 +33,9 @@ void read_names(MshReader& reader) {
     std::string_view name = in.rest_of_line();
     if (name.size() >= 2 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
     constexpr std::size_t longest = 1024;
-    if (name.size() > longest) in.fail("The name {} is longer than {} bytes.", Scanner::quote(name), longest);
+    if (name.size() > longest) in.fail("The name {} is longer than {} bytes.", quote(name), longest);
     if (!name.empty() && !taken.emplace(dimension, name).second) {
-      in.fail("Two groups of dimension {} have the name {}.", dimension, Scanner::quote(name));
+      in.fail("Two groups of dimension {} have the name {}.", dimension, quote(name));
     }
     reader.file.group_names[{dimension, number}] = name;
   }
@@ -48,16 +50,16 @@ MshFile parse(const std::filesystem::path& path) {
   for (std::string_view header = in.word(); !header.empty(); header = in.word()) {
     constexpr std::size_t longest = 100;
     if (!header.starts_with('$') || header.size() == 1 || header.size() > longest) {
-      in.fail("Expected a section such as $Nodes, but found {}.", Scanner::quote(header));
+      in.fail("Expected a section such as $Nodes, but found {}.", quote(header));
     }
     const std::string_view name = header.substr(1);
     if (name == "MeshFormat") {
       read_format(reader);
-    } else if (reader.version == 0 && (name == "NOD" || name == "Nodes")) {
+    } else if (reader.version == Version::unknown && (name == "NOD" || name == "Nodes")) {
       in.fail("The file has no $MeshFormat. Convert it with gmsh -save -format msh41.");
     } else if (name == "PhysicalNames") {
       read_names(reader);
-    } else if (!(reader.version == 2 ? read_section_v2(name, reader) : sections_v4.read(name, reader))) {
+    } else if (!(reader.version == Version::v2 ? read_section_v2(name, reader) : sections_v4.read(name, reader))) {
       in.skip_section(name);
       continue;
     }

@@ -1,25 +1,18 @@
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "kiln/core/index.hpp"
-#include "kiln/mesh/readers/gmsh/element_types.hpp"
+#include "kiln/mesh/readers/file_mesh.hpp"
 
 namespace kiln::internal::gmsh {
 
-/// Elements of one type, in one of the geometry's points, curves, surfaces or volumes.
-struct ElementBlock {
-  int dimension() const { return type->shape->dimension; }
-
-  const ElementType* type = nullptr;
+/// Which of the geometry's points, curves, surfaces or volumes a block of elements lies in.
+struct BlockOrigin {
   int entity = 0;
   std::vector<int> physical_groups;
-  std::vector<GlobalIndex> tags;  ///< [element]
-  std::vector<Index> nodes;       ///< [element][node], as places in MshFile::nodes.
 };
 
 /// One entity's mesh is a copy of another's.
@@ -39,10 +32,8 @@ struct ElementaryEntity {
 };
 
 /// What a file says, whatever its version and encoding.
-struct MshFile {
-  std::string name;
-  std::vector<std::array<double, 3>> nodes;
-  std::vector<ElementBlock> blocks;
+struct MshFile : FileMesh {
+  std::vector<BlockOrigin> origins;                          ///< [block]
   std::map<std::pair<int, int>, std::string> group_names;    ///< By dimension and number.
   std::map<std::pair<int, int>, ElementaryEntity> entities;  ///< Likewise. Version 2 has none.
   std::vector<PeriodicLink> periodic_links;
@@ -50,6 +41,7 @@ struct MshFile {
   bool is_partial = false;
 };
 
+/// Leaves the groups and the periodicity of the FileMesh empty.
 MshFile parse(const std::filesystem::path& path);
 
 }  // namespace kiln::internal::gmsh

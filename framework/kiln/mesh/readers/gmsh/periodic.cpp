@@ -29,8 +29,8 @@ std::set<Index> vertices_on(const MshFile& file, int dimension, int entity, cons
   const auto add = [&](Index node) {
     if (is_vertex[node]) vertices.insert(node);
   };
-  for (const ElementBlock& block : file.blocks) {
-    if (block.dimension() == dimension && block.entity == entity) add_corners(block, add);
+  for (std::size_t b = 0; b < file.blocks.size(); ++b) {
+    if (file.blocks[b].dimension() == dimension && file.origins[b].entity == entity) add_corners(file.blocks[b], add);
   }
   for (std::set<int> entities{entity}, boundary; dimension >= 0; --dimension, entities = std::exchange(boundary, {})) {
     for (const int number : entities) {

@@ -3,45 +3,22 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
-#include <fstream>
 
 namespace kiln::internal::gmsh {
 namespace {
 
-constexpr std::string_view spaces = " \t\r\n", byte_order_mark = "\xef\xbb\xbf";
-
 bool is_space(char letter) { return letter == ' ' || letter == '\n' || letter == '\r' || letter == '\t'; }
-
-// Looks at the file's start first, so that a large file of another kind costs nothing.
-void require_gmsh(const std::filesystem::path& path, std::string_view start) {
-  if (start.starts_with(byte_order_mark)) start.remove_prefix(byte_order_mark.size());
-  start.remove_prefix(std::min(start.size(), start.find_first_not_of(spaces)));
-  if (start.starts_with('$')) return;
-  std::string_view hint;
-  if (start.empty()) hint = " It is empty.";
-  if (start.starts_with("\x1f\x8b")) hint = " It is compressed: unpack it with gunzip.";
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) hint = " It is in UTF-16: save it as UTF-8.";
-  if (path.extension() == ".geo") hint = " It is a geometry: mesh it with gmsh -3, or -2 for a surface.";
-  throw InputError("{}:1: This is not a Gmsh mesh, which starts with $MeshFormat.{}", path.string(), hint);
-}
 
 }  // namespace
 
 Scanner::Scanner(const std::filesystem::path& path) : name_(path.string()) {
-  std::error_code error;
-  const std::size_t size = std::filesystem::file_size(path, error);
-  if (error) throw InputError("Cannot read the mesh {}: {}.", name_, error.message());
-  std::ifstream file(path, std::ios::binary);
-  constexpr std::size_t start_bytes = 4096;
-  for (const std::size_t end : {std::min(size, start_bytes), size}) {
-    const std::size_t begin = bytes_.size();
-    bytes_.resize(end);
-    if (!file.read(bytes_.data() + begin, static_cast<std::streamsize>(end - begin))) {
-      throw InputError("Cannot read the mesh {}: {}.", name_, std::strerror(errno));
-    }
-    require_gmsh(path, bytes_);
+  // Looks at the file's start first, so that a large file of another kind costs nothing.
+  if (const std::string start = start_of(path); !start.starts_with('$')) {
+    throw InputError("{}:1: This is not a Gmsh mesh, which starts with $MeshFormat.{}", name_,
+                     hint_at_kind(path, start));
   }
-  if (bytes_.starts_with(byte_order_mark)) at_ = byte_order_mark.size();
+  bytes_ = read_bytes(path);
+  at_ = bytes_.size() - without_byte_order_mark(bytes_).size();
 }
 
 void Scanner::begin_binary() {
@@ -69,6 +46,13 @@ std::string_view Scanner::rest_of_line() {
 bool Scanner::accept(std::string_view expected) {
   const std::size_t before = at_;
   if (word() == expected) return true;
+  at_ = before;
+  return false;
+}
+
+bool Scanner::accept_negative() {
+  const std::size_t before = at_;
+  if (number<Size>("a count") < 0) return true;
   at_ = before;
   return false;
 }
@@ -131,18 +115,9 @@ Size Scanner::count(std::string_view items, bool is_32_bits) {
   return value;
 }
 
-std::string Scanner::quote(std::string_view word) {
-  if (word.empty()) return "the end of the file";
-  constexpr std::size_t longest = 30;
-  std::string text(word.substr(0, longest));
-  std::ranges::replace_if(text, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
-  return fmt::format("'{}{}'", text, word.size() > longest ? "..." : "");
-}
-
 std::string Scanner::position() const {
   if (has_binary_) return fmt::format("{}, byte {}", name_, last_);
-  const char line_end = bytes_.find('\n') == std::string::npos ? '\r' : '\n';
-  return fmt::format("{}:{}", name_, 1 + std::ranges::count(std::string_view(bytes_).substr(0, last_), line_end));
+  return fmt::format("{}:{}", name_, line_at(bytes_, last_));
 }
 
 }  // namespace kiln::internal::gmsh

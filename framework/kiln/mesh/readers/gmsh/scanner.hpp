@@ -6,6 +6,7 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/index.hpp"
+#include "kiln/mesh/readers/file_text.hpp"
 
 namespace kiln::internal::gmsh {
 
@@ -25,6 +26,8 @@ class Scanner {
   std::string_view rest_of_line();
   /// Whether the next word is this one, which is then passed.
   bool accept(std::string_view expected);
+  /// Likewise for a negative 64-bit integer.
+  bool accept_negative();
   /// In text, nothing may be left on the line.
   void end_line(std::string_view of_what);
   void end_section(std::string_view name);
@@ -42,9 +45,6 @@ class Scanner {
   [[noreturn]] void fail(fmt::format_string<Values...> text, Values&&... values) const {
     throw InputError("{}: {}", position(), fmt::format(text, std::forward<Values>(values)...));
   }
-
-  /// Short, printable and in quotes.
-  static std::string quote(std::string_view word);
 
  private:
   template <class T>

@@ -47,7 +47,10 @@ class ElementSection {
     for (Size t = 2; t < tags; ++t) reader_.in.integer("a tag");
     std::vector<ElementBlock>& blocks = reader_.file.blocks;
     const auto [found, is_new] = places_.try_emplace({&type, entity, group}, blocks.size());
-    if (is_new) blocks.push_back({&type, entity, std::vector(group == 0 ? 0 : 1, group)});
+    if (is_new) {
+      blocks.push_back({&type});
+      reader_.file.origins.push_back({entity, std::vector(group == 0 ? 0 : 1, group)});
+    }
     reader_.read_element(tag, blocks[found->second]);
   }
 

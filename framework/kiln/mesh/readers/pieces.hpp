@@ -2,20 +2,20 @@
 
 #include <vector>
 
-#include "kiln/mesh/readers/gmsh/element_types.hpp"
+#include "kiln/mesh/readers/element_types.hpp"
 
-namespace kiln::internal::gmsh {
+namespace kiln::internal {
 
-/// A line, quadrilateral or hexahedron that is all or part of a Gmsh element.
+/// A line, quadrilateral or hexahedron that is all or part of a file's element.
 struct SubElement {
   struct WeightedNode {
     int node;
     double weight;
   };
 
-  /// [corner], with x fastest: each lies at the centre of these corners of the Gmsh element.
+  /// [corner], with x fastest: each lies at the centre of these corners of the whole element.
   std::vector<std::vector<int>> corners;
-  /// [Gauss-Lobatto node], with x fastest: its place as a sum over the Gmsh element's nodes.
+  /// [Gauss-Lobatto node], with x fastest: its place as a sum over the whole element's nodes.
   std::vector<std::vector<WeightedNode>> nodes;
 };
 
@@ -23,4 +23,4 @@ struct SubElement {
 /// Split neighbours match. With a degree of at least the type's order, the pieces have the element's shape exactly.
 std::vector<SubElement> pieces_of(const ElementType& type, bool split, int degree);
 
-}  // namespace kiln::internal::gmsh
+}  // namespace kiln::internal

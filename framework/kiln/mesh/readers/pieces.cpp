@@ -1,4 +1,4 @@
-#include "kiln/mesh/readers/gmsh/pieces.hpp"
+#include "kiln/mesh/readers/pieces.hpp"
 
 #include <Eigen/LU>
 #include <algorithm>
@@ -8,7 +8,7 @@
 #include "kiln/basis/quadrature.hpp"
 #include "kiln/mesh/topology/lattice.hpp"
 
-namespace kiln::internal::gmsh {
+namespace kiln::internal {
 namespace {
 
 // Monomials are badly conditioned, and the extra digits make up for it.
@@ -90,7 +90,7 @@ SubElement whole_piece(const ReferenceCell& shape) {
   return piece;
 }
 
-// Where the piece's nodes lie on Gmsh's reference element.
+// Where the piece's nodes lie on the reference element.
 std::vector<ExtendedPoint> reference_nodes(const ReferenceCell& shape, const SubElement& piece, int degree) {
   const std::vector<double> points = Quadrature::lobatto(degree + 1).points;
   std::vector<ExtendedPoint> nodes(power(degree + 1, shape.dimension));
@@ -138,4 +138,4 @@ std::vector<SubElement> pieces_of(const ElementType& type, bool split, int degre
   return pieces;
 }
 
-}  // namespace kiln::internal::gmsh
+}  // namespace kiln::internal

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "kiln/core/log.hpp"
-#include "kiln/mesh/readers/gmsh/parser.hpp"
+#include "kiln/mesh/readers/file_mesh.hpp"
 #include "kiln/mesh/readers/whole_mesh.hpp"
 
-namespace kiln::internal::gmsh {
+namespace kiln::internal {
 
 /// The file's elements of the highest dimension become the mesh, split if need be; the others only mark groups.
-WholeMesh convert(const MshFile& file, const Log& log);
+WholeMesh convert(const FileMesh& file, const Log& log);
 
-}  // namespace kiln::internal::gmsh
+}  // namespace kiln::internal

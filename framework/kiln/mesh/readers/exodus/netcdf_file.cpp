@@ -1,0 +1,128 @@
+#include "kiln/mesh/readers/exodus/netcdf_file.hpp"
+
+#include <fcntl.h>
+#include <netcdf.h>
+#include <netcdf_mem.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <utility>
+
+namespace kiln::internal::exodus {
+namespace {
+
+std::shared_ptr<void> map_file(const std::filesystem::path& path, std::size_t size) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  void* start = descriptor < 0 ? MAP_FAILED : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  const int reason = errno;
+  if (descriptor >= 0) close(descriptor);
+  if (start == MAP_FAILED) throw InputError("Cannot read the mesh {}: {}.", path.string(), std::strerror(reason));
+  return {start, [size](void* mapped) { munmap(mapped, size); }};
+}
+
+// netCDF reports a read beyond the end of its memory as "Operation not permitted".
+std::string reason_for(int status) {
+  return status == EPERM ? "The file is cut short." : fmt::format("{}. Is the file damaged?", nc_strerror(status));
+}
+
+std::string without_padding(const std::string& letters) {
+  const std::string text = letters.substr(0, letters.find('\0'));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+}  // namespace
+
+// The file is read through memory, since netCDF would otherwise make up zeros for what a cut file lacks.
+NetcdfFile::NetcdfFile(const std::filesystem::path& path) : name_(path.string()) {
+  const std::size_t size = std::filesystem::file_size(path);
+  mapping_ = map_file(path, size);
+  if (const int status = nc_open_mem("mesh", NC_NOWRITE, size, mapping_.get(), &id_); status != NC_NOERR) {
+    throw InputError("Cannot read the mesh {}: {}", name_, reason_for(status));
+  }
+  int format = 0;
+  nc_inq_format(id_, &format);
+  const bool may_be_compressed = format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_NETCDF4_CLASSIC;
+  constexpr Size values_in_a_deflated_byte = 300;  // Deflate shrinks by 1,032 at best, and a value has 4 bytes.
+  most_values_ = static_cast<Size>(size) * (may_be_compressed ? values_in_a_deflated_byte : 1);
+}
+
+NetcdfFile::~NetcdfFile() { nc_close(id_); }
+
+void NetcdfFile::check(int status, const std::string& variable) const {
+  if (status != NC_NOERR) fail(variable, "{}", reason_for(status));
+}
+
+Size NetcdfFile::length(const std::string& dimension) const {
+  int id = 0;
+  std::size_t length = 0;
+  if (nc_inq_dimid(id_, dimension.c_str(), &id) != NC_NOERR) return 0;
+  if (nc_inq_dimlen(id_, id, &length) != NC_NOERR || std::cmp_greater(length, most_values_)) {
+    throw InputError("{}: {} is {}, which the file is too small for. Is it cut short?", name_, dimension, length);
+  }
+  return static_cast<Size>(length);
+}
+
+bool NetcdfFile::has(const std::string& variable) const {
+  int id = 0;
+  return nc_inq_varid(id_, variable.c_str(), &id) == NC_NOERR;
+}
+
+int NetcdfFile::find(const std::string& variable) const {
+  int id = 0;
+  check(nc_inq_varid(id_, variable.c_str(), &id), variable);
+  return id;
+}
+
+Size NetcdfFile::size_of(const std::string& variable) const {
+  int rank = 0;
+  check(nc_inq_varndims(id_, find(variable), &rank), variable);
+  std::vector<int> dimensions(rank);
+  check(nc_inq_vardimid(id_, find(variable), dimensions.data()), variable);
+  Size size = 1;
+  for (const int dimension : dimensions) {
+    std::size_t length = 0;
+    check(nc_inq_dimlen(id_, dimension, &length), variable);
+    if (__builtin_mul_overflow(size, length, &size) || size > most_values_) {
+      fail(variable, "The file is too small for it. Is it cut short?");
+    }
+  }
+  return size;
+}
+
+template <class T>
+std::vector<T> NetcdfFile::read(const std::string& variable, Size count, int (*get)(int, int, T*)) const {
+  if (const Size size = size_of(variable); size != count)
+    fail(variable, "Expected {} values, but found {}.", count, size);
+  std::vector<T> values(count);
+  if (count > 0) check(get(id_, find(variable), values.data()), variable);
+  return values;
+}
+
+std::vector<double> NetcdfFile::reals(const std::string& variable, Size count) const {
+  return read(variable, count, nc_get_var_double);
+}
+
+std::vector<long long> NetcdfFile::integers(const std::string& variable, Size count) const {
+  return read(variable, count, nc_get_var_longlong);
+}
+
+std::vector<std::string> NetcdfFile::names(const std::string& variable, Size count) const {
+  const Size width = size_of(variable) / count;
+  const std::vector<char> letters = read(variable, count * width, nc_get_var_text);
+  std::vector<std::string> rows(count);
+  for (Size row = 0; row < count; ++row) {
+    rows[row] = without_padding({letters.begin() + row * width, letters.begin() + (row + 1) * width});
+  }
+  return rows;
+}
+
+std::string NetcdfFile::attribute(const std::string& variable, const std::string& name) const {
+  std::size_t length = 0;
+  check(nc_inq_attlen(id_, find(variable), name.c_str(), &length), variable);
+  std::string text(length, '\0');
+  check(nc_get_att_text(id_, find(variable), name.c_str(), text.data()), variable);
+  return without_padding(text);
+}
+
+}  // namespace kiln::internal::exodus
