@@ -146,10 +146,19 @@ def test_other_netcdf_and_hdf5_files_are_named_for_what_they_are(kiln):
     assert "no Exodus II mesh" in kiln("info", "other.nc", status=2).stderr
 
 
-@pytest.mark.parametrize("format", ["NETCDF3_64BIT_OFFSET", "NETCDF4"])
+@pytest.mark.parametrize("format", ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA", "NETCDF4"])
 def test_a_file_cut_anywhere_is_refused(kiln, format):
     mesh = write_exodus(kiln.folder / "bar.g", POINTS, **BAR, format=format)
     whole = mesh.read_bytes()
-    for length in [len(whole) - 1, *random.Random(1).sample(range(4, len(whole)), 12)]:
+    for length in [len(whole) - 1, *random.Random(1).sample(range(4, len(whole)), 8)]:
         mesh.write_bytes(whole[:length])
-        assert "bar.g" in kiln("info", mesh, status=2).stderr
+        assert "cut short" in kiln("info", mesh, status=2).stderr
+
+
+def test_a_long_header_and_an_unfinished_time_step_do_no_harm(kiln):
+    mesh = write_exodus(kiln.folder / "bar.g", POINTS, **BAR)
+    with netCDF4.Dataset(mesh, "a") as file:
+        file.setncatts({"note": "x" * 7001, "shorts": np.int16([1, 2, 3])})
+        file["time_whole"][:] = (1, 2)
+    mesh.write_bytes(mesh.read_bytes()[:-4])
+    assert info(kiln, mesh)["Volume"] == "2"

@@ -1,30 +1,14 @@
 #include "kiln/mesh/readers/exodus/netcdf_file.hpp"
 
-#include <fcntl.h>
 #include <netcdf.h>
-#include <netcdf_mem.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include <cstring>
 #include <utility>
+
+#include "kiln/mesh/readers/exodus/classic_size.hpp"
+#include "kiln/mesh/readers/file_text.hpp"
 
 namespace kiln::internal::exodus {
 namespace {
-
-std::shared_ptr<void> map_file(const std::filesystem::path& path, std::size_t size) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  void* start = descriptor < 0 ? MAP_FAILED : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  const int reason = errno;
-  if (descriptor >= 0) close(descriptor);
-  if (start == MAP_FAILED) throw InputError("Cannot read the mesh {}: {}.", path.string(), std::strerror(reason));
-  return {start, [size](void* mapped) { munmap(mapped, size); }};
-}
-
-// netCDF reports a read beyond the end of its memory as "Operation not permitted".
-std::string reason_for(int status) {
-  return status == EPERM ? "The file is cut short." : fmt::format("{}. Is the file damaged?", nc_strerror(status));
-}
 
 std::string without_padding(const std::string& letters) {
   const std::string text = letters.substr(0, letters.find('\0'));
@@ -33,24 +17,23 @@ std::string without_padding(const std::string& letters) {
 
 }  // namespace
 
-// The file is read through memory, since netCDF would otherwise make up zeros for what a cut file lacks.
 NetcdfFile::NetcdfFile(const std::filesystem::path& path) : name_(path.string()) {
-  const std::size_t size = std::filesystem::file_size(path);
-  mapping_ = map_file(path, size);
-  if (const int status = nc_open_mem("mesh", NC_NOWRITE, size, mapping_.get(), &id_); status != NC_NOERR) {
-    throw InputError("Cannot read the mesh {}: {}", name_, reason_for(status));
+  const bool is_classic = start_of(path).starts_with("CDF");
+  if (is_classic && is_cut_short(path)) {
+    throw InputError("{} ends before the data that its header lists. It is cut short or damaged.", name_);
   }
-  int format = 0;
-  nc_inq_format(id_, &format);
-  const bool may_be_compressed = format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_NETCDF4_CLASSIC;
   constexpr Size values_in_a_deflated_byte = 300;  // Deflate shrinks by 1,032 at best, and a value has 4 bytes.
-  most_values_ = static_cast<Size>(size) * (may_be_compressed ? values_in_a_deflated_byte : 1);
+  most_values_ = static_cast<Size>(std::filesystem::file_size(path)) * (is_classic ? 1 : values_in_a_deflated_byte);
+  // netCDF would take a name like "http://..." for an address, but never a whole path.
+  if (const int status = nc_open(std::filesystem::canonical(path).c_str(), NC_NOWRITE, &id_); status != NC_NOERR) {
+    throw InputError("Cannot read the mesh {}: {}. Is it cut short or damaged?", name_, nc_strerror(status));
+  }
 }
 
 NetcdfFile::~NetcdfFile() { nc_close(id_); }
 
 void NetcdfFile::check(int status, const std::string& variable) const {
-  if (status != NC_NOERR) fail(variable, "{}", reason_for(status));
+  if (status != NC_NOERR) fail(variable, "{}. Is the file damaged?", nc_strerror(status));
 }
 
 Size NetcdfFile::length(const std::string& dimension) const {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -42,7 +41,6 @@ class NetcdfFile {
   std::vector<T> read(const std::string& variable, Size count, int (*get)(int, int, T*)) const;
 
   std::string name_;
-  std::shared_ptr<void> mapping_;
   Size most_values_ = 0;  // That the file could hold.
   int id_ = -1;
 };
