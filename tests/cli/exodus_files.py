@@ -33,9 +33,8 @@ def write_exodus(path, points, blocks, side_sets=(), node_sets=(), *, format="NE
             put("coord", "f4", points.T, num_dim=dimension, num_nodes=count)
         for axis in range(0 if old else dimension):
             put(f"coord{'xyz'[axis]}", "f8", points[:, axis], num_nodes=count)
-        for kind, length, items in zip(
-            ("eb", "ss", "ns"), ("num_el_blk", "num_side_sets", "num_node_sets"), (blocks, side_sets, node_sets)
-        ):
+        lists = ("eb", "num_el_blk", blocks), ("ss", "num_side_sets", side_sets), ("ns", "num_node_sets", node_sets)
+        for kind, length, items in lists:
             if not items:
                 continue
             rows = {length: len(items)}
@@ -49,7 +48,7 @@ def write_exodus(path, points, blocks, side_sets=(), node_sets=(), *, format="NE
                 shape = {f"num_el_in_blk{n}": len(nodes), f"num_nod_per_el{n}": len(nodes[0])}
                 put(f"connect{n}", integer, nodes, **shape).elem_type = kind
         for n, (_, _, sides) in enumerate(side_sets, 1):
-            for stem, column in zip(("elem", "side"), zip(*sides)):
+            for stem, column in zip(("elem", "side"), zip(*sides, strict=True), strict=False):
                 put(f"{stem}_ss{n}", integer, column, **{f"num_side_ss{n}": len(sides)})
         for n, (_, _, nodes) in enumerate(node_sets, 1):
             put(f"node_ns{n}", integer, nodes, **{f"num_nod_ns{n}": len(nodes)})
@@ -63,7 +62,9 @@ def learn_from_vtk(folder, kind, nodes, dimension, sides):
     points[:, 0] = range(nodes)  # So that a point tells which node it is.
     side_sets = [(side, f"side{side}", [(1, side)]) for side in range(1, sides + 1)]
     reader = vtkExodusIIReader()
-    reader.SetFileName(str(write_exodus(folder / "probe.exo", points, [(1, "", kind, [range(1, nodes + 1)])], side_sets)))
+    reader.SetFileName(
+        str(write_exodus(folder / "probe.exo", points, [(1, "", kind, [range(1, nodes + 1)])], side_sets))
+    )
     reader.UpdateInformation()
     for side in range(sides):
         reader.SetObjectStatus(reader.SIDE_SET, side, 1)

@@ -80,9 +80,9 @@ def test_blocks_and_sets_are_found_by_name_or_number(kiln, options):
 def test_a_node_set_that_a_side_set_would_hide_gets_another_name(kiln):
     node_sets = [(7, "", (3, 6, 9, 12)), (5, "right", (1, 2, 4, 5))]
     mesh = write_exodus(kiln.folder / "bar.g", POINTS, **{**BAR, "node_sets": node_sets})
-    report = "{x: {integral: x, over: nodeset_7}, area: {integral: x, over: right_nodes}, side: {integral: x, over: right}}"
+    report = {name: {"integral": "x", "over": name} for name in ("nodeset_7", "right_nodes", "right")}
     run = heat(kiln, mesh, "{7: {temperature: 0}}", report)
-    assert run.report == pytest.approx({"x": 2, "area": 0.5, "side": 2})
+    assert run.report == pytest.approx({"nodeset_7": 2, "right_nodes": 0.5, "right": 2})
     assert "the number 7, so the node set is 'nodeset_7'" in run.stderr
     assert "the name 'right', so the node set is 'right_nodes'" in run.stderr
     assert "'nodeset_7' is a node set, and stands for the 1 outer faces" in run.stderr

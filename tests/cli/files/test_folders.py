@@ -144,9 +144,12 @@ def test_a_long_study_writes_in_proportion_to_its_cases_and_resumes(kiln):
     assert not (resumed.output / "case_002").exists() and not (resumed.output / "study.journal").exists()
 
 
-@pytest.mark.parametrize("edited", ["strips.msh", "rate.hpp"])
+@pytest.mark.parametrize("edited", ["strips.msh", "rate.hpp", "nodes.inp"])
 def test_a_study_whose_input_was_edited_starts_afresh(kiln, edited):
-    kiln.write("strips.msh", strips(1, 2))
+    nodes = "*NODE\n1, 0, 0\n2, {}, 0\n3, 1, 1\n4, 0, 1\n"
+    including = "*INCLUDE, INPUT=nodes.inp\n*ELEMENT, TYPE=CPS4\n1, 1, 2, 3, 4\n"
+    kiln.write("strips.msh", including if edited == "nodes.inp" else strips(1, 2))
+    kiln.write("nodes.inp", nodes.format(1))
     kiln.write("rate.hpp", "constexpr double rate = 1;\n")
     kiln.write("form.hpp", '#include "rate.hpp"\n')
     shutil.copy(INPUTS / "turing.hpp", kiln.folder)
@@ -162,8 +165,9 @@ def test_a_study_whose_input_was_edited_starts_afresh(kiln, edited):
 
     first_words()
     assert "Resuming" in first_words()
-    kiln.write(edited, strips(2, 1) if edited == "strips.msh" else "constexpr double rate = 2;\n")
-    assert f"starts afresh, because '{edited.replace('rate', 'form')}' changed" in first_words()
+    edits = {"strips.msh": strips(2, 1), "rate.hpp": "constexpr double rate = 2;\n", "nodes.inp": nodes.format(2)}
+    kiln.write(edited, edits[edited])
+    assert f"starts afresh, because '{'form.hpp' if edited == 'rate.hpp' else 'strips.msh'}' changed" in first_words()
     assert json.loads((kiln.folder / "out/study.json").read_text())["cases"][0]["interruptions"] == 1
 
 
