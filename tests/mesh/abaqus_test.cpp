@@ -51,8 +51,9 @@ TEST(ParallelAbaqus, InstancesAreShiftedAndThenTurned) {
   expect_at(middle_of(mesh, mesh.boundary("Ends")), {(2 + 10.5) / 2, (0.5 + 3) / 2, 1.5});
   EXPECT_EQ(count_parts(mesh, mesh.region("Ends")), 2);
   EXPECT_EQ(count_parts(mesh, mesh.boundary("Skin")), 10);
-  // For each instance itself, Steel and Top; then Ends twice, and Skin. CAE's own sets and its twins add none.
-  EXPECT_EQ(mesh.groups().size(), 9);
+  // For each instance itself, Steel and Top; then Ends twice, Skin and Reference. CAE's own sets and its twins add
+  // none.
+  EXPECT_EQ(mesh.groups().size(), 10);
   expect_same_mesh(mesh, Sample(blocks, Communicator(MPI_COMM_SELF)).read());
 }
 
@@ -67,10 +68,10 @@ TEST(Abaqus, AFileAsPeopleTypeItIsTheSameMesh) {
   for (const std::string& text :
        {everywhere("\n", "\r\n"), everywhere("\n", "\r"), everywhere("\n", " \t\n\n** note\n  "),
         "\xef\xbb\xbf" + blocks, everywhere("\n", ",\n"), everywhere("  +", "\t"), everywhere(" 3\\.\n", " +.3D+1\n"),
-        everywhere(" 0\\.,", ","), everywhere("\\*Element, type=", "*ELEMENT,\r\n Type = "),
-        everywhere(", generate", ",\nGENERATE"), everywhere("5,  4,  7", "5,\n** within an element\n4\n7"),
-        everywhere("End Part", "ENDPART"), everywhere("part=Block", "part=BLOCK"),
-        everywhere("3, 12, 3", "3, 999999999999999999, 3")}) {
+        everywhere(" 0\\.,", ","), everywhere(" 3\\.\n", " 30.-1\n"),
+        everywhere("\\*Element, type=", "*ELEMENT,\r\n Type = "), everywhere(", generate", ",\nGENERATE"),
+        everywhere("5,  4,  7", "5,\n** within an element\n4\n7"), everywhere("End Part", "ENDPART"),
+        everywhere("part=Block", "part=BLOCK"), everywhere("3, 12, 3", "3, 999999999999999999, 3")}) {
     EXPECT_EQ(hash_of(text), hash_of(blocks)) << text;
   }
 }
@@ -134,6 +135,26 @@ TEST(Abaqus, WhatIsLeftOutIsSaid) {
   for (const char* phrase : {"leaves out *TIE, springs", "sample.msh:17: 'Some' lists nodes", "'Both' is no list"}) {
     EXPECT_NE(sample.said.find(phrase), std::string::npos) << sample.said;
   }
+}
+
+TEST(Abaqus, ElementsOfALowerDimensionAreWarnedOfOnlyIfTheyBearLoad) {
+  const auto said = [](const std::string& more) {
+    Sample sample(cube + "*ELEMENT, TYPE=CAX4P\n2, 1, 2, 3, 4\n*ELEMENT, TYPE=B33H\n3, 1, 2\n" +
+                  "*ELEMENT, TYPE=T3D2, ELSET=Bar\n4, 1, 5\n" + more);
+    sample.read();
+    return sample.said;
+  };
+  EXPECT_EQ(said("*SOLID SECTION, ELSET=Body\n"), "");
+  EXPECT_NE(said("*SOLID SECTION, ELSET=Bar\n").find("the stiffness of elements"), std::string::npos);
+}
+
+TEST(Abaqus, SetsOfOneNameKeepTheirOwnMeanings) {
+  const Mesh named_as_instance = Sample(changed(blocks, "elset=Ends, instance", "elset=BLOCK-1, instance")).read();
+  EXPECT_EQ(count_parts(named_as_instance, named_as_instance.region("BLOCK-1")), 1);
+  Sample sample(cube + "*SURFACE, NAME=BODY\n1, S2\n*NSET, NSET=body\n5, 6, 7, 8\n");
+  const Mesh mesh = sample.read();
+  expect_at(middle_of(mesh, mesh.group("Body")), {0.5, 0.5, 1});
+  EXPECT_EQ(sample.said, "");
 }
 
 TEST(Abaqus, ASetNamedByADigitIsNotAnotherSetsNumber) {

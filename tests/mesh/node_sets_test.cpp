@@ -95,6 +95,15 @@ TEST(ParallelNodeSets, ARandomSetHoldsAllThatItsNodesSpan) {
   }
 }
 
+// Abaqus/CAE gives a set of faces as their nodes and their elements, under one name.
+TEST(NodeSets, BothSidesOfAThinWallAreNotTheWall) {
+  const Mesh mesh = Sample(
+                        "*NODE\n1,0,0\n2,2,0\n3,2,2\n4,0,2\n5,1,0\n6,2,1\n7,1,2\n8,0,1\n"
+                        "*ELEMENT,TYPE=CPS8,ELSET=A\n1,1,2,3,4,5,6,7,8\n*NSET,NSET=A\n1,5,2,3,7,4\n")
+                        .read();
+  EXPECT_EQ(count_parts(mesh, mesh.boundary("A")), 2);
+}
+
 TEST(NodeSets, ACurvedEdgeNeedsItsMiddleNode) {
   const auto fixed_by = [](const std::string& nodes) {
     Sample sample("*NODE\n1,0,0\n2,2,0\n3,0,2\n4,1,0\n5,1,1\n6,0,1\n*ELEMENT,TYPE=CPS6\n1,1,2,3,4,5,6\n*NSET,NSET=A\n" +

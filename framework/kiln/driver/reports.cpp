@@ -36,33 +36,31 @@ bool is_called(const Group& group, const std::string& name) {
   return internal::plain_spelling(group.name) == internal::plain_spelling(name) || std::to_string(group.number) == name;
 }
 
-// The group that `boundaries` means by the name.
-const Group& boundary_of(const Job& job, const DeckValue& over) {
+// A region and a boundary may have one name or number.
+const Group& group_of(const Job& job, const DeckValue& over, bool prefers_region) {
   const std::string name = over.text();
-  if (name == "all") return job.mesh.region(name);
-  return *over.blame([&] { return name == "all faces" ? &job.mesh.boundary("all") : &job.mesh.group(name); });
-}
-
-// A region goes before a boundary of the same name or number.
-const Group& group_of(const Job& job, const DeckValue& over) {
-  const std::string name = over.text();
-  const auto find = [&](int dimension) {
-    return std::ranges::find_if(
-        job.mesh.groups(), [&](const Group& group) { return group.dimension == dimension && is_called(group, name); });
+  const std::vector<Group>& groups = job.mesh.groups();
+  const auto find = [&](bool is_region) {
+    return std::ranges::find_if(groups, [&](const Group& group) {
+      return (group.dimension == job.dimension()) == is_region && is_called(group, name);
+    });
   };
-  if (find(job.dimension()) == job.mesh.groups().end()) return boundary_of(job, over);
-  if (const auto faces = find(job.dimension() - 1); faces != job.mesh.groups().end()) {
-    const std::string other = name == name_of(*faces) ? std::to_string(faces->number) : name_of(*faces);
-    job.log().notice("{}: '{}' is a region and a boundary, and here means the region.{}", over.where(), name,
-                     other == name ? "" : fmt::format(" The boundary is also '{}'.", other));
+  const auto region = find(true), boundary = find(false);
+  if (region != groups.end() && boundary != groups.end() && name != "all") {
+    const Group& passed = prefers_region ? *boundary : *region;
+    const std::string other = name == name_of(passed) ? std::to_string(passed.number) : name_of(passed);
+    job.log().notice("{}: '{}' is a region and a boundary, and here means the {}.{}", over.where(), name,
+                     prefers_region ? "region" : "boundary",
+                     other == name ? "" : fmt::format(" The other is also '{}'.", other));
   }
-  return job.mesh.region(name);
+  if (name == "all" || (prefers_region && region != groups.end())) return job.mesh.region(name);
+  return *over.blame([&] { return name == "all faces" ? &job.mesh.boundary("all") : &job.mesh.group(name); });
 }
 
 Over domain_of(const Job& job, const DeckValue& entry, const std::string& kind) {
   const DeckValue over = entry["over"].otherwise("all");
   const std::string name = over.text();
-  const Group& group = group_of(job, over);
+  const Group& group = group_of(job, over, true);
   const int dimension = group.dimension;
   if (dimension == job.dimension()) {
     if (entry["side"]) entry["side"].fail("only a group of faces has sides, and 'over' names a region.");
@@ -84,7 +82,7 @@ Reports::Reports(const Job& job, const Scope& scope,
     if (entry.key() == "time") entry.fail("'time' is the first column of the history. Give the report another name.");
     const Report report(entry, scope);
     if (kind == "reaction") {
-      const std::size_t place = reactions_->add(entry, scope, boundary_of(job, entry["over"].otherwise("all")));
+      const std::size_t place = reactions_->add(entry, scope, group_of(job, entry["over"].otherwise("all"), false));
       measurements_.push_back(
           {report, [place](const Vector&, double, const std::vector<double>& reactions) { return reactions[place]; }});
       continue;

@@ -73,7 +73,8 @@ def test_blocks_and_sets_are_found_by_name_or_number(kiln, options):
     report = f"{{far: {{integral: T, over: {block}}}, near: {{integral: T, over: 7}}, out: {{reaction: T, over: 7}}}}"
     run = heat(kiln, mesh, boundaries, report, ranks=3 if not options else 1)
     assert run.report == pytest.approx({"far": 5.5, "near": 2, "out": -4})
-    assert "'7' is a region and a boundary, and here means the region. The boundary is also 'sideset_7'" in run.stderr
+    assert "'7' is a region and a boundary, and here means the region. The other is also 'sideset_7'" in run.stderr
+    assert "here means the boundary" in run.stderr
     assert "two sets" not in run.stderr
 
 
@@ -86,6 +87,15 @@ def test_a_node_set_that_a_side_set_would_hide_gets_another_name(kiln):
     assert "the number 7, so the node set is 'nodeset_7'" in run.stderr
     assert "the name 'right', so the node set is 'right_nodes'" in run.stderr
     assert "'nodeset_7' is a node set, and stands for the 1 outer faces" in run.stderr
+
+
+def test_the_number_of_a_repeated_or_empty_set_does_not_pass_to_a_block(kiln):
+    sets = {"side_sets": [(10, "left", [(1, 4)]), (0, "", [])], "node_sets": [(7, "left", (1, 4, 7, 10))]}
+    mesh = write_exodus(kiln.folder / "bar.g", POINTS, BAR["blocks"], **sets)
+    heated = "{app: heat, mesh: {file: %s}, materials: {all: {conductivity: 1, source: 3}}, degree: 2, %s}"
+    run = kiln.run(heated % (mesh, "boundaries: {7: {temperature: 0}}, report: {total: {integral: T}}"))
+    assert run.report["total"] == pytest.approx(8)
+    assert "has no faces" in kiln.run(heated % (mesh, "boundaries: {0: {temperature: 0}}"), status=2).stderr
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ std::vector<ElementPart> find_entities(const WholeMesh& whole, int entity_dimens
   return parts;
 }
 
-// Turns patches into parts, and drops the groups that touch no element, such as the centre of an arc.
+// Turns patches into parts, and drops the groups whose patches touch no element, such as the centre of an arc.
 void attach_patches(WholeMesh& whole, const std::string& source, const Log& log) {
   std::vector<bool> has_unmatched(whole.groups.size());
   for (int dimension = 0; dimension < whole.dimension; ++dimension) {
@@ -56,7 +56,11 @@ void attach_patches(WholeMesh& whole, const std::string& source, const Log& log)
     log.warning("{}: {} of group '{}' lies on no element, and is left out.", source,
                 group.parts.empty() ? "all" : "part", name_of(group));
   }
-  std::erase_if(whole.groups, [](const Group& group) { return group.parts.empty(); });
+  std::vector<Group> kept;
+  for (std::size_t g = 0; g < whole.groups.size(); ++g) {
+    if (!has_unmatched[g] || !whole.groups[g].parts.empty()) kept.push_back(std::move(whole.groups[g]));
+  }
+  whole.groups = std::move(kept);
 }
 
 // Tells the other ranks the mesh's dimension, its degree and the names of its groups.

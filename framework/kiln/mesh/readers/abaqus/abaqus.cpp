@@ -6,6 +6,7 @@
 #include "kiln/core/text.hpp"
 #include "kiln/mesh/readers/abaqus/geometry.hpp"
 #include "kiln/mesh/readers/abaqus/sets.hpp"
+#include "kiln/mesh/readers/file_text.hpp"
 #include "kiln/mesh/readers/sets/groups.hpp"
 
 namespace kiln::internal::abaqus {
@@ -23,25 +24,35 @@ void refuse_generators(const Input& input) {
   }
 }
 
-// Materials, loads and steps are plainly the deck's to give. But people take what is listed here for part of the mesh.
-void warn_of_what_is_left_out(const Input& input, const Model& model, const Log& log) {
-  static const std::map<std::string, std::string> structure{{"BEAMGENERALSECTION", "*BEAM GENERAL SECTION"},
-                                                            {"BEAMSECTION", "*BEAM SECTION"},
-                                                            {"CONTACT", "*CONTACT"},
-                                                            {"CONTACTPAIR", "*CONTACT PAIR"},
-                                                            {"COUPLING", "*COUPLING"},
-                                                            {"EMBEDDEDELEMENT", "*EMBEDDED ELEMENT"},
-                                                            {"EQUATION", "*EQUATION"},
-                                                            {"MEMBRANESECTION", "*MEMBRANE SECTION"},
-                                                            {"MPC", "*MPC"},
-                                                            {"RIGIDBODY", "*RIGID BODY"},
-                                                            {"SHELLGENERALSECTION", "*SHELL GENERAL SECTION"},
-                                                            {"SHELLSECTION", "*SHELL SECTION"},
-                                                            {"TIE", "*TIE"}};
-  std::set<std::string> found;
-  for (const Card& card : input.cards()) {
-    if (structure.contains(card.keyword)) found.insert(structure.at(card.keyword));
+// A truss has a solid's kind of section. Without one, it only marks a curve, as in Gmsh's files.
+bool has_trusses(const std::vector<Instance>& instances, Model& model) {
+  const int dimension = model.file.dimension();
+  const auto is_lower = [&](Index member) {
+    const ElementPlace place = model.elements[member];
+    return place != Model::left_out && model.file.shape_of(place).dimension < dimension;
+  };
+  for (const Instance& instance : instances) {
+    const std::string& prefix = model.scopes.at(upper_case(instance.name)).prefix;
+    for (const Card* card : instance.cards) {
+      const Set* set =
+          card->keyword == "SOLIDSECTION" ? model.find_set(element, prefix + card->value("ELSET")) : nullptr;
+      if (set != nullptr && std::ranges::any_of(set->members, is_lower)) return true;
+    }
   }
+  return false;
+}
+
+// Materials, loads and steps are plainly the deck's to give. But people take what is listed here for part of the mesh.
+void warn_of_what_is_left_out(const Input& input, const std::vector<Instance>& instances, Model& model,
+                              const Log& log) {
+  std::set<std::string> found;
+  for (const std::string keyword :
+       {"BEAM GENERAL SECTION", "BEAM SECTION", "CONTACT", "CONTACT PAIR", "COUPLING", "DISTRIBUTING COUPLING",
+        "EMBEDDED ELEMENT", "EQUATION", "KINEMATIC COUPLING", "MEMBRANE SECTION", "MODEL CHANGE", "MPC", "RIGID BODY",
+        "SHELL GENERAL SECTION", "SHELL SECTION", "SHELL TO SOLID COUPLING", "TIE"}) {
+    if (std::ranges::count(input.cards(), plain_word(keyword), &Card::keyword) > 0) found.insert("*" + keyword);
+  }
+  if (has_trusses(instances, model)) found.insert("the stiffness of elements of a lower dimension");
   if (const Size count = std::ranges::count(model.elements, Model::left_out); count > 0) {
     found.insert(fmt::format("springs, masses or connectors ({})", format_count(count)));
   }
@@ -49,7 +60,7 @@ void warn_of_what_is_left_out(const Input& input, const Model& model, const Log&
     log.warning("{}: Kiln reads only the mesh and its sets, and leaves out {}.", model.file.name,
                 join({found.begin(), found.end()}));
   }
-  if (std::ranges::any_of(model.kinds, &ElementKind::is_axisymmetric)) {
+  if (model.file.dimension() == 2 && std::ranges::any_of(model.kinds, &ElementKind::is_axisymmetric)) {
     log.warning("{} has axisymmetric elements, which Kiln reads as plane ones.", model.file.name);
   }
 }
@@ -69,7 +80,7 @@ FileMesh read(const std::filesystem::path& path, const Log& log) {
   require_full_dimension(model.file, "Kiln has no shells or beams.");
   read_sets(input, instances, model, log);
   tell_groups_apart(model.file, log);
-  warn_of_what_is_left_out(input, model, log);
+  warn_of_what_is_left_out(input, instances, model, log);
   return std::move(model.file);
 }
 

@@ -37,13 +37,6 @@ void split(std::string_view line, std::vector<std::string_view>& fields) {
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
 }
 
-// Keywords and the names of parameters are the same in any case, and with or without spaces.
-std::string plain_word(std::string_view text) {
-  std::string word = upper_case(text);
-  std::erase_if(word, is_blank);
-  return word;
-}
-
 void add_parameters(Fields fields, Card& card) {
   for (const std::string_view field : fields) {
     const std::size_t sign = field.find('=');
@@ -84,6 +77,12 @@ std::optional<T> as_number(std::string_view field) {
 std::string found(std::string_view field) { return field.empty() ? "nothing" : quote(field); }
 
 }  // namespace
+
+std::string plain_word(std::string_view text) {
+  std::string word = upper_case(text);
+  std::erase_if(word, is_blank);
+  return word;
+}
 
 Size Card::data_bytes() const {
   Size bytes = 0;
@@ -159,9 +158,11 @@ Size Input::integer(std::string_view field, std::string_view what) const {
 double Input::real(Fields fields, std::size_t n, std::string_view what) const {
   if (n >= fields.size() || fields[n].empty()) return 0;
   std::optional<double> value = as_number<double>(fields[n]);
-  if (!value) {  // Fortran also writes its exponents with a D.
+  if (!value) {  // Fortran also writes its exponents with a D, or with only their sign.
     std::string respelt = upper_case(fields[n]);
     std::ranges::replace(respelt, 'D', 'E');
+    const std::size_t sign = respelt.find_first_of("+-", 1);
+    if (sign != std::string::npos && respelt[sign - 1] != 'E') respelt.insert(sign, "E");
     value = as_number<double>(respelt);
   }
   if (!value) fail(fields[n], "Expected {}, but found {}.", what, found(fields[n]));

@@ -28,6 +28,9 @@ struct Card {
   std::vector<std::string_view> data;  ///< Runs of lines, which comments and includes interrupt.
 };
 
+/// Keywords and the names of parameters are the same in any case, and with or without spaces.
+std::string plain_word(std::string_view text);
+
 /// What lies between a line's commas, without the spaces round it. Empty fields at the line's end are dropped.
 using Fields = std::span<const std::string_view>;
 

@@ -34,7 +34,7 @@ std::map<std::pair<int, int>, ElementType> all_types() {
 struct Family {
   std::regex pattern;
   int dimension;
-  int more_nodes = 0;  // A beam's name has its order.
+  int more_nodes = 0;  // A beam's name has its order, and a cubic one has two nodes.
   bool is_shell = false;
 };
 
@@ -44,7 +44,8 @@ const std::vector<Family>& families() {
       {std::regex(R"((?:CPS|CPEG?|CG?AX|(?:DC|DCC|AC|EMC)(?:2D|AX)|M3D|SFM3D|R3D)(\d)[A-Z]*)"), 2},
       {std::regex(R"((?:S|DS|STRI)(\d)[A-Z]*5?)"), 2, 0, true},
       {std::regex(R"((?:T2D|T3D|DC1D|DCC1D|AC1D|R2D|RAX)(\d)[A-Z]*)"), 1},
-      {std::regex(R"((?:B|PIPE)[23]([12])[A-Z]*)"), 1, 1}};
+      {std::regex(R"((?:B|PIPE)[23]([12])[A-Z]*)"), 1, 1},
+      {std::regex(R"(B[23](3)[A-Z]*)"), 1, -1}};
   return all;
 }
 

@@ -27,7 +27,8 @@ Isometry3d placement_of(const Input& input, const Card& card) {
   int line = 0;
   for_each_line(card, [&](Fields fields) {
     const Vector3d first = point_at(input, fields, 0);
-    if (++line > 2 || fields.size() > (line == 1 ? 3 : 7)) {
+    ++line;
+    if (line > 2 || fields.size() > (line == 1 ? 3 : 7)) {
       input.fail(fields[0], "An instance has a line of 3 numbers for its shift, and one of 7 for its rotation.");
     }
     const double angle = input.real(fields, 6, "an angle") * std::numbers::pi / 180;

@@ -20,8 +20,12 @@ void Set::tidy() {
   tidied = members.size();
 }
 
+const std::string& Model::spelling(const std::string& name) {
+  return spellings.try_emplace(upper_case(name), name).first->second;
+}
+
 Set& Model::set(Item item, const std::string& name) {
-  const auto [found, is_new] = sets[item].try_emplace(upper_case(name), Set{name});
+  const auto [found, is_new] = sets[item].try_emplace(upper_case(name), Set{spelling(name)});
   if (is_new) sets_in_order[item].push_back(&found->second);
   return found->second;
 }

@@ -19,7 +19,7 @@ struct Set {
   /// Sorts the members, and drops repeated ones.
   void tidy();
 
-  std::string name;            ///< As first typed, after its instance's name and a dot.
+  std::string name;            ///< After its instance's name and a dot.
   std::vector<Index> members;  ///< Places in FileMesh::nodes or Model::elements.
   bool is_internal = false;    ///< Abaqus/CAE made it.
   bool is_in_surface = false;
@@ -40,6 +40,8 @@ struct Model {
   /// Stands for an element that is no part of the body.
   static constexpr ElementPlace left_out{-1, 0};
 
+  /// Names are the same in any case, so all sets and surfaces of one name get the spelling that came first.
+  const std::string& spelling(const std::string& name);
   /// Makes the set if it is new.
   Set& set(Item item, const std::string& name);
   /// Null if there is none.
@@ -51,6 +53,7 @@ struct Model {
   std::map<std::string, Scope> scopes;             ///< By the instance's name in capitals.
   std::array<std::map<std::string, Set>, 2> sets;  ///< [item], by name in capitals.
   std::array<std::vector<Set*>, 2> sets_in_order;  ///< [item]
+  std::map<std::string, std::string> spellings;    ///< By name in capitals.
 };
 
 }  // namespace kiln::internal::abaqus

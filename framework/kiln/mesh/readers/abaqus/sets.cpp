@@ -34,17 +34,18 @@ class SetReader {
         keyword == "SURFACE" ? read_surface(*card, scope) : read_set(*card, keyword == "NSET" ? node : element, scope);
       }
     }
-    if (instance.name.empty()) return;
+  }
+
+  // An instance is a region, unless the file has its own set of that name.
+  void add_region(const Instance& instance) {
+    if (instance.name.empty() || model_.find_set(element, instance.name) != nullptr) return;
+    const Scope& scope = model_.scopes.at(upper_case(instance.name));
     Set& whole = model_.set(element, instance.name);
     for (const Size tag : scope.tags[element]) whole.add(scope.elements.find(tag));
   }
 
   // Sets have no numbers, so they get them in this order: element sets, surfaces, node sets.
   void make_groups() {
-    for (const auto& sets : model_.sets) {
-      for (const auto& [key, set] : sets) names_.insert(key);
-    }
-    for (const auto& [key, surface] : surfaces_) names_.insert(key);
     for (Set* set : model_.sets_in_order[element]) {
       if (set->is_internal && set->is_in_surface) continue;
       set->tidy();
@@ -55,12 +56,12 @@ class SetReader {
     }
     for (const auto& [key, surface] : surfaces_) {
       GroupBuilder builder(model_.file, {surface.name, next_number()});
+      if (surface.faces.empty()) builder.add_empty(dimension_ - 1);
       for (const auto& [place, face] : surface.faces) face->empty() ? builder.add(place) : builder.add(place, *face);
     }
     std::vector<NodeSet> node_sets;
     for (Set* set : model_.sets_in_order[node]) {
-      const Set* namesake = model_.find_set(element, set->name);
-      node_sets.push_back({namesake != nullptr ? namesake->name : set->name, next_number(), std::move(set->members)});
+      node_sets.push_back({set->name, next_number(), std::move(set->members)});
     }
     for (auto& [key, set] : node_surfaces_) node_sets.push_back({set.name, next_number(), std::move(set.members)});
     incidence_.reset();
@@ -76,7 +77,7 @@ class SetReader {
   // A deck that names the set "2" must not find another by that number.
   int next_number() {
     do ++number_;
-    while (names_.contains(std::to_string(number_)));
+    while (model_.spellings.contains(std::to_string(number_)));
     return number_;
   }
 
@@ -180,7 +181,8 @@ class SetReader {
   }
 
   void read_surface(const Card& card, const Scope& scope) {
-    const std::string name = scope.prefix + input_.required(card, "NAME"), type = upper_case(card.value("TYPE"));
+    const std::string name = model_.spelling(scope.prefix + input_.required(card, "NAME"));
+    const std::string type = upper_case(card.value("TYPE"));
     const Item item = type == "NODE" ? node : element;
     if ((item == element && !type.empty() && type != "ELEMENT") || card.has("COMBINE") || card.has("CROP")) {
       log_.notice("{}: the surface '{}' is no list of faces or nodes, and is left out.", model_.file.name, name);
@@ -210,7 +212,6 @@ class SetReader {
   std::optional<Incidence> incidence_;
   std::map<std::string, Surface> surfaces_;  // By name in capitals.
   std::map<std::string, Set> node_surfaces_;
-  std::set<std::string> names_;
   std::string_view undefined_;  // The first number of the latest card that names nothing.
 };
 
@@ -219,6 +220,7 @@ class SetReader {
 void read_sets(const Input& input, const std::vector<Instance>& instances, Model& model, const Log& log) {
   SetReader reader(input, model, log);
   for (const Instance& instance : instances) reader.read(instance);
+  for (const Instance& instance : instances) reader.add_region(instance);
   reader.make_groups();
 }
 

@@ -164,6 +164,7 @@ class Reader {
     find_triangular_shells(sets);
     for (std::size_t n = 0; n < sets.size(); ++n) {
       GroupBuilder builder(file_, groups[n]);
+      if (sets[n].sides.empty()) builder.add_empty(file_.dimension() - 1);
       for (std::size_t s = 0; s < sets[n].sides.size(); ++s) {
         const ElementPlace element = sets[n].elements[s];
         const std::vector<std::vector<int>>& sides = sides_of(file_.shape_of(element));
@@ -182,9 +183,8 @@ class Reader {
     std::vector<NodeSet> sets;
     for (std::size_t n = 0; n < groups.size(); ++n) {
       const Size count = in_.length(numbered("num_nod_ns", n));
-      if (count == 0) continue;
-      sets.push_back(
-          {groups[n].name, groups[n].number, places(numbered("node_ns", n), count, "nodes", std::ssize(file_.nodes))});
+      NodeSet& set = sets.emplace_back(NodeSet{groups[n].name, groups[n].number, {}, true});
+      if (count > 0) set.nodes = places(numbered("node_ns", n), count, "nodes", std::ssize(file_.nodes));
     }
     add_node_sets(file_, std::move(sets), log_);
   }

@@ -16,6 +16,8 @@ class GroupBuilder {
   void add(ElementPlace element);
   /// A vertex, edge or face of an element, by the corners round it.
   void add(ElementPlace element, const std::vector<int>& corners);
+  /// An empty set is a group too, or a deck that names it might get a region of the same name or number.
+  void add_empty(int dimension) { group_of(dimension); }
 
  private:
   int group_of(int dimension);

@@ -54,8 +54,15 @@ void sort_once_each(std::vector<T>& values) {
   values.erase(std::ranges::unique(values).begin(), values.end());
 }
 
-// [set]: the corners of the groups that a deck would call by the set's name, or by its number if it has no name.
-std::vector<std::vector<Index>> corners_of_namesakes(const FileMesh& file, const std::vector<NodeSet>& sets) {
+// A group that a deck would call by a node set's name, or by its number if it has no name.
+struct Namesake {
+  int number;
+  bool is_region;
+  std::vector<Index> nodes;  // Only the corners, unless it is a region: a side keeps no others.
+};
+
+// [set][namesake]
+std::vector<std::vector<Namesake>> namesakes_of(const FileMesh& file, const std::vector<NodeSet>& sets) {
   std::map<std::string, int> by_name;
   std::map<int, int> by_number;
   for (int s = 0; s < std::ssize(sets); ++s) {
@@ -63,22 +70,27 @@ std::vector<std::vector<Index>> corners_of_namesakes(const FileMesh& file, const
     if (!sets[s].name.empty()) by_name[sets[s].name] = s;
   }
   const int dimension = file.dimension();
-  std::vector<int> namesakes(file.groups.size(), -1);
+  std::vector<int> set_of(file.groups.size(), -1);
   for (std::size_t g = 0; g < file.groups.size(); ++g) {
     const Group& group = file.groups[g];
-    if (group.dimension < dimension && by_number.contains(group.number)) namesakes[g] = by_number[group.number];
-    if (by_name.contains(group.name)) namesakes[g] = by_name[group.name];
+    if (group.dimension < dimension && by_number.contains(group.number)) set_of[g] = by_number[group.number];
+    if (by_name.contains(group.name)) set_of[g] = by_name[group.name];
   }
-  std::vector<std::vector<Index>> corners(sets.size());
+  std::vector<std::vector<Index>> nodes(file.groups.size());
   for (const ElementBlock& block : file.blocks) {
+    const std::size_t count =
+        block.dimension() == dimension ? block.type->nodes.size() : block.type->shape->corners.size();
     block.for_each_member([&](Index element, int group) {
-      if (namesakes[group] < 0) return;
-      std::ranges::copy(block.nodes_of(element).first(block.type->shape->corners.size()),
-                        std::back_inserter(corners[namesakes[group]]));
+      if (set_of[group] >= 0) std::ranges::copy(block.nodes_of(element).first(count), std::back_inserter(nodes[group]));
     });
   }
-  for (std::vector<Index>& nodes : corners) sort_once_each(nodes);
-  return corners;
+  std::vector<std::vector<Namesake>> namesakes(sets.size());
+  for (std::size_t g = 0; g < file.groups.size(); ++g) {
+    if (set_of[g] < 0) continue;
+    sort_once_each(nodes[g]);
+    namesakes[set_of[g]].push_back({file.groups[g].number, file.groups[g].dimension == dimension, std::move(nodes[g])});
+  }
+  return namesakes;
 }
 
 class NodeSets {
@@ -86,13 +98,17 @@ class NodeSets {
   NodeSets(FileMesh& file, const Log& log)
       : file_(file), log_(log), dimension_(file.dimension()), incidence_(file), is_marked_(file.nodes.size()) {}
 
-  void add(NodeSet set, const std::vector<Index>& corners_of_namesake) {
+  void add(NodeSet set, const std::vector<Namesake>& namesakes) {
     // Nodes of no element, such as reference points, have no unknowns to fix.
     std::erase_if(set.nodes, [&](Index node) { return incidence_.elements_at(node).empty(); });
     sort_once_each(set.nodes);
     std::vector<Index> corners = set.nodes;
     std::erase_if(corners, [&](Index node) { return !is_corner(node); });
-    if (!corners.empty() && corners == corners_of_namesake) return;
+    for (const Namesake& other : namesakes) {
+      if (other.nodes != (other.is_region ? set.nodes : corners)) continue;
+      if (!set.is_numbered_in_file || (set.number == other.number && !other.is_region)) return;
+      set.name.clear();  // It stays, so that its number keeps its meaning.
+    }
 
     const Parts parts = parts_within(set.nodes);
     const auto fills = [&](const std::vector<Part>& some) { return count_nodes(some) == std::ssize(set.nodes); };
@@ -110,6 +126,7 @@ class NodeSets {
           file_.name, group.name, format_count(lost));
     }
     GroupBuilder builder(file_, group);
+    if (chosen->empty()) builder.add_empty(0);
     for (const auto& [element, entity] : *chosen) {
       entity->corners.empty() ? builder.add(element) : builder.add(element, entity->corners);
     }
@@ -201,9 +218,9 @@ class NodeSets {
 
 void add_node_sets(FileMesh& file, std::vector<NodeSet> sets, const Log& log) {
   if (sets.empty()) return;
-  const std::vector<std::vector<Index>> corners = corners_of_namesakes(file, sets);
+  const std::vector<std::vector<Namesake>> namesakes = namesakes_of(file, sets);
   NodeSets adder(file, log);
-  for (std::size_t s = 0; s < sets.size(); ++s) adder.add(std::move(sets[s]), corners[s]);
+  for (std::size_t s = 0; s < sets.size(); ++s) adder.add(std::move(sets[s]), namesakes[s]);
 }
 
 }  // namespace kiln::internal
