@@ -1,11 +1,9 @@
 #include <algorithm>
-#include <random>
 #include <regex>
 
 #include "kiln/mesh/geometry.hpp"
 #include "kiln/mesh/quality.hpp"
 #include "kiln/mesh/readers/formats.hpp"
-#include "kiln/mesh/topology/numbering.hpp"
 #include "tests/mesh/checks.hpp"
 #include "tests/mesh/files.hpp"
 #include "tests/support/errors.hpp"
@@ -181,26 +179,6 @@ TEST(ParallelAbaqus, FaultsAreReportedWithTheirLine) {
   EXPECT_TRUE(refused(changed(blocks, "part=Block", "part=Brick"), {"sample.msh:34:", "no part 'Brick'"}));
   EXPECT_TRUE(refused(changed(blocks, "1.,          90.", "0., 90."), {"sample.msh:38:", "do not define an axis"}));
   EXPECT_TRUE(refused(blocks.substr(0, blocks.find("2,  2,  3")), {"sample.msh:4:", "no *END PART", "cut short"}));
-}
-
-// Any other exception, or a crash, fails the test.
-TEST(Abaqus, RandomDamageGivesAnInputErrorOrAUsableMesh) {
-  std::mt19937 random(5);
-  const std::string letters = std::string("0123456789-.,=\" \n*e\xff") + '\0';
-  int accepted = 0, rejected = 0;
-  for (int trial = 0; trial < 600; ++trial) {
-    std::string damaged = blocks;
-    damaged.replace(random() % blocks.size(), trial % 4 == 0 ? random() % 40 : 1, 1,
-                    letters[random() % letters.size()]);
-    try {
-      EXPECT_GT(internal::number_nodes(Sample(damaged).read(), 3).global, 0);
-      ++accepted;
-    } catch (const InputError&) {
-      ++rejected;
-    }
-  }
-  EXPECT_GT(accepted, 100);
-  EXPECT_GT(rejected, 100);
 }
 
 }  // namespace kiln::testing

@@ -74,9 +74,10 @@ TEST(BadFiles, AFileCutAnywhereIsRefused) {
 // Any other exception, or a crash, fails the test.
 TEST(BadFiles, RandomDamageGivesAnInputErrorOrAUsableMesh) {
   std::mt19937 random(4);
-  const std::string letters = std::string("0123456789-. \n$e\xff\x7f") + '\0';
+  const std::string letters = std::string("0123456789-.,=*\" \n$e\xff\x7f") + '\0';
   int accepted = 0, rejected = 0;
-  for (const char* name : {"pipe-order1", "periodic-1", "periodic-2-v22-binary", "periodic-tets-binary"}) {
+  for (const char* name :
+       {"pipe-order1", "periodic-1", "periodic-2-v22-binary", "periodic-tets-binary", "two-blocks.inp"}) {
     const std::string whole = contents_of(name);
     for (int trial = 0; trial < 200; ++trial) {
       std::string damaged = whole;
