@@ -135,6 +135,15 @@ TEST(Abaqus, WhatIsLeftOutIsSaid) {
   }
 }
 
+TEST(Abaqus, AFileThatMayBeCutBetweenElementsIsWarnedOf) {
+  Sample whole(cube);
+  whole.read();
+  EXPECT_EQ(whole.said, "");
+  Sample cut("*NODE\n9, 2, 0, 0\n" + cube);
+  cut.read();
+  EXPECT_NE(cut.said.find("1 of its nodes belong to none. Is it cut short?"), std::string::npos) << cut.said;
+}
+
 TEST(Abaqus, ElementsOfALowerDimensionAreWarnedOfOnlyIfTheyBearLoad) {
   const auto said = [](const std::string& more) {
     Sample sample(cube + "*ELEMENT, TYPE=CAX4P\n2, 1, 2, 3, 4\n*ELEMENT, TYPE=B33H\n3, 1, 2\n" +

@@ -65,6 +65,19 @@ void warn_of_what_is_left_out(const Input& input, const std::vector<Instance>& i
   }
 }
 
+// The format has no end mark, so nodes without elements are the only sign of a cut between two elements.
+void warn_if_cut_short(const Input& input, const FileMesh& file, const Log& log) {
+  if (input.cards().back().keyword != "ELEMENT") return;
+  std::vector<bool> is_used(file.nodes.size());
+  for (const ElementBlock& block : file.blocks) {
+    for (const Index node : block.nodes) is_used[node] = true;
+  }
+  if (const Size unused = std::count(is_used.begin(), is_used.end(), false); unused > 0) {
+    log.warning("{} ends with elements, and {} of its nodes belong to none. Is it cut short?", file.name,
+                format_count(unused));
+  }
+}
+
 }  // namespace
 
 FileMesh read(const std::filesystem::path& path, const Log& log) {
@@ -77,6 +90,7 @@ FileMesh read(const std::filesystem::path& path, const Log& log) {
   if (model.file.blocks.empty()) {
     throw InputError("{} has no *ELEMENT that Kiln can use. Was it saved before meshing, or cut short?", path.string());
   }
+  warn_if_cut_short(input, model.file, log);
   require_full_dimension(model.file, "Kiln has no shells or beams.");
   read_sets(input, instances, model, log);
   tell_groups_apart(model.file, log);

@@ -3,10 +3,12 @@
 
 #include <netcdf.h>
 
-#define KILN_NETCDF_FUNCTIONS(X)                                                                                     \
-  X(nc_close)                                                                                                        \
-  X(nc_get_att_text) X(nc_get_var_double) X(nc_get_var_longlong) X(nc_get_var_text) X(nc_inq_attlen) X(nc_inq_dimid) \
-      X(nc_inq_dimlen) X(nc_inq_vardimid) X(nc_inq_varid) X(nc_inq_varndims) X(nc_open) X(nc_strerror)
+// clang-format off
+#define KILN_NETCDF_FUNCTIONS(X)                                                                      \
+  X(nc_open) X(nc_close) X(nc_strerror) X(nc_inq_dimid) X(nc_inq_dimlen) X(nc_inq_varid)              \
+  X(nc_inq_varndims) X(nc_inq_vardimid) X(nc_inq_attlen) X(nc_get_att_text) X(nc_get_var_text)        \
+  X(nc_get_var_double) X(nc_get_var_longlong)
+// clang-format on
 
 namespace kiln::internal::exodus {
 
