@@ -35,7 +35,7 @@ def is_clean(file: Path, build: Path) -> bool:
         options = ["--", "-xc++-header", "-std=c++20", *folders, "-include", "kiln/kernel/entry.hpp"]
     result = subprocess.run(["clang-tidy-19", "--quiet", file, *options], capture_output=True, text=True)
     if file.suffix == ".hpp" and "[clang-diagnostic-error]" in result.stdout:
-        print(f"{os.path.relpath(file)}: not checked, because it compiles only inside a generated kernel", flush=True)
+        print(f"{os.path.relpath(file)}: not checked on its own, because it does not compile alone", flush=True)
         return True
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
