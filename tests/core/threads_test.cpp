@@ -23,6 +23,14 @@ TEST(Threads, ALoopVisitsEachIndexOnce) {
   }
 }
 
+TEST(Threads, ResultsOfPiecesComeInOrder) {
+  const testing::ScopedThreads threads(5);
+  const auto ends = [](Size begin, Size end) { return std::pair(begin, end); };
+  using Pieces = std::vector<std::pair<Size, Size>>;
+  EXPECT_EQ(results_of_ranges("ends", 10, ends, 4), (Pieces{{0, 4}, {4, 8}, {8, 10}}));
+  EXPECT_EQ(results_of_ranges("ends", 0, ends), Pieces{});
+}
+
 TEST(Threads, ALoopUsesAllThatItMayAndNoMore) {
   const testing::ScopedThreads threads(3);
   std::latch all_there(3);

@@ -33,6 +33,14 @@ void for_ranges(const std::string& label, Size count, const Body& body, Size pie
   for_tasks(label, divide_up(count, piece), [&](Size i) { body(i * piece, std::min(count, (i + 1) * piece)); });
 }
 
+/// What body(begin, end) returns for each piece, in order. The pieces do not depend on the number of threads.
+template <class Body>
+auto results_of_ranges(const std::string& label, Size count, const Body& body, Size piece = piece_size) {
+  std::vector<decltype(body(count, count))> results(divide_up(count, piece));
+  for_ranges(label, count, [&](Size begin, Size end) { results[begin / piece] = body(begin, end); }, piece);
+  return results;
+}
+
 /// The same as body(i) for i in [0, count).
 template <class Body>
 void parallel_for(const std::string& label, Size count, const Body& body, Size piece = piece_size) {

@@ -78,15 +78,28 @@ Mesh moved(const Mesh& mesh, int geometry_degree, const PointMap& map) {
 }
 
 Bounds bounding_box(const Mesh& mesh) {
-  const std::size_t dimension = mesh.dimension();
+  const int dimension = mesh.dimension();
   const std::span<const double> nodes = mesh.data().nodes.all();
   Bounds bounds;
   std::fill_n(bounds.lower.begin(), dimension, std::numeric_limits<double>::infinity());
   std::fill_n(bounds.upper.begin(), dimension, -std::numeric_limits<double>::infinity());
-  for (std::size_t at = 0; at < nodes.size(); at += dimension) {
-    for (std::size_t d = 0; d < dimension; ++d) {
-      bounds.lower[d] = std::min(bounds.lower[d], nodes[at + d]);
-      bounds.upper[d] = std::max(bounds.upper[d], nodes[at + d]);
+  const auto of_piece = [&](Size begin, Size end) {
+    Bounds piece;
+    for (int d = 0; d < dimension; ++d) {
+      double lower = bounds.lower[d], upper = bounds.upper[d];
+      for (Size n = begin; n < end; ++n) {
+        lower = std::min(lower, nodes[n * dimension + d]);
+        upper = std::max(upper, nodes[n * dimension + d]);
+      }
+      piece.lower[d] = lower;
+      piece.upper[d] = upper;
+    }
+    return piece;
+  };
+  for (const Bounds& piece : internal::results_of_ranges("bounds", std::ssize(nodes) / dimension, of_piece)) {
+    for (int d = 0; d < dimension; ++d) {
+      bounds.lower[d] = std::min(bounds.lower[d], piece.lower[d]);
+      bounds.upper[d] = std::max(bounds.upper[d], piece.upper[d]);
     }
   }
   mesh.communicator().reduce<double>(bounds.lower, MPI_MIN);

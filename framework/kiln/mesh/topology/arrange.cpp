@@ -68,6 +68,7 @@ class Arranger {
     std::vector<char> is_backward(whole_.elements());
     parallel_for("element sizes", whole_.elements(),
                  [&](Size e) { is_backward[e] = signed_size(nodes_of(static_cast<Index>(e))) < 0; });
+    turn_nodes([&](Size e) { return is_backward[e] != 0 ? &mirror : nullptr; });
     std::set<GlobalIndex> labels;
     for (Index e = 0; e < whole_.elements(); ++e) {
       if (is_backward[e] == 0) continue;
@@ -105,6 +106,7 @@ class Arranger {
   // neighbour. Returns the number of pieces.
   Index align_axes() {
     const std::vector<CellSymmetry> choices = rotations(whole_);
+    std::vector<const CellSymmetry*> chosen(whole_.elements());
     std::vector<bool> is_reached(whole_.elements());
     std::vector<Index> queue;
     Index pieces = 0;
@@ -112,8 +114,9 @@ class Arranger {
       if (is_reached[seed]) continue;
       ++pieces;
       is_reached[seed] = true;
-      reorient(seed, *std::ranges::max_element(choices, {},
-                                               [&](const CellSymmetry& s) { return alignment_with_axes(seed, s); }));
+      chosen[seed] =
+          &*std::ranges::max_element(choices, {}, [&](const CellSymmetry& s) { return alignment_with_axes(seed, s); });
+      reorient(seed, *chosen[seed]);
       queue.assign(1, seed);
       for (std::size_t next = 0; next < queue.size(); ++next) {
         const Index e = queue[next];
@@ -124,10 +127,13 @@ class Arranger {
           queue.push_back(other);
           const auto fitting =
               std::ranges::find_if(choices, [&](const CellSymmetry& s) { return fits(e, f, other, s); });
-          if (fitting != choices.begin() && fitting != choices.end()) reorient(other, *fitting);
+          if (fitting == choices.begin() || fitting == choices.end()) continue;
+          chosen[other] = &*fitting;
+          reorient(other, *fitting);
         }
       }
     }
+    turn_nodes([&](Size e) { return chosen[e]; });
     return pieces;
   }
 
@@ -182,10 +188,20 @@ class Arranger {
     return std::span(whole_.nodes).subspan(e * width, width);
   }
 
+  // Its nodes follow in turn_nodes, on all threads.
   void reorient(Index e, const CellSymmetry& symmetry) {
     permute(std::span(whole_.corners).subspan(Size{e} << dimension_, 1 << dimension_), symmetry.corners, corner_copy_);
-    permute(nodes_of(e), symmetry.nodes, node_copy_);
     permute(std::span(neighbours_[e]).first(symmetry.faces.size()), symmetry.faces, face_copy_);
+  }
+
+  // `symmetry_of` gives null for an element that stays as it is.
+  void turn_nodes(const auto& symmetry_of) {
+    for_ranges("element axes", whole_.elements(), [&](Size begin, Size end) {
+      std::vector<double> copy;
+      for (auto e = static_cast<Index>(begin); e < end; ++e) {
+        if (const CellSymmetry* symmetry = symmetry_of(e)) permute(nodes_of(e), symmetry->nodes, copy);
+      }
+    });
   }
 
   // In proportion to the Jacobian determinants at the middles of the small hexahedra between the nodes.
@@ -270,7 +286,6 @@ class Arranger {
   Neighbours neighbours_;
   std::vector<Index> morton_order_;
   std::vector<GlobalIndex> corner_copy_;
-  std::vector<double> node_copy_;
   std::vector<Index> face_copy_;
 };
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "kiln/core/threads.hpp"
+
 namespace kiln::internal {
 namespace {
 
@@ -70,6 +72,17 @@ OuterFace face_of(const WholeMesh& whole, Index element, int direction, int end)
   return face;
 }
 
+// The lower and upper corner of a box round all that may touch the face.
+std::pair<Point, Point> reach_of(const OuterFace& face) {
+  Point lower{}, upper{};
+  for (int d = 0; d < 3; ++d) {
+    const auto [least, most] = std::ranges::minmax(face.corners, {}, [&](const Point& x) { return x[d]; });
+    lower[d] = least[d] - face.tolerance;
+    upper[d] = most[d] + face.tolerance;
+  }
+  return {lower, upper};
+}
+
 // Makes a k-d tree of the faces' middles, with its root halfway along.
 void sort_into_tree(std::span<OuterFace> faces, int axis, int dimension) {
   if (faces.size() < 2) return;
@@ -102,22 +115,28 @@ std::vector<Crack> find_cracks(const WholeMesh& whole, const Neighbours& neighbo
   }
   sort_into_tree(faces, 0, whole.dimension);
 
+  using Touch = std::pair<const OuterFace*, const OuterFace*>;
+  const auto of_piece = [&](Size begin, Size end) {
+    std::vector<Touch> touches;
+    for (const OuterFace& face : std::span(faces).subspan(begin, end - begin)) {
+      const auto [lower, upper] = reach_of(face);
+      search(faces, 0, whole.dimension, lower, upper, [&](const OuterFace& other) {
+        if (whole.labels[face.element] == whole.labels[other.element]) return;
+        if (face.distance_to(other.middle) > std::min(face.tolerance, other.tolerance)) return;
+        touches.emplace_back(&face, &other);
+      });
+    }
+    return touches;
+  };
   std::vector<Crack> cracks;
   std::vector<bool> is_listed(faces.size());
-  for (const OuterFace& face : faces) {
-    Point lower{}, upper{};
-    for (int d = 0; d < 3; ++d) {
-      const auto [least, most] = std::ranges::minmax(face.corners, {}, [&](const Point& x) { return x[d]; });
-      lower[d] = least[d] - face.tolerance;
-      upper[d] = most[d] + face.tolerance;
+  for (const std::vector<Touch>& touches : results_of_ranges("cracks", std::ssize(faces), of_piece)) {
+    for (const auto& [face, other] : touches) {
+      if (is_listed[other - faces.data()]) continue;
+      is_listed[other - faces.data()] = true;
+      const auto [first, second] = std::minmax(whole.labels[face->element], whole.labels[other->element]);
+      cracks.push_back({other->middle, first, second});
     }
-    search(faces, 0, whole.dimension, lower, upper, [&](const OuterFace& other) {
-      const GlobalIndex first = whole.labels[face.element], second = whole.labels[other.element];
-      if (first == second || is_listed[&other - faces.data()]) return;
-      if (face.distance_to(other.middle) > std::min(face.tolerance, other.tolerance)) return;
-      is_listed[&other - faces.data()] = true;
-      cracks.push_back({other.middle, std::min(first, second), std::max(first, second)});
-    });
   }
   std::ranges::sort(cracks, {}, &Crack::place);
   return cracks;

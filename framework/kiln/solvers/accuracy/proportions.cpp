@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 
+#include "kiln/core/threads.hpp"
 #include "kiln/mesh/geometry.hpp"
 #include "kiln/space/nodes.hpp"
 
@@ -25,6 +26,24 @@ std::array<double, 3> edge_lengths(const Mesh& mesh, Index element) {
   return lengths;
 }
 
+/// Of one element, or of several.
+struct Sizes {
+  double shortest = std::numeric_limits<double>::infinity(), aspect = 1, volume = 0;
+
+  void merge(const Sizes& other) {
+    shortest = std::min(shortest, other.shortest);
+    aspect = std::max(aspect, other.aspect);
+    volume += other.volume;
+  }
+};
+
+Sizes sizes_of(const Mesh& mesh, Index element) {
+  const std::array<double, 3> all = edge_lengths(mesh, element);
+  const std::span lengths = std::span(all).first(mesh.dimension());
+  const auto [least, most] = std::ranges::minmax(lengths);
+  return {least, most / least, std::accumulate(lengths.begin(), lengths.end(), 1.0, std::multiplies())};
+}
+
 }  // namespace
 
 Proportions::Proportions(const Space& space) {
@@ -34,25 +53,23 @@ Proportions::Proportions(const Space& space) {
     return;
   }
   const Mesh& mesh = space.mesh();
-  double shortest = std::numeric_limits<double>::infinity(), volume = 0;
-  for (Index element = 0; element < mesh.elements(); ++element) {
-    const std::array<double, 3> all = edge_lengths(mesh, element);
-    const std::span lengths = std::span(all).first(dimension);
-    const auto [least, most] = std::ranges::minmax(lengths);
-    shortest = std::min(shortest, least);
-    aspect = std::max(aspect, most / least);
-    volume += std::accumulate(lengths.begin(), lengths.end(), 1.0, std::multiplies());
-  }
+  const auto of_piece = [&](Size begin, Size end) {
+    Sizes piece;
+    for (Size element = begin; element < end; ++element) piece.merge(sizes_of(mesh, static_cast<Index>(element)));
+    return piece;
+  };
+  Sizes all;
+  for (const Sizes& piece : results_of_ranges("proportions", mesh.elements(), of_piece)) all.merge(piece);
   const Communicator& ranks = mesh.communicator();
-  aspect = ranks.max(aspect);
+  aspect = ranks.max(all.aspect);
 
   const auto [lower, upper] = bounding_box(mesh);
   std::vector<double> extents(dimension);
   for (int d = 0; d < dimension; ++d) extents[d] = upper[d] - lower[d];
   std::ranges::sort(extents, std::greater());
-  resolution = extents[0] * space.degree() / ranks.min(shortest);
+  resolution = extents[0] * space.degree() / ranks.min(all.shortest);
   const double thickness =
-      ranks.sum(volume) / std::accumulate(extents.begin(), extents.end() - 1, 1.0, std::multiplies());
+      ranks.sum(all.volume) / std::accumulate(extents.begin(), extents.end() - 1, 1.0, std::multiplies());
   // The sum's last bits depend on the partition, and a whole power of two does not.
   slenderness = std::exp2(std::round(std::log2(extents[0] / thickness)));
 }
