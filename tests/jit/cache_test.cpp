@@ -1,5 +1,8 @@
+#include <array>
+#include <fstream>
 #include <set>
 
+#include "kiln/jit/compilers/nvrtc_pool.hpp"
 #include "tests/jit/workshop.hpp"
 
 namespace kiln::testing {
@@ -102,6 +105,24 @@ TEST(Cache, HoldsEachTargetOfAPortableSourceApart) {
   EXPECT_EQ(value_of(jit.compile_portable(source_of("5"))), 5);
   EXPECT_NE(jit.precompile({source_of("5")}, "sm_90")[0].image, jit.precompile({source_of("5")}, "sm_80")[0].image);
   EXPECT_EQ(jit.counts().compiled, 3);
+}
+
+TEST(Cache, GetsTheSameBinaryFromACopyOfNvrtc) {
+  Workshop first, second;
+  first.options.gpu_compiler = second.options.gpu_compiler = "nvrtc";
+  if (!first.new_jit().can_compile_for_gpu()) GTEST_SKIP() << "no GPU compiler";
+  const auto image = [](Workshop& shop) { return shop.new_jit().precompile({source_of("8")}, "sm_90")[0].image; };
+  const auto libraries_in_memory = [] {
+    std::ifstream maps("/proc/self/maps");
+    int count = 0;
+    for (std::string line; std::getline(maps, line);) count += line.find("memfd:kiln") != std::string::npos ? 1 : 0;
+    return count;
+  };
+  const std::string of_original = image(first);
+  const int before = libraries_in_memory();
+  const std::array other_users{internal::borrow_nvrtc(), internal::borrow_nvrtc(), internal::borrow_nvrtc()};
+  EXPECT_EQ(image(second), of_original);
+  EXPECT_GT(libraries_in_memory(), before);
 }
 
 TEST(CacheOnCuda, FilledWithoutTheGpuServesARunOnIt) {

@@ -113,7 +113,7 @@ TEST(Loops, CompileForAGpu) {
     const auto modules = [&] { return runtime.jit().counts().compiled + runtime.jit().counts().cached; };
     EXPECT_EQ(modules(), 6);
     internal::prepare_sparse_loops(runtime);
-    EXPECT_EQ(modules(), 7);
+    EXPECT_EQ(modules(), 9);
   }
 }
 

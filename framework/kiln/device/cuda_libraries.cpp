@@ -3,10 +3,13 @@
 #include "kiln/device/cuda_libraries.hpp"
 
 #include <dlfcn.h>
+#include <sys/resource.h>
 
 #include <cstdlib>
+#include <filesystem>
 
 #include "kiln/core/error.hpp"
+#include "kiln/core/memory_file.hpp"
 
 #define KILN_QUOTE(name) #name
 #define KILN_LOOK_UP(name) look_up(handle, KILN_QUOTE(name), library.name, library.obstacle);
@@ -89,6 +92,27 @@ const CudaLibrary& cuda() {
 
 const NvrtcLibrary& nvrtc() {
   static const NvrtcLibrary library = load_nvrtc();
+  return library;
+}
+
+NvrtcLibrary load_nvrtc_copy() {
+  NvrtcLibrary library{.version = nvrtc().version};
+  // Going past a limit on the size of files would end the process.
+  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY) {
+    return {.obstacle = "the size of files is limited"};
+  }
+  Dl_info original{};
+  dladdr(reinterpret_cast<void*>(nvrtc().nvrtcVersion), &original);
+  try {
+    // The loader knows a file that it has loaded under any name, so this must be another file.
+    const MemoryFile file("NVRTC");
+    std::filesystem::copy_file(original.dli_fname, file.path(), std::filesystem::copy_options::overwrite_existing);
+    void* handle = dlopen(file.path().c_str(), RTLD_LAZY);
+    if (handle == nullptr) return {.obstacle = dlerror()};
+    KILN_NVRTC_FUNCTIONS(KILN_LOOK_UP)
+  } catch (const std::runtime_error& error) {
+    library.obstacle = error.what();
+  }
   return library;
 }
 

@@ -48,6 +48,8 @@ std::vector<std::string> toolkit_folders();
 
 const CudaLibrary& cuda();
 const NvrtcLibrary& nvrtc();
+/// Loads a copy of that library, which shares no lock with it. It has an obstacle if there is no room for one.
+NvrtcLibrary load_nvrtc_copy();
 
 /// Throws "Cannot DO: the driver's message" unless the result is success.
 void check(CUresult result, std::string_view doing);

@@ -47,7 +47,7 @@ std::vector<Source> loop_sources(bool reproducible, bool sparse) {
     if (loop.is_sparse() == sparse) names.insert(loop.kernel_name(reproducible));
   }
   constexpr std::size_t most_parts = 6;
-  std::vector<Source> parts(std::min(names.size(), sparse ? 1 : most_parts), common);
+  std::vector<Source> parts(std::min(names.size(), most_parts / (sparse ? 2 : 1)), common);
   for (std::size_t k = 0; const std::string& name : names) parts[k++ % parts.size()].kernels.push_back(name);
   return parts;
 }

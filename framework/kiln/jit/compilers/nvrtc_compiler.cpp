@@ -4,6 +4,7 @@
 
 #include "kiln/device/cuda_libraries.hpp"
 #include "kiln/jit/compilers/assembler.hpp"
+#include "kiln/jit/compilers/nvrtc_pool.hpp"
 #include "kiln/jit/compilers/ptx.hpp"
 
 namespace kiln::internal {
@@ -22,30 +23,30 @@ class NvrtcProgram {
       texts.push_back(file.text.c_str());
     }
     const int headers = static_cast<int>(files.size()) - 1;
-    check(nvrtc().nvrtcCreateProgram(&handle_, texts[0], names[0], headers, texts.data() + 1, names.data() + 1));
+    check(library_->nvrtcCreateProgram(&handle_, texts[0], names[0], headers, texts.data() + 1, names.data() + 1));
   }
-  ~NvrtcProgram() { nvrtc().nvrtcDestroyProgram(&handle_); }
+  ~NvrtcProgram() { library_->nvrtcDestroyProgram(&handle_); }
   NvrtcProgram(const NvrtcProgram&) = delete;
   NvrtcProgram& operator=(const NvrtcProgram&) = delete;
 
   bool compile(const std::vector<std::string>& options, const std::vector<std::string>& kernels) {
-    for (const std::string& kernel : kernels) check(nvrtc().nvrtcAddNameExpression(handle_, kernel.c_str()));
+    for (const std::string& kernel : kernels) check(library_->nvrtcAddNameExpression(handle_, kernel.c_str()));
     std::vector<const char*> words;
     words.reserve(options.size());
     for (const std::string& option : options) words.push_back(option.c_str());
-    const nvrtcResult result = nvrtc().nvrtcCompileProgram(handle_, static_cast<int>(words.size()), words.data());
+    const nvrtcResult result = library_->nvrtcCompileProgram(handle_, static_cast<int>(words.size()), words.data());
     if (result == NVRTC_ERROR_OUT_OF_MEMORY) check(result);
     return result == NVRTC_SUCCESS;
   }
 
   std::string symbol(const std::string& kernel) const {
     const char* lowered = nullptr;
-    check(nvrtc().nvrtcGetLoweredName(handle_, kernel.c_str(), &lowered));
+    check(library_->nvrtcGetLoweredName(handle_, kernel.c_str(), &lowered));
     return lowered;
   }
-  std::string log() const { return text(nvrtc().nvrtcGetProgramLogSize, nvrtc().nvrtcGetProgramLog); }
-  std::string ptx() const { return text(nvrtc().nvrtcGetPTXSize, nvrtc().nvrtcGetPTX); }
-  std::string cubin() const { return bytes(nvrtc().nvrtcGetCUBINSize, nvrtc().nvrtcGetCUBIN); }
+  std::string log() const { return text(library_->nvrtcGetProgramLogSize, library_->nvrtcGetProgramLog); }
+  std::string ptx() const { return text(library_->nvrtcGetPTXSize, library_->nvrtcGetPTX); }
+  std::string cubin() const { return bytes(library_->nvrtcGetCUBINSize, library_->nvrtcGetCUBIN); }
 
  private:
   using Measure = nvrtcResult (*)(nvrtcProgram, std::size_t*);
@@ -63,6 +64,7 @@ class NvrtcProgram {
     return terminated.substr(0, terminated.find('\0'));
   }
 
+  std::shared_ptr<const NvrtcLibrary> library_ = borrow_nvrtc();
   nvrtcProgram handle_ = nullptr;
 };
 

@@ -1,13 +1,11 @@
 #include <dlfcn.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <cstring>
-#include <filesystem>
 
+#include "kiln/core/memory_file.hpp"
 #include "kiln/device/driver.hpp"
 #include "kiln/jit/loaders/function.hpp"
 #include "kiln/kernel/host_entry.hpp"
@@ -15,25 +13,13 @@
 namespace kiln::internal {
 namespace {
 
-// Given a path that it has loaded before, dlopen returns the old library, and descriptor numbers are reused. So each
-// load spells /proc/PID/fd/N differently: the bits of a counter become redundant "/" and "./".
-std::string unused_path_of(int descriptor) {
-  static std::atomic<unsigned long> loads = 0;
-  std::error_code ignored;
-  std::string path = std::filesystem::canonical("/proc/self", ignored) / "fd/";
-  for (unsigned long bits = ++loads; bits != 0; bits /= 2) path += bits % 2 == 1 ? "./" : "/";
-  return path + std::to_string(descriptor);
-}
-
-// From memory, so that no rank needs a file system that it can write to or run from.
 std::shared_ptr<void> open_library(const Module::Contents& module) {
-  const int descriptor = memfd_create("kiln-kernels", MFD_CLOEXEC);
+  const MemoryFile file(module.name);
   const std::string& image = module.binary.image;
-  const bool written = descriptor >= 0 && write(descriptor, image.data(), image.size()) == std::ssize(image);
-  const int cause = errno;
-  void* library = written ? dlopen(unused_path_of(descriptor).c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
-  if (descriptor >= 0) close(descriptor);
-  if (!written) throw Error("Cannot load {}: {}.", module.name, std::strerror(cause));
+  if (write(file.descriptor(), image.data(), image.size()) != std::ssize(image)) {
+    throw Error("Cannot load {}: {}.", module.name, std::strerror(errno));
+  }
+  void* library = dlopen(file.path().c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) throw InputError("Cannot load {}: {}.", module.name, dlerror());
   return {library, dlclose};
 }

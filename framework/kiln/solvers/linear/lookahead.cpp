@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "kiln/linalg/loop.hpp"
 #include "kiln/operator/assembly/assembly.hpp"
 #include "kiln/operator/interpolation.hpp"
 #include "kiln/operator/terms/linear_term.hpp"
+#include "kiln/operator/terms/operator_state.hpp"
 #include "kiln/solvers/krylov/lanczos.hpp"
 #include "kiln/solvers/multigrid/degree_levels.hpp"
 #include "kiln/solvers/multigrid/schwarz.hpp"
@@ -15,10 +17,11 @@ namespace kiln::internal {
 namespace {
 
 // Where there are more, as with many materials, they mostly share these ones' kernels.
+constexpr std::size_t most_terms = 8;
+
 std::vector<LinearTerm*> first_terms(const Jacobian& jacobian) {
-  constexpr std::size_t most = 8;
   std::vector<LinearTerm*> terms = jacobian.terms();
-  terms.resize(std::min(terms.size(), most));
+  terms.resize(std::min(terms.size(), most_terms));
   return terms;
 }
 
@@ -55,6 +58,9 @@ Lookahead::Lookahead(const Operator& f, const Vector& u, const solvers::Options&
   Jit& jit = u.runtime().jit();
   // The finest tangent comes first, since the solve waits for it before it can tell what else it needs.
   for (LinearTerm* term : first_terms(levels_.front())) jit.start({term->builder_source()});
+  Ports ports;
+  for (const Term& term : f.state().terms | std::views::take(most_terms))
+    jit.start({likeliest_source(term.plan(ports))});
   if (uses_multigrid_) start_sparse_loops(u.runtime());
   while (uses_multigrid_ && levels_.back().space().degree() > 1) {
     levels_.push_back(levels_.back().on(coarser_space(levels_.back().space())));
@@ -72,14 +78,13 @@ Lookahead::Lookahead(const Operator& f, const Vector& u, const solvers::Options&
     jit.start(Interpolation(levels_[k + 1].space(), space).float_sources());
     if (Schwarz::is_wanted(f.space(), options.smoother) && Schwarz::suits(space)) jit.start({Schwarz::source(space)});
   }
+  follow(levels_.front());
 }
 
 void Lookahead::follow(const Jacobian& jacobian) {
   std::vector<TangentPattern> patterns = patterns_of(jacobian);
   if (patterns == patterns_) return;
   start_products(patterns);
-  if (patterns_.empty() && !first_terms(jacobian).front()->term().is_linear())
-    start_products(patterns_of(levels_.front()));
   patterns_ = std::move(patterns);
 }
 
@@ -88,6 +93,8 @@ void Lookahead::start_products(const std::vector<TangentPattern>& patterns) cons
   const std::vector<LinearTerm*> finest = first_terms(levels_.front());
   for (std::size_t t = 0; t < finest.size(); ++t) {
     const auto pattern = patterns.empty() ? std::nullopt : std::optional(patterns[t]);
+    // Most terms without gradients are loads, whose pattern will show that they need no kernels.
+    if (!pattern && !finest[t]->term().function.promises().uses_gradients) continue;
     jit.start(finest[t]->kernel_sources(Precision::full, pattern));
     for (std::size_t k = 0; uses_multigrid_ && k < levels_.size(); ++k) {
       const LinearTerm& term = *levels_[k].terms()[t];

@@ -12,10 +12,10 @@ namespace kiln::internal {
 /// wrong guess costs only a spare core's time. Everything here is collective.
 class Lookahead {
  public:
-  /// Starts the kernels that do not depend on which entries the tangents have.
+  /// Starts the kernels for a state near u.
   Lookahead(const Operator& f, const Vector& u, const solvers::Options& options);
 
-  /// Starts the others, for a Jacobian of the same operator. Coarser levels are taken to have the same entries.
+  /// Starts more, if this Jacobian's tangents have other entries. Coarser levels are taken to have the same ones.
   void follow(const Jacobian& jacobian);
 
  private:
