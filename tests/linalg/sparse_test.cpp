@@ -92,6 +92,13 @@ TEST_P(Sparse, ProductsAndTransposesMatchDenseOnes) {
   }
 }
 
+TEST_P(Sparse, ProductsWithRigidModesMatchDenseOnes) {
+  for (const auto& [height, depth] : {std::pair(3, 3), {6, 3}, {6, 6}, {2, 9}, {6, 4}}) {
+    const BlockMatrix a = random_matrix(20, 15, height, depth, 8), b = random_matrix(15, 12, depth, 6, 5);
+    EXPECT_EQ(dense(product(runtime(), a, b)).values, dense_product(dense(a), dense(b)).values);
+  }
+}
+
 TEST_P(Sparse, AProductsRowsMayOutgrowItsFirstTables) {
   const BlockMatrix a = random_matrix(6, 10, 1, 1, 10), b = random_matrix(10, 9000, 1, 1, 3000);
   const BlockMatrix c = product(runtime(), a, b);

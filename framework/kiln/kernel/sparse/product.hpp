@@ -78,8 +78,10 @@ struct CountProduct {
   }
 };
 
-/// Sets the columns of c = a b, and adds to its values. The lines of a row's blocks are shared among `parts` tasks.
+/// Sets the columns of c = a b, and adds to its values. A row has a task for each line of its blocks, or one if they
+/// have none.
 struct FillProduct {
+  static constexpr int rigid_modes = 6;
   Rows a, b;
   Workers workers;
   int parts;
@@ -88,12 +90,15 @@ struct FillProduct {
 
   void operator()(long worker) const {
     if (a.height * a.width * b.width == 1) {
-      fill(worker, [&](int, long k, long l, long entry) { c.values[entry] += a.values[k] * b.values[l]; });
-    } else {
-      fill(worker, [&](int part, long k, long l, long entry) {
-        for (int r = part; r < a.height; r += parts) add_line(a.line(k, r), b.block(l), c.line(entry, r));
-      });
+      return fill(worker, [&](int, long k, long l, long entry) { c.values[entry] += a.values[k] * b.values[l]; });
     }
+    fill(worker, [&](int part, long k, long l, long entry) {
+      if (a.height == 0) return;
+      const double *line = a.line(k, part), *block = b.block(l);
+      double* to = c.line(entry, part);
+      if (b.width == rigid_modes && a.width % 3 == 0) return add_line_of_modes(line, block, to);
+      add_line(line, block, to);
+    });
   }
 
   /// Calls add(part, entry of a, entry of b, entry of c) for each term of the worker's rows.
@@ -112,6 +117,18 @@ struct FillProduct {
         }
       }
     }
+  }
+
+  /// With lengths that are known, all the numbers are loaded at once, and not one after the other.
+  void add_line_of_modes(const double* line, const double* block, double* to) const {
+    double sums[rigid_modes];
+    for (int column = 0; column < rigid_modes; ++column) sums[column] = to[column];
+    for (int first = 0; first < a.width; first += 3) {
+      for (int n = first; n < first + 3; ++n) {
+        for (int column = 0; column < rigid_modes; ++column) sums[column] += line[n] * block[n * rigid_modes + column];
+      }
+    }
+    for (int column = 0; column < rigid_modes; ++column) to[column] = sums[column];
   }
 
   void add_line(const double* line, const double* block, double* to) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kiln/kernel/sparse/product.hpp"
+#include "kiln/linalg/sparse/host_product.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -22,7 +23,7 @@ void scan(const Runtime& runtime, Array<Size>& values) {
 class Tables {
  public:
   Tables(const Runtime& runtime, int bits, Size most_tasks, Size bytes_of_factors) : bits_(bits) {
-    // A GPU needs many workers to hide its latency. A CPU is quickest with one, whose table stays in its cache.
+    // A GPU needs many workers to hide its latency.
     constexpr Size workers_per_multiprocessor = 1024, least_bytes = 4 << 20, most_bytes = 256 << 20;
     const Size most_slots =
         std::clamp(bytes_of_factors, least_bytes, most_bytes) / Size{sizeof(sparse::ColumnTable::Slot)};
@@ -80,10 +81,10 @@ BlockMatrix transposed(const Runtime& runtime, const BlockMatrix& matrix, const 
 }
 
 BlockMatrix product(const Runtime& runtime, const BlockMatrix& a, const BlockMatrix& b) {
-  const bool is_gpu = runtime.device().is_gpu();
-  const int parts = is_gpu ? std::max(a.height, 1) : 1;
+  if (!runtime.device().driver().has_own_memory) return host_product(runtime, a, b);
+  const int parts = std::max(a.height, 1);
   BlockMatrix c{a.rows, b.columns, a.height, b.width, zeros<Size>(runtime, a.rows + 1)};
-  for (int bits = is_gpu ? 7 : 11;; bits += 2) {
+  for (int bits = 7;; bits += 2) {
     Tables tables(runtime, bits, a.rows * parts, a.bytes() + b.bytes());
     Array<int> crowded = zeros<int>(runtime, 1);
     const sparse::Workers counting = tables.workers(c.rows);
