@@ -139,6 +139,36 @@ TEST_P(ParallelAssembly, MatrixHasTheBitsOfOneRank) {
                    matrix(runtime_with({.communicator = MPI_COMM_SELF, .reproducible = true})), 0));
 }
 
+TEST_P(ParallelAssembly, APatternThatTheFirstItemsDoNotShow) {
+  const Space space = bent_space(runtime(), {10, 12}, {2});
+  const Operator f(space,
+                   returning(runtime(), "Integrand{select(at.x[1] > 0.9, 1, 0) * at.grad_u[0], at.grad_u}", linear));
+  expect_assembly(f);
+  EXPECT_FALSE(f.jacobian().is_symmetric());
+}
+
+// Large enough for several batches of items, on a GPU too.
+TEST_P(Assembly, TheDevicesMatrixAppliesAsTheOperator) {
+  const Space space = bent_space(runtime(), {70, 61}, {2, 2});
+  const QFunction form = coupled_transport(runtime(), 2);
+  const Operator f = Operator(space, form, {.boundary = "all"}) + Operator(space, form);
+  internal::prepare_sparse_loops(runtime());
+  const internal::BlockMatrix matrix = f.jacobian().device_matrix();
+  const auto x = [](GlobalIndex id) { return std::sin(static_cast<double>(id)); };
+  const auto row_times_x = [&](GlobalIndex id) {
+    double sum = 0;
+    for (Size k = matrix.starts.read()[id / 2]; k < matrix.starts.read()[id / 2 + 1]; ++k) {
+      for (Size c = 0; c < 2; ++c) {
+        sum += matrix.values.read()[(k * 2 + id % 2) * 2 + c] * x(Size{matrix.indices.read()[k]} * 2 + c);
+      }
+    }
+    return sum;
+  };
+  Vector y = space.vector();
+  f.apply(vector_of(space, x), y);
+  EXPECT_TRUE(near(space, y, vector_of(space, row_times_x)));
+}
+
 TEST_P(Assembly, HeatInATimeStep) {
   const Space space = bent_space(runtime(), {2, 2}, {1});
   const Scope scope = Scope::of_points(2).with_field("u", 2);

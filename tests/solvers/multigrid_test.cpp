@@ -111,6 +111,31 @@ TEST_P(ParallelMultigrid, KeepsItsSmoothersWhileTheJacobianChangesLittle) {
   }
 }
 
+TEST_P(ParallelMultigrid, KeepsItsEigenvaluesWhileRowsAndTheirDiagonalsChangeAlike) {
+  Problem problem(runtime(), {{8, 8}}, "Linear", {});
+  problem.constraints.fix("all", 0);
+  const Jacobian a = problem.f.jacobian({.constraints = problem.constraints});
+  const Multigrid kept(a, Smoother::jacobi);
+  Vector x = like(problem.u), y = like(x), expected = like(x);
+  copy(internal::random_vector(problem.constraints), x);
+  const auto estimates_again_at = [&](const char* field, double value) {
+    problem.function.set(field, value);
+    const Size before = testing::times_entered(runtime(), "eigenvalues");
+    for (int cycle = 0; cycle < 3; ++cycle) kept.apply(x, y);
+    return testing::times_entered(runtime(), "eigenvalues") > before;
+  };
+  EXPECT_TRUE(estimates_again_at("conductivity", 1));
+  EXPECT_TRUE(estimates_again_at("conductivity", 100));
+  // Large enough for the algebraic level to be renewed as well, which forgets the eigenvalues.
+  EXPECT_TRUE(estimates_again_at("conductivity", 1));
+  EXPECT_FALSE(estimates_again_at("conductivity", 1.3));
+  // Only the algebraic level is out of date, and a random vector's response is mostly the smoothers' work.
+  kept.apply(x, y);
+  Multigrid(a, Smoother::jacobi).apply(x, expected);
+  EXPECT_NEAR(dot(x, y) / dot(x, expected), 1, 0.1);
+  EXPECT_TRUE(estimates_again_at("jump", 0.6));
+}
+
 TEST_P(ParallelMultigrid, RecordsItsCycleAgainWhenASmallTermSwitchesOn) {
   Problem problem(runtime(), {{8, 8}}, "Linear", {});
   problem.constraints.fix("all", 0);

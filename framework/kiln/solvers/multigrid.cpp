@@ -44,21 +44,27 @@ class Multigrid::Hierarchy {
   bool is_due_for_rebuild() { return !versions_ || bottom_->has_drifted(); }
 
   // Each level follows its own Jacobian, so a change that leaves their values as they are costs no set-up.
-  void update(bool from_scratch) {
-    if (!from_scratch && versions_ == versions()) return;
+  bool still_fits() {
+    if (versions_ == versions()) return true;
     const auto region = runtime_.time("multigrid set-up");
-    // A Jacobian that has changed once is likely to change again, and by less.
-    const bool may_keep = !from_scratch && versions_ && !levels_.empty() && Planner::of(runtime_)->keeps_smoothers();
-    if (may_keep && !levels_.back()->has_changed()) {
-      versions_ = versions();
-      return;
-    }
-    const bool rebuilds = from_scratch || is_due_for_rebuild();
+    if (!may_keep() || levels_.back()->has_changed()) return false;
+    versions_ = versions();
+    return true;
+  }
+
+  void update(bool from_scratch, const Vector* inverse_diagonal = nullptr) {
+    if (!from_scratch && still_fits()) return;
+    const auto region = runtime_.time("multigrid set-up");
+    const bool remembers = !from_scratch && may_keep(), rebuilds = from_scratch || is_due_for_rebuild();
     versions_.reset();
-    forget_recording();
-    if (rebuilds) bottom_->rebuild();
-    for (const auto& level : levels_) level->update(rebuilds);
-    if (may_keep) levels_.back()->remember();
+    if (rebuilds) {
+      forget_recording();
+      bottom_->rebuild();
+    }
+    for (const auto& level : levels_) {
+      level->update_relaxation(rebuilds, level == levels_.back() ? inverse_diagonal : nullptr);
+      if (level->fit_polynomial(rebuilds, remembers)) forget_recording();
+    }
     versions_ = versions();
   }
 
@@ -86,6 +92,9 @@ class Multigrid::Hierarchy {
   }
 
  private:
+  // A Jacobian that has changed once is likely to change again, and by less.
+  bool may_keep() const { return versions_ && !levels_.empty() && Planner::of(runtime_)->keeps_smoothers(); }
+
   std::vector<Size> versions() const {
     std::vector<Size> all{bottom_->jacobian().version()};
     for (const auto& level : levels_) all.push_back(level->jacobian().version());
@@ -138,6 +147,12 @@ void Multigrid::apply(const Vector& x, Vector& y) const { copy(hierarchy_->cycle
 void Multigrid::update() { hierarchy_->update(false); }
 
 void Multigrid::rebuild() { hierarchy_->update(true); }
+
+bool Multigrid::still_fits() { return hierarchy_->still_fits(); }
+
+void Multigrid::set_up(bool from_scratch, const Vector& inverse_diagonal) {
+  hierarchy_->update(from_scratch, &inverse_diagonal);
+}
 
 bool Multigrid::is_due_for_rebuild() { return hierarchy_->is_due_for_rebuild(); }
 

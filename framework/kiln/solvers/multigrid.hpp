@@ -31,6 +31,11 @@ class Multigrid : public PreconditionerBase {
   /// "degrees 4, 2, 1; Jacobi smoothing"
   std::string description() const;
 
+  /// Internal: whether an update would keep everything.
+  bool still_fits();
+  /// Internal: `rebuild` or `update`, for a caller that has the inverse of the diagonal, with zeros at fixed unknowns.
+  void set_up(bool from_scratch, const Vector& inverse_diagonal);
+
  private:
   class Hierarchy;
   std::unique_ptr<Hierarchy> hierarchy_;

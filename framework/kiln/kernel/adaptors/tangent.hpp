@@ -61,17 +61,20 @@ struct FingerprintAt {
 
     template <int Columns, int Rows>
     KILN_INLINE void add(const Mat<Real, Columns, Rows>& columns) const {
-      // The lanes' chains of multiplications run side by side.
-      unsigned long hashes[lanes];
-      repeat<lanes>([&](int lane) { hashes[lane] = stirred(place * lanes + lane); });
-      repeat<Columns * Rows, false>([&](int entry) {
-        const Real numbers = columns[entry / Rows][entry % Rows];
-        for (int lane = 0; lane < lanes; ++lane) {
-          hashes[lane] = ((hashes[lane] << 27 | hashes[lane] >> 37) ^ bits_of(numbers.lane(lane))) * golden_ratio;
+      using Bits = typename Native<unsigned long, lanes>::Type;
+      Bits hashes{};
+      KILN_NO_UNROLL for (int c = 0; c < Columns; ++c) {
+        KILN_UNROLL for (int r = 0; r < Rows; ++r) {
+          // Adding 0 turns -0 into 0: a source's sign can reach zeros without changing the Jacobian.
+          hashes ^= __builtin_bit_cast(Bits, columns[c][r] + 0);
+          // Shifts, since most processors cannot multiply 64-bit lanes side by side.
+          hashes += (hashes << 13) + golden_ratio;
+          hashes ^= hashes >> 29;
         }
-      });
+      }
+      const auto of_lanes = __builtin_bit_cast(Vec<unsigned long, lanes>, hashes + 0);
       unsigned long total = 0;
-      for (const unsigned long hash : hashes) total += stirred(hash);
+      repeat<lanes>([&](int lane) { total += stirred(of_lanes[lane] + (place * lanes + lane) * golden_ratio); });
       add_shared(sum, total);
     }
   };
@@ -83,10 +86,6 @@ struct FingerprintAt {
   }
 
  private:
-  /// Zeros of either sign count as one number: a source's sign can reach them without changing the Jacobian.
-  KILN_INLINE static unsigned long bits_of(double number) {
-    return number == 0 ? 0 : __builtin_bit_cast(unsigned long, number);
-  }
   /// Each bit of the argument reaches every bit of the result.
   KILN_INLINE static unsigned long stirred(unsigned long bits) {
     bits = (bits ^ bits >> 32) * golden_ratio;
@@ -165,17 +164,25 @@ struct TangentBuilder {
       repeat<Rows>([&](int r) { largest = max(largest, abs(column[r])); });
       columns[c] = column;
     });
-    repeat<Rows * Columns, false>([&](int entry) {
-      const int r = entry / Columns, c = entry % Columns;
+    Condition has_news{}, is_skew{};
+    for_entries([&](int entry, int r, int c) {
       if (places[entry] >= 0) stored.set(places[entry], columns[c][r]);
-      raise(flags[entry], columns[c][r] != 0);
-      if (Rows == Columns && r < c) raise(flags[Rows * Columns], abs(columns[c][r] - columns[r][c]) > 1e-13 * largest);
+      if (flags[entry] == 0) has_news = has_news || columns[c][r] != 0;
+      if (Rows == Columns && r < c) is_skew = is_skew || abs(columns[c][r] - columns[r][c]) > 1e-13 * largest;
     });
+    if (any(has_news)) for_entries([&](int entry, int r, int c) { raise(flags[entry], columns[c][r] != 0); });
+    raise(flags[Rows * Columns], is_skew);
     if constexpr (requires { fingerprint.sum; }) fingerprint.add(columns);
     return {};
   }
 
  private:
+  using Condition = Mask<Scalar, lanes>;
+
+  KILN_INLINE static void for_entries(const auto& visit) {
+    repeat<Rows, false>([&](int r) { repeat<Columns, false>([&](int c) { visit(r * Columns + c, r, c); }); });
+  }
+
   KILN_INLINE static auto varying(const auto& argument, int column) {
     if constexpr (requires { argument.varying(column); }) {
       return argument.varying(column);
@@ -191,12 +198,15 @@ struct TangentBuilder {
     if constexpr (sizeof...(Later) > 0) flatten<Later...>(results.tail, column);
   }
 
-  KILN_INLINE static void raise(int& flag, Mask<Scalar, lanes> condition) {
-    if (flag != 0) return;
+  KILN_INLINE static bool any(Condition condition) {
     const Real ones = select(condition, 1, 0);
-    repeat<lanes>([&](int lane) {
-      if (ones.lane(lane) != 0) flag = 1;
-    });
+    Scalar count = 0;
+    repeat<lanes>([&](int lane) { count += ones.lane(lane); });
+    return count > 0;
+  }
+
+  KILN_INLINE static void raise(int& flag, Condition condition) {
+    if (flag == 0 && any(condition)) flag = 1;
   }
 };
 

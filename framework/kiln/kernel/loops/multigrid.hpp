@@ -80,14 +80,14 @@ struct CountChanges {
   }
 };
 
-/// Counts the entries that differ from their earlier values by more than `most` times the diagonal.
+/// Counts the entries whose change, times its weight unless `weights` is null, is more than `most`.
 struct CountDifferences {
   static constexpr int sums = 1;
   float most;
-  const float *inverse_diagonal, *earlier, *now;
+  const float *weights, *earlier, *now;
 
   void operator()(long i, double* terms) const {
-    const float difference = inverse_diagonal[i] * (now[i] - earlier[i]);
+    const float difference = (weights == nullptr ? 1 : weights[i]) * (now[i] - earlier[i]);
     terms[0] = difference <= most && difference >= -most ? 0 : 1;
   }
 };

@@ -1,12 +1,23 @@
 #include "kiln/operator/assembly/device_assembler.hpp"
 
 #include <algorithm>
-#include <deque>
 
 #include "kiln/core/threads.hpp"
 #include "kiln/kernel/sparse/assembly.hpp"
 
 namespace kiln::internal {
+namespace {
+
+/// The items whose matrices are made at once. All would take more memory than the sparse matrix does.
+Index batch_size(const Domain& domain, int nodes_per_item, Size width) {
+  // Each column reads the items' tangents again, so a CPU takes few enough to keep those in its cache.
+  constexpr Size numbers_on_cpu = 1 << 13, least_on_gpu = 4096;
+  const Size wanted = domain.runtime().device().is_gpu() ? std::max<Size>(domain.items() / nodes_per_item, least_on_gpu)
+                                                         : divide_up(numbers_on_cpu, width * width);
+  return static_cast<Index>(std::min<Size>(divide_up(wanted, Domain::batch) * Domain::batch, domain.padded_items()));
+}
+
+}  // namespace
 
 DeviceAssembler::DeviceAssembler(const Space& space, std::span<const Term* const> terms)
     : space_(space), terms_(terms.begin(), terms.end()), items_(item_nodes()), uses_(space.runtime(), items_) {
@@ -45,7 +56,7 @@ BlockMatrix DeviceAssembler::item_nodes() const {
 
 BlockMatrix DeviceAssembler::assemble(std::span<const StoredTangent> tangents) const {
   const Runtime& runtime = space_.runtime();
-  const int size = space_.components(), per_item = static_cast<int>(space_.shared_nodes()->per_element());
+  const int size = space_.components();
   BlockMatrix matrix{pattern_.rows,
                      pattern_.columns,
                      size,
@@ -54,24 +65,34 @@ BlockMatrix DeviceAssembler::assemble(std::span<const StoredTangent> tangents) c
                      pattern_.indices.share(),
                      zeros<double>(runtime, pattern_.entries() * size * size)};
 
-  // A term whose tangent is zero has no kernel, and its columns stay zero.
-  std::deque<std::pair<ElementColumns, Size>> sources;
-  Size stride = 0;
+  Index first_item = 0;
   for (std::size_t t = 0; t < terms_.size(); ++t) {
-    if (tangents[t].pattern.numbers > 0) sources.emplace_back(ElementColumns(*terms_[t], tangents[t]), stride);
-    stride += Size{terms_[t]->domain->padded_items()} * per_item * size;
-  }
-  // One node's columns at a time, since all would take more memory than the matrix does.
-  Array<double> columns = zeros<double>(runtime, stride * size);
-  for (int node = 0; node < per_item; ++node) {
-    for (auto& [source, offset] : sources) {
-      for (Size c = 0; c < size; ++c) source.write(c * per_item + node, inout(columns) + c * stride + offset);
-    }
-    for_each(runtime, matrix.rows,
-             sparse::AddElementColumns{items_.read(), per_item, node, in(uses_.starts), in(uses_.entries), in(columns),
-                                       stride, tangents.front().interleave, matrix.modify()});
+    // A term whose tangent is zero has no kernel.
+    if (tangents[t].pattern.numbers > 0) add(*terms_[t], tangents[t], first_item, matrix);
+    first_item += terms_[t]->domain->padded_items();
   }
   return matrix;
+}
+
+void DeviceAssembler::add(const Term& term, const StoredTangent& tangent, Index first_item, BlockMatrix& matrix) const {
+  const Runtime& runtime = space_.runtime();
+  const Domain& domain = *term.domain;
+  const int per_item = static_cast<int>(space_.shared_nodes()->per_element());
+  const Size width = Size{per_item} * space_.components();
+  const Index batch = batch_size(domain, per_item, width);
+  const Size stride = batch * width;
+  ElementColumns source(term, tangent);
+  Array<double> matrices = zeros<double>(runtime, stride * width);
+  for (const Domain::Segment segment : {domain.interior(), domain.halo()}) {
+    for (Index first = segment.first; first < segment.end(); first += batch) {
+      const Domain::Segment items{first, std::min(batch, segment.end() - first)};
+      for (Size column = 0; column < width; ++column) source.write(column, items, inout(matrices) + column * stride);
+      for_each(
+          runtime, Size{items.count} * per_item,
+          sparse::AddElementMatrices{items_.read(), per_item, first_item + first, items.count, in(uses_.starts),
+                                     in(uses_.entries), in(matrices), stride, tangent.interleave, matrix.modify()});
+    }
+  }
 }
 
 }  // namespace kiln::internal

@@ -20,6 +20,7 @@ class DeviceAssembler {
  private:
   /// [item of any term][node]: global ids. The padding between the terms has none.
   BlockMatrix item_nodes() const;
+  void add(const Term& term, const StoredTangent& tangent, Index first_item, BlockMatrix& matrix) const;
 
   Space space_;
   std::vector<const Term*> terms_;

@@ -26,6 +26,7 @@ KernelPlan diagonal_plan(const Term& term, const std::shared_ptr<Port>& port) {
                   .function = function::Diagonal{},
                   .inputs = {argument::Tangent{tangent_binding}, argument::Integers{places_binding}},
                   .bindings = diagonal_bindings};
+  plan.effort = static_cast<int>(power(1 + term.domain->dimension(), 2));
   using Factor = std::vector<double> BasisTable::*;
   constexpr Factor b = &BasisTable::values, d = &BasisTable::derivatives;
   const auto add_field = [&](Factor in_values, Factor first, Factor second) {

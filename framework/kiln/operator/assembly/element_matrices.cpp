@@ -93,7 +93,10 @@ std::vector<GlobalIndex> column_ids_of(const ElementMatrices& matrices, std::spa
 }  // namespace
 
 ElementColumns::ElementColumns(const Term& term, StoredTangent tangent)
-    : tangent_(std::move(tangent)), kernel_(unit_plan(term, tangent_.pattern)) {
+    : tangent_(std::move(tangent)),
+      kernel_(unit_plan(term, tangent_.pattern)),
+      height_(term.output_space()->shared_nodes()->per_element() * term.output_space()->components()) {
+  kernel_.prepare({});
   tangent_.bind_to(kernel_, *kernel_.plan().tangent_binding);
 }
 
@@ -102,9 +105,16 @@ Source ElementColumns::source(const Term& term, const TangentPattern& pattern) {
 }
 
 void ElementColumns::write(Size column, double* results) {
+  for (const Domain::Segment items : {kernel_.domain().interior(), kernel_.domain().halo()}) {
+    if (items.count > 0) write(column, items, results + items.first * height_);
+  }
+}
+
+void ElementColumns::write(Size column, Domain::Segment items, double* results) {
   kernel_.set_unit_entry(static_cast<int>(column));
-  kernel_.bind(kernel_.plan().targets.front().binding, results);
-  sweep(kernel_);
+  // The kernel counts from the domain's first item.
+  kernel_.bind(kernel_.plan().targets.front().binding, results - items.first * height_);
+  kernel_.launch(items);
 }
 
 MatrixSide::MatrixSide(Space of)

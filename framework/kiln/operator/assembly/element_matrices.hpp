@@ -30,10 +30,13 @@ class ElementColumns {
 
   /// Columns go [component][node]. The results, on the device, go [item][component][node], with the items interleaved.
   void write(Size column, double* results);
+  /// The same for some items, whose results start at `results`. Not collective.
+  void write(Size column, Domain::Segment items, double* results);
 
  private:
   StoredTangent tangent_;
   ElementKernel kernel_;
+  Size height_;  ///< The rows of one item.
 };
 
 /// Dense matrices of some items, on the host. Their rows and columns go [component][node].

@@ -1,6 +1,7 @@
 #include "kiln/operator/terms/linear_term.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kiln/operator/launch/candidates.hpp"
 #include "kiln/operator/terms/linear_plans.hpp"
@@ -53,8 +54,13 @@ bool LinearTerm::fill(const StoredTangent& tangent) {
 }
 
 StoredTangent LinearTerm::store(Precision precision, int interleave) {
-  // The last pattern seldom fails, so trying it saves a survey.
-  StoredTangent tangent = builder().allocate(surveyed_for_ ? survey_.pattern : pattern(), precision, interleave);
+  if (const std::optional<StoredTangent> spare = std::exchange(spare_, {});
+      spare && spare->precision == precision && spare->interleave == interleave) {
+    return *spare;
+  }
+  // The last pattern, or that of a few items, seldom fails, so trying it saves a survey.
+  const TangentPattern likely = surveyed_for_ ? survey_.pattern : builder().guess_pattern(of_->clock);
+  StoredTangent tangent = builder().allocate(likely, precision, interleave);
   if (fill(tangent)) return tangent;
   tangent.values.reset();
   tangent = builder().allocate(survey_.pattern, precision, interleave);
@@ -66,7 +72,9 @@ StoredTangent LinearTerm::tangent() {
   const int interleave = Target::of(term().function.runtime().device()).lanes;
   Product& full = products_[static_cast<int>(Precision::full)];
   if (full.tangent && full.tangent->interleave == interleave && refresh(full)) return *full.tangent;
-  return store(Precision::full, interleave);
+  StoredTangent stored = store(Precision::full, interleave);
+  if (std::exchange(leaves_spare_, false)) spare_ = stored;
+  return stored;
 }
 
 bool LinearTerm::refresh(Product& product) {
@@ -156,6 +164,17 @@ void LinearTerm::choose(Product& product, Precision precision, Ports& ports) {
     // A kernel may be left without its tangent.
     product = {};
     throw;
+  }
+}
+
+TangentReuse::TangentReuse(std::vector<LinearTerm*> terms) : terms_(std::move(terms)) {
+  for (LinearTerm* term : terms_) term->leaves_spare_ = true;
+}
+
+TangentReuse::~TangentReuse() {
+  for (LinearTerm* term : terms_) {
+    term->leaves_spare_ = false;
+    term->spare_.reset();
   }
 }
 

@@ -75,6 +75,22 @@ class LinearTerm {
   std::optional<Inputs> surveyed_for_, versioned_for_;
   Size version_ = 0;
   std::array<Product, 2> products_;  ///< By precision.
+
+  friend class TangentReuse;
+  bool leaves_spare_ = false;
+  std::optional<StoredTangent> spare_;
+};
+
+/// While it lasts, the first tangent that each term stores is kept for its next use. No term may change meanwhile.
+class TangentReuse {
+ public:
+  explicit TangentReuse(std::vector<LinearTerm*> terms);
+  ~TangentReuse();
+  TangentReuse(const TangentReuse&) = delete;
+  TangentReuse& operator=(const TangentReuse&) = delete;
+
+ private:
+  std::vector<LinearTerm*> terms_;
 };
 
 }  // namespace kiln::internal

@@ -108,12 +108,26 @@ StoredTangent TangentBuilder::allocate(const TangentPattern& pattern, Precision 
   return tangent;
 }
 
-TangentSurvey TangentBuilder::survey(const Clock& clock) {
-  const int interleave = Target::of(plan_.domain->runtime().device()).lanes;
-  return fill({Precision::full, interleave, {std::vector<int>(places_.size(), -1)}}, clock);
+StoredTangent TangentBuilder::nowhere() const {
+  return {Precision::full, Target::of(plan_.domain->runtime().device()).lanes, {std::vector<int>(places_.size(), -1)}};
+}
+
+TangentSurvey TangentBuilder::survey(const Clock& clock) { return fill(nowhere(), clock); }
+
+TangentPattern TangentBuilder::guess_pattern(const Clock& clock) {
+  const auto sample = [&] {
+    kernel_->prepare(clock);
+    const Index count = std::min(plan_.domain->interior().count, Domain::batch);
+    if (count > 0) kernel_->launch({0, count});
+  };
+  return run(nowhere(), sample).pattern;
 }
 
 TangentSurvey TangentBuilder::fill(const StoredTangent& tangent, const Clock& clock) {
+  return run(tangent, [&] { sweep(*kernel_, clock); });
+}
+
+TangentSurvey TangentBuilder::run(const StoredTangent& tangent, const std::function<void()>& launch) {
   const Runtime& runtime = plan_.domain->runtime();
   if (!kernel_) kernel_.emplace(plan_);
   const auto timed = runtime.time("tangent");
@@ -127,7 +141,7 @@ TangentSurvey TangentBuilder::fill(const StoredTangent& tangent, const Clock& cl
     parts.zero();
     kernel_->bind(*fingerprint_binding_, parts.modify(Side::device).data());
   }
-  sweep(*kernel_, clock);
+  launch();
 
   const std::span<int> flags = flags_.modify();
   runtime.communicator().reduce(flags, MPI_MAX);

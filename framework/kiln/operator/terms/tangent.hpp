@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -83,9 +84,14 @@ class TangentBuilder {
   StoredTangent allocate(const TangentPattern& pattern, Precision precision, int interleave) const;
   /// Stores nothing.
   TangentSurvey survey(const Clock& clock);
+  /// The pattern on a few items of each rank.
+  TangentPattern guess_pattern(const Clock& clock);
 
  private:
   KernelPlan plan_for(const Linearization& at);
+  /// A tangent with no place for any entry.
+  StoredTangent nowhere() const;
+  TangentSurvey run(const StoredTangent& tangent, const std::function<void()>& launch);
   TangentPattern pattern_of(std::span<const int> flags) const;
 
   TangentSide rows_, columns_;

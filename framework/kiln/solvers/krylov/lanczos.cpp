@@ -35,11 +35,9 @@ float scrambled(std::uint64_t id) {
   return static_cast<float>(id >> 40) / (1 << 23) - 1;
 }
 
-}  // namespace
-
 template <class T>
-Spectrum lanczos(const BasicLinearOperator<T>& a, const Preconditioning<T>& b, const FloatVector& start, int steps,
-                 const InnerProduct<T>& inner) {
+Spectrum estimate(const BasicLinearOperator<T>& a, const Preconditioning<T>& b, const FloatVector& start, int steps,
+                  const InnerProduct<T>& inner, const std::function<bool(Spectrum)>& is_enough) {
   BasicVector<T> r(start.runtime(), start.size(), "Lanczos"), previous = like(r, "Lanczos"), z = like(r, "Lanczos");
   copy(start, r);
   previous.zero();
@@ -59,14 +57,30 @@ Spectrum lanczos(const BasicLinearOperator<T>& a, const Preconditioning<T>& b, c
     std::swap(r, previous);
     diagonal.push_back(quotient);
     below.push_back(length);
+    if (is_enough && is_enough(tridiagonal_range(diagonal, below))) break;
   }
   return tridiagonal_range(diagonal, below);
+}
+
+}  // namespace
+
+template <class T>
+Spectrum lanczos(const BasicLinearOperator<T>& a, const Preconditioning<T>& b, const FloatVector& start, int steps,
+                 const InnerProduct<T>& inner) {
+  return estimate<T>(a, b, start, steps, inner, {});
 }
 
 template Spectrum lanczos(const LinearOperator&, const Preconditioning<double>&, const FloatVector&, int,
                           const InnerProduct<double>&);
 template Spectrum lanczos(const FloatLinearOperator&, const Preconditioning<float>&, const FloatVector&, int,
                           const InnerProduct<float>&);
+
+bool has_wider_spectrum(double ratio, const LinearOperator& a, const Preconditioning<double>& b,
+                        const FloatVector& start, int steps) {
+  const auto is_wider = [&](Spectrum range) { return range.highest > ratio * range.lowest; };
+  return is_wider(
+      estimate<double>(a, b, start, steps, [](const Vector& x, const Vector& y) { return dot(x, y); }, is_wider));
+}
 
 FloatVector random_vector(const Constraints& constraints) {
   const Space& space = constraints.space();

@@ -27,6 +27,10 @@ Spectrum lanczos(
     const BasicLinearOperator<T>& a, const Preconditioning<T>& b, const FloatVector& start, int steps,
     const InnerProduct<T>& inner = [](const BasicVector<T>& x, const BasicVector<T>& y) { return dot(x, y); });
 
+/// Whether that estimate has ends more than `ratio` apart. Its range only grows, so this stops as soon as it has.
+bool has_wider_spectrum(double ratio, const LinearOperator& a, const Preconditioning<double>& b,
+                        const FloatVector& start, int steps);
+
 /// Zero at fixed unknowns, and elsewhere random in [-1, 1] but the same on any partition.
 FloatVector random_vector(const Constraints& constraints);
 

@@ -4,10 +4,12 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "kiln/kernel/loops/krylov.hpp"
 #include "kiln/linalg/loop.hpp"
+#include "kiln/operator/terms/linear_term.hpp"
 #include "kiln/solvers/krylov/orthogonalize.hpp"
 
 namespace kiln::internal {
@@ -21,6 +23,9 @@ LinearSolver::LinearSolver(Jacobian jacobian, const solvers::Options& options, b
       cg_(runtime_, jacobian_.space().size()) {}
 
 void LinearSolver::rebuild() {
+  // At degree 1, multigrid assembles its matrix from the tangents that gave the diagonal.
+  std::optional<TangentReuse> reuse;
+  if (preconditioner_.may_use_multigrid() && jacobian_.space().degree() == 1) reuse.emplace(jacobian_.terms());
   null_space_.rebuild(jacobian_, preconditioner_.update_diagonal());
   choose_krylov();
   fell_back_ = false;
@@ -29,9 +34,11 @@ void LinearSolver::rebuild() {
 }
 
 void LinearSolver::update() {
-  null_space_.update(jacobian_, preconditioner_.update_diagonal());
-  choose_krylov();
-  preconditioner_.update();
+  const bool fits = preconditioner_.still_fits();
+  null_space_.update(jacobian_, fits ? preconditioner_.inverse_diagonal() : preconditioner_.update_diagonal());
+  // GMRES serves whether or not the Jacobian is symmetric, which takes a pass over all points to find out.
+  if (!fits || krylov_ != &gmres_) choose_krylov();
+  if (!fits) preconditioner_.update();
   version_ = jacobian_.version();
 }
 
@@ -55,7 +62,8 @@ Ending LinearSolver::solve(Vector& residual, Vector& x, const solvers::Stop& sto
 
 void LinearSolver::warm_up(Vector& residual) {
   Vector discarded = jacobian_.space().vector("warm-up");
-  solve(residual, discarded, {.max_iterations = 2});
+  // A device with a queue records its work in the second iteration.
+  solve(residual, discarded, {.max_iterations = runtime_.device().driver().has_own_memory ? 2 : 1});
 }
 
 bool LinearSolver::falls_back(const Ending& ending) {

@@ -59,10 +59,9 @@ const Vector& PreconditionerChoice::update_diagonal() {
 bool PreconditionerChoice::is_ill_conditioned() const {
   // In these steps the estimate for a stiffness matrix reaches about 300. That for a short time step stays low.
   constexpr int steps = 20, most_condition_for_jacobi = 50;
-  const Spectrum spectrum = lanczos<double>(
-      jacobian_, [&](const Vector& r, Vector& z) { jacobi_.apply(r, z); }, random_vector(*jacobian_.constraints()),
-      steps);
-  return spectrum.highest > most_condition_for_jacobi * spectrum.lowest;
+  const auto relax = [&](const Vector& r, Vector& z) { jacobi_.apply(r, z); };
+  return has_wider_spectrum(most_condition_for_jacobi, jacobian_, relax, random_vector(*jacobian_.constraints()),
+                            steps);
 }
 
 bool PreconditionerChoice::wants_direct() const {
@@ -73,6 +72,11 @@ bool PreconditionerChoice::wants_direct() const {
   return Planner::of(space.runtime())
       ->wants_direct(static_cast<double>(space.global_size()), DirectSolver::matrix_entries(space),
                      [&] { return is_ill_conditioned(); });
+}
+
+bool PreconditionerChoice::may_use_multigrid() const {
+  const bool is_allowed = wanted_ == Preconditioner::automatic || wanted_ == Preconditioner::multigrid;
+  return is_allowed && !users_ && jacobian_.space().shared_nodes()->mesh;
 }
 
 bool PreconditionerChoice::wants_multigrid() const {
@@ -95,11 +99,14 @@ void PreconditionerChoice::rebuild() {
   if (!wants_multigrid()) return;
   if (!multigrid_) multigrid_ = std::make_unique<solvers::Multigrid>(jacobian_, smoother_);
   built_ = multigrid_.get();
-  built_->rebuild();
+  multigrid_->set_up(true, inverse_diagonal());
   if (wanted_ == Preconditioner::automatic && !jacobian_.is_symmetric() && !multigrid_->contracts()) fall_back();
 }
 
+bool PreconditionerChoice::still_fits() { return kind() == Preconditioner::multigrid && multigrid_->still_fits(); }
+
 void PreconditionerChoice::update() {
+  if (kind() == Preconditioner::multigrid) return multigrid_->set_up(false, inverse_diagonal());
   if (built_ != nullptr) built_->update();
 }
 

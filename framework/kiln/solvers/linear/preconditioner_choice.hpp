@@ -16,11 +16,14 @@ class PreconditionerChoice {
  public:
   PreconditionerChoice(Jacobian jacobian, const solvers::Options& options, const NullSpace& null_space, bool is_linear);
 
-  /// Call it first, after each change of the Jacobian. Returns the inverse of its diagonal, with zeros at fixed
+  /// Whether the Jacobian has changed so little that multigrid keeps its smoothers, and the diagonal may stay too.
+  bool still_fits();
+  /// Call it first, after any other change of the Jacobian. Returns the inverse of its diagonal, with zeros at fixed
   /// unknowns.
   const Vector& update_diagonal();
   const Vector& inverse_diagonal() const { return *jacobi_.inverse(); }
 
+  bool may_use_multigrid() const;
   /// Chooses again, and sets up keeping nothing.
   void rebuild();
   void update();

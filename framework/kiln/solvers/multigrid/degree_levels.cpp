@@ -21,6 +21,10 @@ Polynomial polynomial_for(bool uses_schwarz, double highest) {
   return highest < 2.3 ? Polynomial{2, 0.17} : Polynomial{5, 0.015};
 }
 
+bool differs(float most, const float* weights, const FloatVector& earlier, const FloatVector& now) {
+  return reduce(now.runtime(), now.size(), kernel::CountDifferences{most, weights, in(earlier), in(now)})[0] > 0;
+}
+
 }  // namespace
 
 Constraints constraints_of(const Jacobian& jacobian) {
@@ -56,19 +60,32 @@ MatrixFreeLevel::MatrixFreeLevel(const Jacobian& jacobian, bool wants_schwarz, C
       lanczos_start_(random_vector(constraints_of(jacobian))),
       inverse_diagonal_(like(lanczos_start_, "multigrid diagonal")) {}
 
-void MatrixFreeLevel::update(bool rebuilds) {
-  Chebyshev smoother;
-  if (rebuilds || !uses_schwarz_) {
-    const Vector inverse = inverse_diagonal();
-    copy(inverse, inverse_diagonal_);
-    if (uses_schwarz_) schwarz_ = std::make_shared<Schwarz>(jacobian_, inverse);
+void MatrixFreeLevel::update_relaxation(bool rebuilds, const Vector* inverse) {
+  if (uses_schwarz_ && !rebuilds) return;
+  std::optional<Vector> own;
+  if (inverse == nullptr) inverse = &own.emplace(inverse_diagonal());
+  copy(*inverse, inverse_diagonal_);
+  if (uses_schwarz_) schwarz_ = std::make_shared<Schwarz>(jacobian_, *inverse);
+}
+
+bool MatrixFreeLevel::fit_polynomial(bool rebuilds, bool remembers) {
+  response_.reset();
+  if (remembers) response_ = response();
+  std::optional<FloatVector> relaxed;
+  if (remembers && !uses_schwarz_) {
+    multiply(inverse_diagonal_, *response_, relaxed.emplace(like(*response_, "multigrid response")));
+    // A coefficient that changes smoothly scales a row and its diagonal alike, which leaves the eigenvalues.
+    if (!rebuilds && fitted_response_ && !differs(0.05F, nullptr, *fitted_response_, *relaxed)) return false;
   }
+  fitted_response_ = std::move(relaxed);
+
+  const auto region = lanczos_start_.runtime().time("eigenvalues");
+  Chebyshev smoother;
   if (uses_schwarz_) {
     smoother.approximate_inverse = schwarz_;
   } else {
     smoother.inverse_diagonal = inverse_diagonal_.share();
   }
-  response_.reset();
   const auto relax = [&](const FloatVector& r, FloatVector& z) {
     uses_schwarz_ ? schwarz_->apply(r, z) : multiply(*smoother.inverse_diagonal, r, z);
   };
@@ -81,20 +98,19 @@ void MatrixFreeLevel::update(bool rebuilds) {
   smoother.highest = highest > 0 ? margin * highest : 1;
   smoother.lowest = share * smoother.highest;
   set_smoother(std::move(smoother));
+  return true;
 }
 
-void MatrixFreeLevel::remember() {
-  jacobian_.apply(lanczos_start_, response_.emplace(like(lanczos_start_, "multigrid response")));
-}
-
-bool MatrixFreeLevel::has_changed() const {
-  if (!response_) return true;
-  FloatVector now = like(lanczos_start_, "multigrid response");
-  jacobian_.apply(lanczos_start_, now);
+bool MatrixFreeLevel::has_changed() {
   // The smoother's interval has a margin of a tenth, and the largest row is a cautious measure.
-  constexpr float most = 0.1F;
-  return reduce(now.runtime(), now.size(),
-                kernel::CountDifferences{most, in(inverse_diagonal_), in(*response_), in(now)})[0] > 0;
+  if (response_ && differs(0.1F, in(inverse_diagonal_), *response_, response())) response_.reset();
+  return !response_;
+}
+
+FloatVector MatrixFreeLevel::response() const {
+  FloatVector result = like(lanczos_start_, "multigrid response");
+  jacobian_.apply(lanczos_start_, result);
+  return result;
 }
 
 Vector MatrixFreeLevel::inverse_diagonal() const {

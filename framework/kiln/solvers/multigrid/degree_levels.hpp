@@ -42,21 +42,25 @@ class MatrixFreeLevel : public SmoothedLevel {
 
   const Jacobian& jacobian() const { return jacobian_; }
   bool uses_schwarz() const { return uses_schwarz_; }
-  /// Fits the smoother to the Jacobian's present values. Schwarz's models are kept unless it rebuilds.
-  void update(bool rebuilds);
-  /// Notes the Jacobian's response to a random vector, so that `has_changed` has something to compare with.
-  void remember();
+  /// Renews the diagonal, from `inverse` unless that is null. Schwarz's models are kept unless it rebuilds.
+  void update_relaxation(bool rebuilds, const Vector* inverse);
+  /// Follows that with a new eigenvalue, and returns true, unless the last one still holds. If it `remembers`, it notes
+  /// the Jacobian's response to a random vector, so that later calls have something to compare with.
+  bool fit_polynomial(bool rebuilds, bool remembers);
   /// Whether any row has changed by more than a small share of its diagonal. That costs one apply.
-  bool has_changed() const;
+  bool has_changed();
 
  private:
   Vector inverse_diagonal() const;
+  FloatVector response() const;
 
   Jacobian jacobian_;
   bool uses_schwarz_;
   FloatVector lanczos_start_, inverse_diagonal_;
   SharedOperator schwarz_;
   std::optional<FloatVector> response_;
+  /// The response over the diagonal, when the eigenvalue was last estimated.
+  std::optional<FloatVector> fitted_response_;
 };
 
 }  // namespace kiln::internal
