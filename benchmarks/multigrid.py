@@ -3,6 +3,7 @@
 
 import argparse
 import json
+from statistics import median
 from typing import Any
 
 from runs import DECKS, make_parser, outcome, settings
@@ -33,14 +34,29 @@ def kershaw(arguments: argparse.Namespace) -> None:
         print(f"| `{key}: {json.dumps(value)}` | {summary['linear_iterations']} | {seconds} |", flush=True)
 
 
+def algebraic(arguments: argparse.Namespace) -> None:
+    print("| Degree 1 | Unknowns | Iterations | Set-up, s | Solve, s | Peak bytes an unknown |\n" + "|---" * 6 + "|")
+    decks = {"Poisson": ("linear-elements", arguments.poisson), "Elasticity": ("elastic-block", arguments.elasticity)}
+    for name, (deck, sizes) in decks.items():
+        for n in sizes:
+            changes = settings({"mesh.box.elements": [n] * 3, "degree": 1, "report": {}})
+            _, *runs = (outcome(arguments, ["run", DECKS / f"{deck}.yaml", *changes]) for _ in range(4))
+            seconds = " | ".join(f"{median(run['seconds'][part] for run in runs):.2f}" for part in ("setup", "solve"))
+            dofs, iterations, peak = (runs[0][key] for key in ("dofs", "linear_iterations", "peak_device_bytes"))
+            print(f"| {name}, {n}³ | {dofs:,} | {iterations} | {seconds} | {peak / dofs:,.0f} |", flush=True)
+
+
 def main() -> None:
     parser = make_parser(__doc__)
-    parser.add_argument("table", choices=["uniform", "kershaw"])
+    tables = {"uniform": uniform, "kershaw": kershaw, "algebraic": algebraic}
+    parser.add_argument("table", choices=tables)
     parser.add_argument("--degrees", type=int, nargs="+", default=range(2, 9))
     parser.add_argument("--sizes", type=int, nargs="+", default=[4, 32], help="elements along a side")
     parser.add_argument("--ranks", type=int, nargs="+", default=[1, 4])
+    parser.add_argument("--poisson", type=int, nargs="+", default=[60], help="the same, for the algebraic table")
+    parser.add_argument("--elasticity", type=int, nargs="+", default=[24])
     arguments = parser.parse_args()
-    (uniform if arguments.table == "uniform" else kershaw)(arguments)
+    tables[arguments.table](arguments)
 
 
 if __name__ == "__main__":

@@ -55,7 +55,8 @@ bool ForecastPlanner::wants_direct(double unknowns, double entries,
 
 // The GPU's mesh may be much finer than this one, and Jacobi's kernels are among multigrid's.
 bool ForecastPlanner::wants_multigrid(GlobalIndex unknowns, const std::function<bool()>& is_ill_conditioned) const {
-  return is_for_gpu() || later_->wants_multigrid(unknowns, is_ill_conditioned);
+  // Asking applies the Jacobian, so that its kernels are timed, as in the real run, before multigrid takes memory.
+  return later_->wants_multigrid(unknowns, is_ill_conditioned) || is_for_gpu();
 }
 
 }  // namespace kiln::internal

@@ -12,8 +12,9 @@ namespace {
 Index batch_size(const Domain& domain, int nodes_per_item, Size width) {
   // Each column reads the items' tangents again, so a CPU takes few enough to keep those in its cache.
   constexpr Size numbers_on_cpu = 1 << 13, least_on_gpu = 4096;
-  const Size wanted = domain.runtime().device().is_gpu() ? std::max<Size>(domain.items() / nodes_per_item, least_on_gpu)
-                                                         : divide_up(numbers_on_cpu, width * width);
+  const Size wanted = domain.runtime().device().is_gpu()
+                          ? std::max<Size>(domain.items() / (4 * nodes_per_item), least_on_gpu)
+                          : divide_up(numbers_on_cpu, width * width);
   return static_cast<Index>(std::min<Size>(divide_up(wanted, Domain::batch) * Domain::batch, domain.padded_items()));
 }
 
