@@ -58,8 +58,10 @@ void CudaDriver::read_properties() {
   check(library_.cuDeviceGetName(model, sizeof model - 1, card_), "read the GPU's name");
   check(library_.cuDeviceTotalMem(&bytes, card_), "read the size of the GPU's memory");
   CUuuid id{};
-  check(library_.cuDeviceGetUuid(&id, card_), "identify the GPU");
+  // Only this version tells the MIG instances of one card apart.
+  check(library_.cuDeviceGetUuid_v2(&id, card_), "identify the GPU");
   serial = static_cast<Size>(std::hash<std::string_view>()({id.bytes, sizeof id.bytes}));
+  visible_gpus = gpu_count();
   backend = Backend::cuda;
   has_own_memory = true;
   name = model;

@@ -50,12 +50,8 @@ CudaLibrary load_driver() {
 }
 
 void* open_nvrtc(const std::string& file) {
-  for (const std::string& toolkit : toolkit_folders()) {
-    for (const char* folder : {"lib64", "lib"}) {
-      if (void* handle = dlopen(fmt::format("{}/{}/{}", toolkit, folder, file).c_str(), RTLD_LAZY)) return handle;
-    }
-  }
-  return dlopen(file.c_str(), RTLD_LAZY);
+  void* handle = open_in_toolkit(file);
+  return handle != nullptr ? handle : dlopen(file.c_str(), RTLD_LAZY);
 }
 
 NvrtcLibrary load_nvrtc() {
@@ -68,6 +64,9 @@ NvrtcLibrary load_nvrtc() {
   int major = 0, minor = 0;
   library.nvrtcVersion(&major, &minor);
   library.version = 1000 * major + 10 * minor;
+  if (constexpr int oldest = 12020; library.version < oldest) {
+    return {.obstacle = fmt::format("NVRTC is version {}.{}, and Kiln's kernels need 12.2 or later", major, minor)};
+  }
   // NVRTC asks the loader for this by name alone, which finds it off the loader's path only if it is loaded already.
   open_nvrtc(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
   return library;
@@ -82,6 +81,15 @@ std::vector<std::string> toolkit_folders() {
   }
   folders.insert(folders.end(), {KILN_CUDA_TOOLKIT, "/usr/local/cuda"});
   return folders;
+}
+
+void* open_in_toolkit(const std::string& file) {
+  for (const std::string& toolkit : toolkit_folders()) {
+    for (const char* folder : {"lib64", "lib"}) {
+      if (void* handle = dlopen(fmt::format("{}/{}/{}", toolkit, folder, file).c_str(), RTLD_LAZY)) return handle;
+    }
+  }
+  return nullptr;
 }
 
 const CudaLibrary& cuda() {

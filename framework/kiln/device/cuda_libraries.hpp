@@ -12,9 +12,10 @@
 // clang-format off
 #define KILN_DRIVER_FUNCTIONS(F)                                                                                      \
   F(cuInit) F(cuDriverGetVersion) F(cuGetErrorName) F(cuGetErrorString)                                               \
-  F(cuDeviceGet) F(cuDeviceGetCount) F(cuDeviceGetName) F(cuDeviceGetAttribute) F(cuDeviceGetUuid)                    \
+  F(cuDeviceGet) F(cuDeviceGetCount) F(cuDeviceGetName) F(cuDeviceGetAttribute) F(cuDeviceGetUuid_v2)                 \
   F(cuDeviceTotalMem) F(cuDevicePrimaryCtxRetain) F(cuCtxSetCurrent) F(cuCtxGetDevice)                                \
   F(cuStreamCreate) F(cuStreamDestroy) F(cuStreamGetCtx) F(cuStreamSynchronize)                                       \
+  F(cuStreamCreateWithPriority) F(cuStreamWaitEvent)                                                                  \
   F(cuMemAlloc) F(cuMemFree) F(cuMemAllocHost) F(cuMemFreeHost) F(cuMemcpyAsync) F(cuMemsetD8Async)                   \
   F(cuEventCreate) F(cuEventDestroy) F(cuEventRecord) F(cuEventSynchronize)                                           \
   F(cuStreamBeginCapture) F(cuStreamEndCapture) F(cuGraphInstantiateWithFlags) F(cuGraphLaunch) F(cuGraphDestroy)     \
@@ -24,7 +25,8 @@
 #define KILN_NVRTC_FUNCTIONS(F)                                                                                       \
   F(nvrtcVersion) F(nvrtcGetErrorString) F(nvrtcCreateProgram) F(nvrtcDestroyProgram) F(nvrtcAddNameExpression)       \
   F(nvrtcCompileProgram) F(nvrtcGetLoweredName) F(nvrtcGetProgramLogSize) F(nvrtcGetProgramLog)                       \
-  F(nvrtcGetPTXSize) F(nvrtcGetPTX) F(nvrtcGetCUBINSize) F(nvrtcGetCUBIN)
+  F(nvrtcGetPTXSize) F(nvrtcGetPTX) F(nvrtcGetCUBINSize) F(nvrtcGetCUBIN)                                       \
+  F(nvrtcGetNumSupportedArchs) F(nvrtcGetSupportedArchs)
 // clang-format on
 #define KILN_FUNCTION_POINTER(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
 
@@ -45,6 +47,9 @@ struct NvrtcLibrary {
 
 /// Where a CUDA Toolkit may be, best first: $CUDA_HOME, $CUDA_PATH, the one Kiln was built with, /usr/local/cuda.
 std::vector<std::string> toolkit_folders();
+
+/// dlopen in those folders alone. Null if none has the file.
+void* open_in_toolkit(const std::string& file);
 
 const CudaLibrary& cuda();
 const NvrtcLibrary& nvrtc();

@@ -130,7 +130,14 @@ void Device::synchronize() const {
   driver_->synchronize();
 }
 
-Event Device::event() const { return driver_->event(); }
+Event Device::event() const {
+  const Event mark = driver_->event();
+  const auto wait = [mark, driver = driver_] {
+    ++driver->event_waits;
+    mark.wait();
+  };
+  return {[mark] { mark.record(); }, wait};
+}
 
 Recording Device::record(std::function<void()> work) const { return driver_->record(std::move(work)); }
 

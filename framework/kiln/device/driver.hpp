@@ -37,10 +37,11 @@ class Driver {
   GpuLimits limits;
   Size memory_bytes = 0;
   Size serial = 0;  ///< The same on all ranks that use the same GPU.
-  int ranks_per_gpu = 0;
+  int ranks_per_gpu = 0, visible_gpus = 0;
   void* stream = nullptr;
   Size bytes_in_use = 0, peak_bytes = 0;
   Size waits = 0;  ///< How often the host has called Device::synchronize, as each transfer of an array does.
+  Size event_waits = 0;
 };
 
 class CpuDriver : public Driver {

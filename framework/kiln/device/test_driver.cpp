@@ -102,6 +102,11 @@ void TestDriver::queue_kernel(std::function<void()> kernel) {
   });
 }
 
+void TestDriver::queue_for_other_ranks(std::function<void()> kernel) {
+  queue_kernel(std::move(kernel));
+  if (!recording_) run_until(tasks_queued());
+}
+
 void TestDriver::copy(void* target, const void* source, Size bytes) {
   queue([=] {
     const OnDevice access(true);

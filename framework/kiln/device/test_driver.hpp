@@ -26,6 +26,9 @@ class TestDriver : public CpuDriver, public std::enable_shared_from_this<TestDri
   std::shared_ptr<void> allocate_pinned(Size bytes, const std::string& label) override;
   void mark_stale(void* data, Size bytes, Side side) override;
   void queue_kernel(std::function<void()> kernel) override;
+  /// A kernel that other ranks wait for. Nothing works off this queue behind the host, so it is done at once, unless it
+  /// is being recorded.
+  void queue_for_other_ranks(std::function<void()> kernel);
   void copy(void* target, const void* source, Size bytes) override;
   void zero(void* target, Size bytes) override;
   void synchronize() override;

@@ -55,6 +55,7 @@ std::string Summary::json() const {
            {"backend", backend},
            {"device", device},
            {"ranks", ranks},
+           {"transport", transport},
            {"elements", elements},
            {"degree", degree},
            {"dofs", dofs},

@@ -48,6 +48,8 @@ struct Summary {
   /// setup, jit, solve, report and output, each without the others; halo and reduce, within those; and total.
   /// Each is the most over the ranks.
   std::map<std::string, double> seconds;
+  /// "nccl", "mpi" or "staged", and "none" on one rank.
+  std::string transport;
 
   /// A line for each report that does not pass.
   std::vector<std::string> misses() const;

@@ -1,54 +1,37 @@
 #include "kiln/linalg/exchange.hpp"
 
 #include <mpi.h>
-#if __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
 
 #include <cstddef>
 #include <utility>
 
 #include "kiln/device/driver.hpp"
+#include "kiln/runtime/transport/transport.hpp"
 
 namespace kiln::internal {
-
-bool mpi_takes_device_pointers() {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  return MPIX_Query_cuda_support() == 1;
-#elif defined(MPICH) && defined(MPIX_GPU_SUPPORT_CUDA)
-  return MPIX_Query_cuda_support() == 1;
-#else
-  return false;
-#endif
-}
-
 namespace {
 
-// One direction's peers and memory.
-template <class T>
+// One direction's memory, and its parts.
 struct Mailbox {
-  Mailbox(const Device& device, std::vector<HaloPlan::Peer> peers, int width) : peers(std::move(peers)), width(width) {
-    for (const HaloPlan::Peer& peer : this->peers) bytes += Size{peer.count} * width * Size{sizeof(T)};
-    if (bytes == 0) return;
-    on_device = device.allocate(bytes, "halo");
-    const bool mpi_reaches_device = device.is_gpu() ? mpi_takes_device_pointers() : !device.driver().has_own_memory;
-    if (!mpi_reaches_device) staged = device.allocate_pinned(bytes, "halo");
+  Mailbox(const Runtime& runtime, const std::vector<HaloPlan::Peer>& peers, Size item_bytes) {
+    for (const HaloPlan::Peer& peer : peers) bytes += peer.count * item_bytes;
+    if (bytes > 0) on_device = runtime.device().allocate(bytes, "halo");
+    if (bytes > 0 && runtime.transport().is_staged()) staged = runtime.device().allocate_pinned(bytes, "halo");
+    auto* next = static_cast<std::byte*>(staged ? staged.get() : on_device.get());
+    for (const HaloPlan::Peer& peer : peers)
+      next += messages.emplace_back(peer.rank, next, peer.count * item_bytes).bytes;
   }
 
   // Calls MPI_Isend or MPI_Irecv for each peer.
   template <class Post>
   void post(Post post, MPI_Comm ranks, std::vector<MPI_Request>& requests) const {
     constexpr int tag = 7;
-    T* values = static_cast<T*>(staged ? staged.get() : on_device.get());
-    for (const HaloPlan::Peer& peer : peers) {
-      const int count = peer.count * width;
-      post(values, count * static_cast<int>(sizeof(T)), MPI_BYTE, peer.rank, tag, ranks, &requests.emplace_back());
-      values += count;
+    for (const auto [rank, data, length] : messages) {
+      post(data, static_cast<int>(length), MPI_BYTE, rank, tag, ranks, &requests.emplace_back());
     }
   }
 
-  std::vector<HaloPlan::Peer> peers;
-  int width;
+  std::vector<Message> messages;
   Size bytes = 0;
   std::shared_ptr<void> on_device, staged;
 };
@@ -58,28 +41,24 @@ struct Mailbox {
 template <class T>
 struct Exchange<T>::State {
   Runtime runtime;
-  Mailbox<T> sent, received;
+  Mailbox sent, received;
   Event packed = runtime.device().event();
   std::vector<MPI_Request> requests;
 
   /// What a lone rank sends is for itself, and stays on the device.
   bool is_alone() const { return runtime.communicator().size() == 1; }
-  bool idle() const { return is_alone() || (sent.peers.empty() && received.peers.empty()); }
+  bool idle() const { return is_alone() || (sent.messages.empty() && received.messages.empty()); }
 
   void post() {
     received.post(MPI_Irecv, runtime.communicator().handle(), requests);
     sent.post(MPI_Isend, runtime.communicator().handle(), requests);
-    auto& traffic = runtime.attached<Traffic>();
-    traffic.messages += std::ssize(sent.peers);
-    traffic.bytes += sent.bytes;
   }
 };
 
 template <class T>
-Exchange<T>::Exchange(const Runtime& runtime, Peers send_to, Peers receive_from, int width)
+Exchange<T>::Exchange(const Runtime& runtime, const Peers& send_to, const Peers& receive_from, int width)
     : state_(new State{
-          runtime, {runtime.device(), std::move(send_to), width}, {runtime.device(), std::move(receive_from), width}}) {
-}
+          runtime, {runtime, send_to, width * Size{sizeof(T)}}, {runtime, receive_from, width * Size{sizeof(T)}}}) {}
 
 template <class T>
 Exchange<T>::Exchange(Exchange&&) noexcept = default;
@@ -103,8 +82,14 @@ void Exchange<T>::start() {
   if (state_->idle()) return;
   const auto region = state_->runtime.time("halo");
   const Device& device = state_->runtime.device();
+  const Mailbox& sent = state_->sent;
+  Traffic& traffic = state_->runtime.template attached<Traffic>();
+  traffic.messages += std::ssize(sent.messages);
+  traffic.bytes += sent.bytes;
+  if (const auto& queue = state_->runtime.transport().queue) {
+    return queue->start_exchange(sent.messages, state_->received.messages);
+  }
   if (!device.driver().has_own_memory) return state_->post();
-  const Mailbox<T>& sent = state_->sent;
   if (sent.staged) device.copy(sent.staged.get(), sent.on_device.get(), sent.bytes);
   state_->packed.record();
 }
@@ -113,6 +98,7 @@ template <class T>
 void Exchange<T>::finish() {
   if (state_->idle()) return;
   const auto region = state_->runtime.time("halo");
+  if (const auto& queue = state_->runtime.transport().queue) return queue->finish_exchanges();
   const Device& device = state_->runtime.device();
   if (device.driver().has_own_memory) {
     // By then the device has also read the last messages, so their memory is free for these.
@@ -121,7 +107,7 @@ void Exchange<T>::finish() {
   }
   MPI_Waitall(static_cast<int>(state_->requests.size()), state_->requests.data(), MPI_STATUSES_IGNORE);
   state_->requests.clear();
-  const Mailbox<T>& received = state_->received;
+  const Mailbox& received = state_->received;
   if (received.staged) device.copy(received.on_device.get(), received.staged.get(), received.bytes);
 }
 

@@ -14,9 +14,6 @@ struct Traffic {
   Size messages = 0, bytes = 0;
 };
 
-/// Whether MPI takes pointers to GPU memory. Otherwise messages are staged through the host.
-bool mpi_takes_device_pointers();
-
 /// Messages between neighbours, from one device buffer to another. Both buffers are [peer][item][width].
 ///
 /// Pack into outgoing(), start(), queue other work, finish(), and unpack from incoming(). Exchanges that are under way
@@ -26,7 +23,7 @@ class Exchange {
  public:
   using Peers = std::vector<HaloPlan::Peer>;
 
-  Exchange(const Runtime& runtime, Peers send_to, Peers receive_from, int width);
+  Exchange(const Runtime& runtime, const Peers& send_to, const Peers& receive_from, int width);
   Exchange(Exchange&&) noexcept;
   Exchange& operator=(Exchange&&) noexcept;
   ~Exchange();

@@ -11,6 +11,7 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/planner/planner.hpp"
+#include "kiln/runtime/transport/transport.hpp"
 
 namespace kiln::internal {
 
@@ -66,8 +67,9 @@ struct Loops {
     results.zero();
     load(runtime, false);
     const Device& device = runtime.device();
-    if (!device.is_gpu()) return;
-    const Size most_blocks = std::ranges::max(compiled, {}, &Compiled::resident_blocks).resident_blocks;
+    if (!device.driver().has_own_memory) return;
+    const Size most_blocks =
+        device.is_gpu() ? std::ranges::max(compiled, {}, &Compiled::resident_blocks).resident_blocks : 1;
     partials = Array<kernel::BinnedSum>(device, (1 + most_blocks) * kernel::max_sums, "partial sums");
     partials.zero();
     arrived = Array<unsigned>(device, 1, "finished blocks");
@@ -179,8 +181,26 @@ void loops::launch_reduction(const Runtime& runtime, int loop, Size count, const
                                    std::array<const void*, 5>{&count, op, &partials, &arrived, &totals},
                                    std::array<int, 5>{sizeof count, enrolled()[loop].bytes, pointer, pointer, pointer});
   if (runtime.communicator().size() == 1) return;
+  if (void* own = sums_to_queue(runtime)) return queue_merge(runtime, own, enrolled()[loop].sums, totals);
   const auto merge = runtime.options().reproducible ? merge_gpus<kernel::BinnedSum> : merge_gpus<kernel::FastSum>;
   merge(runtime, loops, enrolled()[loop].sums, totals);
+}
+
+void* loops::sums_to_queue(const Runtime& runtime) {
+  return runtime.transport().queue ? inout(runtime.attached<Loops>().partials) : nullptr;
+}
+
+void loops::queue_merge(const Runtime& runtime, void* own, int count, double* results) {
+  using enum MessageQueue::Reduction;
+  const auto region = runtime.time("reduce");
+  MessageQueue& queue = *runtime.transport().queue;
+  if (!runtime.options().reproducible) return queue.all_reduce(own, results, count, sum_of_doubles);
+  auto *sums = static_cast<kernel::BinnedSum*>(own), *highest = sums + kernel::max_sums;
+  const Size words = count * Size{sizeof(kernel::BinnedSum) / sizeof(Size)};
+  queue.all_reduce(sums, highest, words, largest_int64);
+  for_each(runtime, count, kernel::AlignBins{highest, sums});
+  queue.all_reduce(sums, sums, words, sum_of_int64);
+  for_each(runtime, count, kernel::ValuesOfBins{highest, sums, results});
 }
 
 void loops::merge_ranks(const Runtime& runtime, std::span<kernel::FastSum> sums) {

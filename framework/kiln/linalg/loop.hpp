@@ -9,6 +9,7 @@
 // Those under kernel/sparse/, which few runs need, are compiled apart by prepare_sparse_loops.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <typeinfo>
@@ -66,11 +67,23 @@ void launch_reduction(const Runtime& runtime, int loop, Size count, const void* 
 void merge_ranks(const Runtime& runtime, std::span<kernel::FastSum> sums);
 void merge_ranks(const Runtime& runtime, std::span<kernel::BinnedSum> sums);
 
+/// Where on the device this rank's sums go, if the transport merges them there. Otherwise null.
+void* sums_to_queue(const Runtime& runtime);
+/// Collective.
+void queue_merge(const Runtime& runtime, void* own, int count, double* results);
+
 Array<double>& scratch_results(const Runtime& runtime);
 
 template <class Sum, class Op>
 void reduce_on_host(const Runtime& runtime, Size count, const Op& op, Array<double>& results, Size offset) {
   double* totals = inout(results) + offset;
+  if (auto* own = static_cast<Sum*>(sums_to_queue(runtime))) {
+    run_on_cpu(runtime.device(), [=] {
+      std::fill_n(own, Op::sums, Sum{});
+      kernel::reduce_serially(count, op, own);
+    });
+    return queue_merge(runtime, own, Op::sums, totals);
+  }
   const bool is_alone = runtime.communicator().size() == 1;
   run_on_cpu(runtime.device(), [=, &runtime] {
     std::array<Sum, Op::sums> sums{};
@@ -92,8 +105,9 @@ void for_each(const Runtime& runtime, Size count, const Op& op) {
   run_on_cpu(runtime.device(), [=] { kernel::loop_serially(count, op); });
 }
 
-/// Sums each of the Op's terms over all ranks, into results[offset...]. The results must have been set before. One rank
-/// does not wait for the device. In reproducible mode the sums do not depend on order or partition. Collective.
+/// Sums each of the Op's terms over all ranks, into results[offset...]. The results must have been set before. One
+/// rank, and ranks with NCCL, do not wait for the device. In reproducible mode the sums do not depend on order or
+/// partition. Collective.
 template <class Op>
 void reduce(const Runtime& runtime, Size count, const Op& op, Array<double>& results, Size offset = 0) {
   static_assert(Op::sums <= kernel::max_sums);

@@ -1,1 +1,5 @@
-kiln_layer(runtime PUBLIC kiln_jit)
+kiln_layer(runtime PUBLIC kiln_jit PRIVATE ${CMAKE_DL_LIBS})
+if(KILN_HAS_CUDA)
+  target_include_directories(kiln_runtime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_definitions(kiln_runtime PRIVATE KILN_HAS_CUDA)
+endif()

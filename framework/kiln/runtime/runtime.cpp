@@ -1,10 +1,14 @@
 #include "kiln/runtime/runtime.hpp"
 
+#include <algorithm>
 #include <map>
 #include <typeindex>
 
 #include "kiln/core/host.hpp"
+#include "kiln/core/system.hpp"
+#include "kiln/core/text.hpp"
 #include "kiln/core/threads.hpp"
+#include "kiln/runtime/transport/transport.hpp"
 
 namespace kiln {
 namespace {
@@ -19,6 +23,16 @@ int share_of_cores(const Communicator& ranks) {
   return static_cast<int>(share + 1e-9);
 }
 
+// Collective. Rank 0's choice counts, since a launcher need not give all ranks its environment.
+std::string wanted_transport(const RuntimeOptions& options, const Communicator& ranks) {
+  std::string name = options.transport.empty() ? internal::environment("KILN_TRANSPORT", "auto") : options.transport;
+  ranks.broadcast(name);
+  const std::vector<std::string> names{"auto", "nccl", "mpi", "staged"};
+  if (std::ranges::count(names, name) > 0) return name;
+  throw InputError("{} '{}' is unknown. {}", options.transport.empty() ? "KILN_TRANSPORT:" : "The transport", name,
+                   internal::suggest(name, names));
+}
+
 }  // namespace
 
 struct Runtime::State {
@@ -27,6 +41,7 @@ struct Runtime::State {
         ranks(given.communicator),
         log(ranks.rank() == 0 ? given.log : Log()),
         device(ranks, given.backend, given.stream),
+        transport(internal::Transport::choose(wanted_transport(given, ranks), ranks, device, log)),
         jit(ranks, device, log, timers,
             {.also_compile_for = given.also_compile_for, .gpu_compiler = given.gpu_compiler}) {}
 
@@ -35,6 +50,7 @@ struct Runtime::State {
   Log log;
   Timers timers;
   Device device;
+  internal::Transport transport;
   Jit jit;
   std::map<std::type_index, std::shared_ptr<void>> attachments;
 };
@@ -51,6 +67,7 @@ Runtime::Runtime(const RuntimeOptions& options) : state_(std::make_shared<State>
 
 const Communicator& Runtime::communicator() const { return state_->ranks; }
 const Device& Runtime::device() const { return state_->device; }
+const internal::Transport& Runtime::transport() const { return state_->transport; }
 Jit& Runtime::jit() const { return state_->jit; }
 const Log& Runtime::log() const { return state_->log; }
 Timers& Runtime::timers() const { return state_->timers; }

@@ -12,6 +12,10 @@
 
 namespace kiln {
 
+namespace internal {
+struct Transport;
+}
+
 struct RuntimeOptions {
   Backend backend = Backend::automatic;
   MPI_Comm communicator = MPI_COMM_WORLD;
@@ -27,6 +31,8 @@ struct RuntimeOptions {
   std::string gpu_compiler;
   /// Internal: compiles the CPU's kernels for a mesh with so many times the elements.
   double compile_for_scale = 1;
+  /// How several GPUs exchange: "auto", "nccl", "mpi" or "staged". Empty: $KILN_TRANSPORT, else "auto".
+  std::string transport;
 };
 
 /// The ranks, the device and the compiler that everything else works with: a cheap, shared handle.
@@ -41,6 +47,8 @@ class Runtime {
   const Log& log() const;
   Timers& timers() const;
   const RuntimeOptions& options() const;
+  /// Internal.
+  const internal::Transport& transport() const;
 
   /// Times the rest of the caller's scope under this name.
   Timers::Region time(const std::string& name) const { return {timers(), name}; }

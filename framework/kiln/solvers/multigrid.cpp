@@ -9,6 +9,7 @@
 #include "kiln/linalg/loop.hpp"
 #include "kiln/operator/interpolation.hpp"
 #include "kiln/planner/planner.hpp"
+#include "kiln/runtime/transport/transport.hpp"
 #include "kiln/solvers/krylov/lanczos.hpp"
 #include "kiln/solvers/multigrid/degree_levels.hpp"
 #include "kiln/solvers/multigrid/schwarz.hpp"
@@ -71,11 +72,12 @@ class Multigrid::Hierarchy {
   const FloatVector& cycle(const Vector& residual) {
     require_same_size("Multigrid", defect_.size(), residual.size());
     update(false);
-    if (recording_ && recorded_launches_ != launch_versions()) forget_recording();
+    // NCCL needs all ranks to record together.
+    if (recording_ && runtime_.communicator().any(recorded_launches_ != launch_versions())) forget_recording();
     for_each(runtime_, defect_.size(), kernel::ScaledCopy<double, float>{-1, in(residual), out(defect_)});
     // The first cycle may compile and allocate. Later ones are replayed, since coarse levels cost little but their
     // launches.
-    if (cycles_++ == 1 && runtime_.communicator().size() == 1 && top_->only_queues()) {
+    if (cycles_++ == 1 && runtime_.transport().only_queues() && top_->only_queues()) {
       recorded_launches_ = launch_versions();
       recording_ = runtime_.device().record([this] { top_->run(defect_, x_); });
     }

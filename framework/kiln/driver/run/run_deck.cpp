@@ -7,13 +7,14 @@
 #include "kiln/io/checkpoint.hpp"
 #include "kiln/io/files.hpp"
 #include "kiln/io/folder_claim.hpp"
+#include "kiln/runtime/transport/transport.hpp"
 
 namespace kiln::internal {
 namespace {
 
 const App& app_of(const std::vector<App>& apps, const Deck& deck) {
-  std::vector<std::string> names, keys{"app",          "mesh",   "degree",     "parameters", "report", "reproducible",
-                                       "gpu_compiler", "output", "checkpoint", "compare",    "sweep"};
+  std::vector<std::string> names, keys{"app",          "mesh",      "degree", "parameters", "report",  "reproducible",
+                                       "gpu_compiler", "transport", "output", "checkpoint", "compare", "sweep"};
   const auto add_keys = [&](const App& app) {
     keys.insert(keys.end(), app.own_keys.begin(), app.own_keys.end());
     keys.insert(keys.end(), app.usual_keys.begin(), app.usual_keys.end());
@@ -45,6 +46,7 @@ void log_reports(const Log& log, const std::vector<Report>& reports) {
 }
 
 void write_summary(Job& job, const Stopwatch& total) {
+  job.summary.transport = job.runtime.transport().name;
   job.summary.jit = job.runtime.jit().counts();
   job.summary.peak_bytes = job.runtime.communicator().max(job.runtime.device().peak_bytes());
   job.summary.seconds = seconds_by_phase(job.runtime, total.seconds());

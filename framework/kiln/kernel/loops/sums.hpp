@@ -92,4 +92,24 @@ struct BinnedSum {
   }
 };
 
+/// Makes each sum keep the bins of the highest among all ranks, so that the ranks' bins add up as plain integers.
+struct AlignBins {
+  const BinnedSum* highest;
+  BinnedSum* sums;
+
+  void operator()(long k) const { sums[k].merge({highest[k].top, {}}); }
+};
+
+/// The values of sums whose words were all added up, their `top` too.
+struct ValuesOfBins {
+  const BinnedSum *highest, *sums;
+  double* values;
+
+  void operator()(long k) const {
+    BinnedSum sum = sums[k];
+    sum.top = highest[k].top;
+    values[k] = sum.value();
+  }
+};
+
 }  // namespace kiln::kernel

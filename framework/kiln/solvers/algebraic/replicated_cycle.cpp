@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "kiln/linalg/loop.hpp"
+#include "kiln/runtime/transport/transport.hpp"
 
 namespace kiln::internal {
 
@@ -43,6 +44,8 @@ void ReplicatedCycle::run(FloatVector& defect, FloatVector& x) {
   for_each(runtime_, x.size(), kernel::Select{in(ids), in(x_), out(x)});
 }
 
+bool ReplicatedCycle::only_queues() const { return runtime_.transport().only_queues(); }
+
 std::vector<double> ReplicatedCycle::gathered(const std::vector<double>& mine) const {
   const std::vector<double> all = runtime_.communicator().all_gather(mine);
   std::vector<double> ordered(all.size());
@@ -52,6 +55,14 @@ std::vector<double> ReplicatedCycle::gathered(const std::vector<double>& mine) c
 
 const FloatVector& ReplicatedCycle::gather(const FloatVector& mine) {
   if (counts_.size() == 1) return mine;  // NOLINT(bugprone-return-const-ref-from-parameter): never a temporary
+  if (const auto& queue = runtime_.transport().queue) {
+    // NCCL gathers only parts of one length. Adding the others' zeros, as integers, keeps every bit.
+    gathered_.zero();
+    float* all = inout(gathered_);
+    runtime_.device().copy(all + offsets_[runtime_.communicator().rank()], in(mine), mine.size() * Size{sizeof(float)});
+    queue->all_reduce(all, all, gathered_.size(), MessageQueue::Reduction::sum_of_int32);
+    return gathered_;
+  }
   const std::span<const float> values = mine.read();
   const auto region = runtime_.time("reduce");
   MPI_Allgatherv(values.data(), static_cast<int>(values.size()), MPI_FLOAT, gathered_.write().data(), counts_.data(),

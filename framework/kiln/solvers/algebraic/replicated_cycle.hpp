@@ -15,7 +15,7 @@ class ReplicatedCycle : public VCycle {
   explicit ReplicatedCycle(const Jacobian& jacobian);
 
   void run(FloatVector& defect, FloatVector& x) override;
-  bool only_queues() const override { return counts_.size() == 1; }
+  bool only_queues() const override;
 
   /// Gathers any other values in that order, with zeros at fixed unknowns.
   std::vector<double> gathered(const std::vector<double>& mine) const;

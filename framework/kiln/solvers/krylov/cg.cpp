@@ -5,6 +5,7 @@
 #include "kiln/kernel/loops/krylov.hpp"
 #include "kiln/kernel/loops/vector.hpp"
 #include "kiln/linalg/loop.hpp"
+#include "kiln/runtime/transport/transport.hpp"
 #include "kiln/solvers/krylov.hpp"
 #include "kiln/solvers/krylov/monitor.hpp"
 
@@ -60,10 +61,10 @@ class ConjugateGradients::Run {
     dot_into(r_, p_, place(0, offsetof(CgSums, r_z)));
   }
 
-  // A single GPU is given a batch of steps before the host looks at their residuals; steps after convergence skip
-  // themselves. Elsewhere the host sees each sum anyway.
+  // A GPU that need not stop for messages is given a batch of steps before the host looks at their residuals; steps
+  // after convergence skip themselves. Elsewhere the host sees each sum anyway.
   void fused_steps() {
-    const bool runs_ahead = runtime_.device().is_gpu() && runtime_.communicator().size() == 1;
+    const bool runs_ahead = runtime_.device().is_gpu() && runtime_.transport().only_queues();
     const int wanted = runs_ahead ? std::clamp(monitor_.steps_left() / 2, 4, longest_batch) : 1;
     const int first = next_step(), end = first + std::min(wanted, monitor_.steps_allowed());
     for (int step = first; step < end; ++step) {

@@ -1,0 +1,91 @@
+#include "kiln/core/error.hpp"
+#include "kiln/runtime/transport/message_queue.hpp"
+
+#ifdef KILN_HAS_CUDA
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <vector>
+
+#include "kiln/device/side_stream.hpp"
+#include "kiln/runtime/transport/nccl_library.hpp"
+
+namespace kiln::internal {
+namespace {
+
+void check(NcclLibrary::Result result) {
+  if (result != 0) throw Error("NCCL reports: {}", nccl().get_error_string(result));
+}
+
+// NCCL refuses two ranks on one GPU, unless it takes them for ranks of different hosts.
+void pose_as_own_host(const Communicator& ranks) {
+  setenv("NCCL_HOSTID", fmt::format("kiln-{}-{}", ranks.rank(), getpid()).c_str(), 0);
+}
+
+class NcclQueue : public MessageQueue {
+ public:
+  NcclQueue(const Communicator& ranks, const Device& device) : device_(device), side_(device) {
+    if (device.ranks_per_gpu() > 1) pose_as_own_host(ranks);
+    std::vector<NcclLibrary::UniqueId> id(1);
+    ranks.agree([&] {
+      if (!nccl().obstacle.empty()) throw Error(nccl().obstacle);
+      if (ranks.rank() == 0) check(nccl().get_unique_id(id.data()));
+    });
+    ranks.broadcast(id);
+    ranks.agree([&] { check(api().comm_init_rank(&comm_, ranks.size(), id[0], ranks.rank())); });
+  }
+  ~NcclQueue() override { api().comm_destroy(comm_); }
+  NcclQueue(const NcclQueue&) = delete;
+  NcclQueue& operator=(const NcclQueue&) = delete;
+
+  void start_exchange(std::span<const Message> sent, std::span<const Message> received) override {
+    side_.fork();
+    check(api().group_start());
+    for (const auto [rank, data, bytes] : received) {
+      check(nccl().recv(data, bytes, NcclLibrary::int8, rank, comm_, side_.handle()));
+    }
+    for (const auto [rank, data, bytes] : sent) {
+      check(nccl().send(data, bytes, NcclLibrary::int8, rank, comm_, side_.handle()));
+    }
+    check(nccl().group_end());
+  }
+
+  void finish_exchanges() override { side_.join(); }
+
+  void all_reduce(const void* from, void* to, Size count, Reduction reduction) override {
+    NcclLibrary::Type type = NcclLibrary::int64;
+    if (reduction == Reduction::sum_of_doubles) type = NcclLibrary::float64;
+    if (reduction == Reduction::sum_of_int32) type = NcclLibrary::int32;
+    const auto operation = reduction == Reduction::largest_int64 ? NcclLibrary::max : NcclLibrary::sum;
+    check(api().all_reduce(from, to, count, type, operation, comm_, device_.stream()));
+  }
+
+ private:
+  /// NCCL works on the thread's current GPU.
+  const NcclLibrary& api() const {
+    side_.make_current();
+    return nccl();
+  }
+
+  Device device_;
+  SideStream side_;
+  NcclLibrary::Comm comm_ = nullptr;
+};
+
+}  // namespace
+
+std::shared_ptr<MessageQueue> nccl_queue(const Communicator& ranks, const Device& device) {
+  return std::make_shared<NcclQueue>(ranks, device);
+}
+
+}  // namespace kiln::internal
+
+#else
+
+std::shared_ptr<kiln::internal::MessageQueue> kiln::internal::nccl_queue(const Communicator& /*ranks*/,
+                                                                         const Device& /*device*/) {
+  throw Error("this Kiln was built without the CUDA Toolkit");
+}
+
+#endif
