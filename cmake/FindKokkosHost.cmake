@@ -16,6 +16,11 @@ if(KokkosHost_INCLUDE_DIR AND KokkosHost_LIBRARY)
   target_link_libraries(KokkosHost::KokkosHost INTERFACE ${KokkosHost_LIBRARY} ${CMAKE_DL_LIBS})
 else()
   find_package(Kokkos REQUIRED)
+  # Such a Kokkos aborts where there is no GPU, as on a login node.
+  if(Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL|OPENMPTARGET|OPENACC")
+    message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} is built for GPUs (${Kokkos_DEVICES}). Kiln drives the GPU itself, "
+                        "and needs a Kokkos for the host alone: set Kokkos_ROOT to one.")
+  endif()
   target_link_libraries(KokkosHost::KokkosHost INTERFACE Kokkos::kokkos)
 endif()
 set(KokkosHost_FOUND ON)

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -38,6 +39,18 @@ void inherit_environment(std::vector<std::string>& settings) {
     const auto sets_it = [&](const std::string& setting) { return setting.starts_with(name); };
     if (std::ranges::none_of(settings, sets_it)) settings.emplace_back(*entry);
   }
+}
+
+// Slurm signals every process of a job. A signal that asks this one to stop later must not end its compilers now.
+sigset_t signals_to_block() {
+  sigset_t blocked;
+  pthread_sigmask(SIG_SETMASK, nullptr, &blocked);
+  for (const int signal : {SIGTERM, SIGUSR1}) {
+    struct sigaction action{};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler != SIG_DFL) sigaddset(&blocked, signal);
+  }
+  return blocked;
 }
 
 }  // namespace
@@ -116,9 +129,15 @@ Program::Result Program::run(const std::vector<std::string>& arguments, const Te
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
   posix_spawn_file_actions_addchdir_np(&actions, (working_folder.empty() ? folder.path() : working_folder).c_str());
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  const sigset_t blocked = signals_to_block();
+  posix_spawnattr_setsigmask(&attributes, &blocked);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
-  const int failure = posix_spawn(&child, path_.c_str(), &actions, nullptr, null_terminated(words).data(),
+  const int failure = posix_spawn(&child, path_.c_str(), &actions, &attributes, null_terminated(words).data(),
                                   null_terminated(settings).data());
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) throw Error("Cannot start {}: {}.", path_.string(), std::strerror(failure));
 

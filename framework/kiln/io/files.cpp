@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 
@@ -89,6 +90,23 @@ void write_file(const Communicator& ranks, const fs::path& path, std::string_vie
 }
 
 namespace internal {
+
+void require_shared_folder(const Communicator& ranks, const fs::path& folder) {
+  if (ranks.size() == 1) return;
+  // A name that no node can have, or remember as missing, from an earlier job.
+  std::string name = fmt::format("shared-{}", std::chrono::system_clock::now().time_since_epoch().count());
+  ranks.broadcast(name);
+  std::optional<DraftFile> sign;
+  ranks.agree([&] {
+    if (ranks.rank() == 0) sign.emplace(folder / name);
+  });
+  ranks.agree([&] {
+    if (status_of(DraftFile::path_for(folder / name))) return;
+    throw InputError(
+        "Rank {} does not share the folder '{}', in which all ranks write. Choose an --output that every node sees.",
+        ranks.rank(), folder.string());
+  });
+}
 
 Size step_in_name(const fs::path& file) {
   const std::string name = file.filename();
@@ -189,10 +207,11 @@ fs::path DraftFile::path_for(const fs::path& target) {
 void DraftFile::append(std::string_view bytes) { append_whole(descriptor_, bytes, target_); }
 
 void DraftFile::reserve(Size bytes) {
-  // Where the file system cannot reserve, this writes a byte to each block.
   const off_t end = lseek(descriptor_, 0, SEEK_END);
   int cause = end < 0 ? errno : EINTR;
-  while (cause == EINTR) cause = posix_fallocate(descriptor_, end, bytes);
+  while (cause == EINTR) cause = fallocate(descriptor_, 0, end, bytes) == 0 ? 0 : errno;
+  // Lustre over ZFS cannot reserve. There posix_fallocate would write to every block of the file, from this one rank.
+  if (cause == EOPNOTSUPP) cause = ftruncate(descriptor_, end + bytes) == 0 ? 0 : errno;
   if (cause != 0) throw Error("{} ({} are needed)", std::strerror(cause), format_bytes(bytes));
 }
 

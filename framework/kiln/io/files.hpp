@@ -19,6 +19,9 @@ void write_file(const Communicator& ranks, const std::filesystem::path& path, st
 
 namespace internal {
 
+/// An InputError unless all ranks see one folder under this name. Collective.
+void require_shared_folder(const Communicator& ranks, const std::filesystem::path& folder);
+
 /// The number after the first '_' of a name such as checkpoint_000100.h5, or 0.
 Size step_in_name(const std::filesystem::path& file);
 

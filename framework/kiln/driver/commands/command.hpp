@@ -28,6 +28,8 @@ struct Command {
   std::vector<Option> options;
   /// Runs on all ranks, and returns the exit status. It keeps the options' targets alive.
   std::function<int(const Communicator&)> run;
+  /// Whether it calls release_stop_signal itself, once it is ready to stop in good order.
+  bool takes_stop_signal = false;
 };
 
 // The apps must outlive the commands.

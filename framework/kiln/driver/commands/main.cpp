@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <exception>
 #include <filesystem>
 
 #include "kiln/core/error.hpp"
@@ -9,6 +10,7 @@
 #include "kiln/core/version.hpp"
 #include "kiln/driver/commands/command.hpp"
 #include "kiln/driver/commands/exit_status.hpp"
+#include "kiln/driver/commands/launch.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -39,7 +41,8 @@ void check_apps(const std::vector<App>& apps) {
   }
 }
 
-int dispatch(const std::vector<App>& apps, const Communicator& ranks, int argc, char** argv) {
+// Nothing if the command line only asks for help or the version, which is then printed.
+std::optional<Command> parse(const std::vector<App>& apps, int argc, char** argv) {
   check_apps(apps);
   const std::string typed = std::filesystem::path(argc > 0 ? argv[0] : "kiln").filename();
   const std::vector<Command> commands{
@@ -63,12 +66,13 @@ int dispatch(const std::vector<App>& apps, const Communicator& ranks, int argc, 
   try {
     if (name.starts_with("-") || std::ranges::count(names, name) > 0) program.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    return ranks.rank() == 0 ? program.exit(request) : 0;
+    if (is_first_process()) program.exit(request);
+    return {};
   } catch (const CLI::ParseError& error) {
     throw InputError("{}. See {} {}--help.", error.what(), typed, name.starts_with("-") ? "" : name + " ");
   }
   for (const Command& command : commands) {
-    if (command.name == name) return command.run(ranks);
+    if (command.name == name) return command;
   }
   throw InputError("Expected a command, as in '{} run DECK'. {}", typed, suggest(name, names));
 }
@@ -77,8 +81,24 @@ int dispatch(const std::vector<App>& apps, const Communicator& ranks, int argc, 
 }  // namespace kiln::internal
 
 int kiln::main(int argc, char** argv, const std::vector<App>& apps) {
+  internal::hold_stop_signal();
+  // Before MPI starts, which it cannot on some login nodes.
+  std::optional<internal::Command> command;
+  std::exception_ptr mistake;
+  try {
+    command = internal::parse(apps, argc, argv);
+    if (!command) return 0;
+  } catch (const std::exception&) {
+    mistake = std::current_exception();
+  }
+
   const Communicator world;
   // A write past the limit on a file's size is then an error with a message, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
-  return internal::exit_status_of(world, [&] { return internal::dispatch(apps, world, argc, argv); });
+  return internal::exit_status_of(world, [&] {
+    if (!command) std::rethrow_exception(mistake);
+    internal::require_whole_world(world);
+    if (!command->takes_stop_signal) internal::release_stop_signal();
+    return command->run(world);
+  });
 }

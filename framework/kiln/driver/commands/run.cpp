@@ -3,6 +3,7 @@
 #include "kiln/core/text.hpp"
 #include "kiln/driver/commands/command.hpp"
 #include "kiln/driver/commands/deck_options.hpp"
+#include "kiln/driver/commands/launch.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -26,6 +27,7 @@ int run(const std::vector<App>& apps, const RunArguments& arguments, const Commu
   } else if (arguments.restart || arguments.wall_time) {
     throw InputError("--restart and --wall-time need a deck with time steps, and '{}' has none.", arguments.deck);
   }
+  release_stop_signal();
   const Summary summary = run_deck(apps, deck, options);
   if (!summary.misses().empty()) throw Error(join(summary.misses(), "\n"));
   return 0;
@@ -43,7 +45,7 @@ Command run_command(const std::vector<App>& apps) {
             "Resumes from this checkpoint, or from the newest sound one in the output folder"},
            {"--overwrite", &arguments->overwrite, "Starts afresh in a folder that has checkpoints, and removes them"},
            {"--wall-time", &arguments->wall_time, "Seconds after which to write a checkpoint and exit with status 3"}}),
-      [arguments, &apps](const Communicator& ranks) { return run(apps, *arguments, ranks); }};
+      [arguments, &apps](const Communicator& ranks) { return run(apps, *arguments, ranks); }, true};
 }
 
 }  // namespace kiln::internal

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <map>
 #include <memory>
 
@@ -7,6 +8,7 @@
 #include "kiln/driver/commands/command.hpp"
 #include "kiln/driver/commands/deck_options.hpp"
 #include "kiln/driver/commands/exit_status.hpp"
+#include "kiln/driver/commands/launch.hpp"
 #include "kiln/driver/study/files.hpp"
 #include "kiln/driver/study/host_memory.hpp"
 #include "kiln/driver/study/inputs.hpp"
@@ -107,8 +109,13 @@ class Study {
       log_.notice("This system cannot count a case's memory, so there is no column peak_host_bytes.");
   }
 
-  int run() {
+  int run(StopRequests& stop) {
     for (int index = 0; index < sweep_.size(); ++index) {
+      if (const std::optional<std::string> reason = stop.check(ranks_)) {
+        write_study(ranks_, folder_, record_);
+        throw Stopped("{} ended the study before case {} of {}. The same command continues it.", *reason, index + 1,
+                      sweep_.size());
+      }
       if (rows()[index].value("status", "") != "ok") take_case(index);
       log_.progress("{}/{}  {}: {}", index + 1, sweep_.size(), sweep_.label(index), headline(rows()[index]));
     }
@@ -268,7 +275,11 @@ class Study {
 int study(const std::vector<App>& apps, const StudyArguments& arguments, const Communicator& ranks) {
   if (arguments.repeat < 1) throw InputError("--repeat: expected at least 1.");
   if (!(arguments.margin >= 0 && arguments.margin < 1)) throw InputError("--margin: expected 0 or more, and below 1.");
-  return Study(apps, arguments, ranks, arguments.read(ranks, arguments.deck)).run();
+  StopRequests stop;
+  // A case may take long, and a study that is killed loses only that one. So only the early warning waits for its end.
+  std::signal(SIGTERM, SIG_DFL);
+  release_stop_signal();
+  return Study(apps, arguments, ranks, arguments.read(ranks, arguments.deck)).run(stop);
 }
 
 }  // namespace
@@ -281,7 +292,7 @@ Command study_command(const std::vector<App>& apps) {
                         {"--repeat", &arguments->repeat, "The runs of each case; 3 by default"},
                         {"--baseline", &arguments->baseline, "An earlier study.json; a slowdown exits with 1"},
                         {"--margin", &arguments->margin, "The slowdown allowed beyond the spread; 0.1 by default"}}),
-      [arguments, &apps](const Communicator& ranks) { return study(apps, *arguments, ranks); }};
+      [arguments, &apps](const Communicator& ranks) { return study(apps, *arguments, ranks); }, true};
 }
 
 }  // namespace kiln::internal

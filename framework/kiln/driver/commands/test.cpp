@@ -2,6 +2,7 @@
 #include <array>
 #include <memory>
 #include <set>
+#include <sstream>
 
 #include "kiln/driver/commands/command.hpp"
 #include "kiln/driver/commands/deck_options.hpp"
@@ -38,6 +39,22 @@ std::vector<fs::path> decks_in(const fs::path& target) {
   }
   if (decks.empty()) throw InputError("The folder '{}' has no .yaml or .yml file.", target.string());
   return {decks.begin(), decks.end()};
+}
+
+// Rank 0's list counts, since other nodes may see other files.
+std::vector<Verdict> listed_decks(const std::vector<std::string>& targets, const Communicator& ranks) {
+  std::string names;
+  ranks.agree([&] {
+    if (ranks.rank() != 0) return;
+    for (const std::string& target : targets) {
+      for (const fs::path& deck : decks_in(target)) names += deck.string() + '\0';
+    }
+  });
+  ranks.broadcast(names);
+  std::vector<Verdict> verdicts;
+  std::istringstream list(names);
+  for (std::string name; std::getline(list, name, '\0');) verdicts.push_back({name});
+  return verdicts;
 }
 
 void store(const Communicator& ranks, const fs::path& result, const fs::path& reference) {
@@ -108,12 +125,7 @@ void clear_junit(const Communicator& ranks, const fs::path& file) {
 }
 
 int test(const std::vector<App>& apps, const TestArguments& arguments, const Communicator& ranks) {
-  std::vector<Verdict> verdicts;
-  ranks.agree([&] {
-    for (const std::string& target : arguments.targets) {
-      for (const fs::path& deck : decks_in(target)) verdicts.push_back({deck});
-    }
-  });
+  std::vector<Verdict> verdicts = listed_decks(arguments.targets, ranks);
   const Log log = terminal_of(ranks);
   // Each deck's own folder is claimed as it runs, so tests of different decks may share the default folder.
   std::optional<FolderClaim> claim;

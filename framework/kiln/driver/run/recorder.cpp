@@ -3,6 +3,7 @@
 #include "kiln/driver/reporting/line.hpp"
 #include "kiln/driver/run/options.hpp"
 #include "kiln/driver/run/settings.hpp"
+#include "kiln/io/files.hpp"
 #include "kiln/mesh/topology/numbering.hpp"
 
 namespace kiln::internal {
@@ -17,7 +18,11 @@ Recorder::Recorder(Job& job, Model& model, std::map<std::string, Table> earlier)
   job.begin();
   for (const auto& line : model.reports.lines()) line->remove_file();
   history_.emplace(job.runtime.communicator(), job.output / "history.csv", earlier["history"].with_columns(columns));
-  if (!job.output_settings().writes_fields || !job.options().limits.writes_results) return;
+  const bool writes_fields = job.output_settings().writes_fields && job.options().limits.writes_results;
+  if (writes_fields || (job.options().restarts && job.output_settings().checkpoint_every > 0)) {
+    require_shared_folder(job.runtime.communicator(), job.output);
+  }
+  if (!writes_fields) return;
   const auto region = job.runtime.time("output");
   files_.emplace(model.space, job.deck.resolved());
   if (!is_series()) prepare_final_file();

@@ -9,7 +9,7 @@
 
 namespace kiln::internal {
 
-/// A run ended early, as it was asked to, and left a checkpoint.
+/// A run ended early, as it was asked to, and can be continued.
 class Stopped : public Error {
  public:
   using Error::Error;

@@ -2,6 +2,10 @@
 
 #ifdef KILN_HAS_CUDA
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
 #include "kiln/device/cuda_libraries.hpp"
 #include "kiln/jit/compilers/assembler.hpp"
 #include "kiln/jit/compilers/nvrtc_pool.hpp"
@@ -68,10 +72,23 @@ class NvrtcProgram {
   nvrtcProgram handle_ = nullptr;
 };
 
+void require_support(const std::string& architecture) {
+  int count = 0;
+  check(nvrtc().nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> known(count);
+  check(nvrtc().nvrtcGetSupportedArchs(known.data()));
+  const int wanted = std::stoi(architecture.substr(architecture.find('_') + 1));
+  if (std::ranges::count(known, wanted) > 0) return;
+  throw InputError("Cannot compile for {}: CUDA {}.{} knows sm_{}. Use {} CUDA Toolkit.", architecture,
+                   nvrtc().version / 1000, nvrtc().version % 1000 / 10, fmt::format("{}", fmt::join(known, ", sm_")),
+                   wanted < known.front() ? "an older" : "a newer");
+}
+
 class NvrtcCompiler : public Compiler {
  public:
   explicit NvrtcCompiler(std::string architecture) : architecture_(std::move(architecture)) {
     if (!nvrtc().obstacle.empty()) throw InputError("Cannot compile for a GPU: {}.", nvrtc().obstacle);
+    require_support(architecture_);
   }
 
   std::string identity(const Unit& unit) const override {

@@ -3,8 +3,10 @@
 #include <metis.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "kiln/core/error.hpp"
+#include "kiln/mesh/mesh_data.hpp"
 
 namespace kiln::internal {
 
@@ -18,6 +20,8 @@ std::vector<int> partition(const Neighbours& neighbours, int parts) {
     return in_order;
   }
 
+  // METIS's integers usually have 32 bits.
+  static_assert(max_elements_per_rank * std::tuple_size_v<Neighbours::value_type> <= std::numeric_limits<idx_t>::max());
   std::vector<idx_t> starts{0}, edges, result(elements);
   for (const auto& across : neighbours) {
     for (const Index other : across) {

@@ -15,6 +15,27 @@ namespace kiln::internal {
 
 namespace {
 
+// A hypre that is built for GPUs works there by default. The program may use it too, so its settings are put back.
+class OnHost {
+ public:
+  OnHost() {
+    HYPRE_GetMemoryLocation(&memory_);
+    HYPRE_GetExecutionPolicy(&execution_);
+    HYPRE_SetMemoryLocation(HYPRE_MEMORY_HOST);
+    HYPRE_SetExecutionPolicy(HYPRE_EXEC_HOST);
+  }
+  ~OnHost() {
+    HYPRE_SetMemoryLocation(memory_);
+    HYPRE_SetExecutionPolicy(execution_);
+  }
+  OnHost(const OnHost&) = delete;
+  OnHost& operator=(const OnHost&) = delete;
+
+ private:
+  HYPRE_MemoryLocation memory_ = HYPRE_MEMORY_HOST;
+  HYPRE_ExecutionPolicy execution_ = HYPRE_EXEC_HOST;
+};
+
 // A vector in both of hypre's guises.
 struct HypreVector {
   HypreVector(MPI_Comm ranks, Index first, Index size) {
@@ -127,6 +148,7 @@ struct BoomerAmg::Handles {
 BoomerAmg::BoomerAmg(MPI_Comm ranks, Index first_row, const LocalMatrix& rows, const Settings& settings) {
   // It is never finalised, because the program may use hypre too.
   HYPRE_Init();
+  const OnHost on_host;
   HYPRE_ClearAllErrors();
   handles_ = std::make_unique<Handles>(ranks, first_row, rows);
   configure(handles_->solver, settings);
@@ -142,9 +164,13 @@ BoomerAmg::BoomerAmg(MPI_Comm ranks, Index first_row, const LocalMatrix& rows, c
     throw Error("hypre could not set up the coarse solver (code {}). Try the Jacobi preconditioner.", status);
 }
 
-BoomerAmg::~BoomerAmg() = default;
+BoomerAmg::~BoomerAmg() {
+  const OnHost on_host;
+  handles_.reset();
+}
 
 void BoomerAmg::cycle(std::span<const float> b, std::span<float> x) {
+  const OnHost on_host;
   std::copy(b.begin(), b.end(), handles_->b.values());
   HYPRE_ParVectorSetConstantValues(handles_->x.object, 0);
   HYPRE_BoomerAMGSolve(handles_->solver, handles_->a, handles_->b.object, handles_->x.object);

@@ -1,6 +1,6 @@
 #include "kiln/mesh/readers/gmsh/type_numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
