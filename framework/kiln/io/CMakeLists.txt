@@ -1,8 +1,6 @@
+# Kiln calls only serial HDF5, but the netCDF and the programs beside it are usually built on the parallel one.
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
-if(NOT HDF5_IS_PARALLEL)
-  message(FATAL_ERROR "Kiln needs an HDF5 that was built with MPI, such as Debian's libhdf5-openmpi-dev.")
-endif()
 find_package(nlohmann_json REQUIRED)
 
 kiln_layer(io PUBLIC kiln_operator PRIVATE ${HDF5_C_LIBRARIES} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

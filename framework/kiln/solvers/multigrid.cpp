@@ -58,6 +58,7 @@ class Multigrid::Hierarchy {
     const auto region = runtime_.time("multigrid set-up");
     const bool remembers = !from_scratch && may_keep(), rebuilds = from_scratch || is_due_for_rebuild();
     versions_.reset();
+    has_callers_diagonal_ = inverse_diagonal != nullptr;
     if (rebuilds) {
       forget_recording();
       bottom_->rebuild();
@@ -86,6 +87,7 @@ class Multigrid::Hierarchy {
   }
 
   const Jacobian& jacobian() const { return jacobian_; }
+  bool has_callers_diagonal() const { return has_callers_diagonal_; }
 
   std::string description() const {
     if (levels_.empty()) return "algebraic";
@@ -134,6 +136,7 @@ class Multigrid::Hierarchy {
   std::shared_ptr<AssembledLevel> bottom_;
   std::shared_ptr<VCycle> top_;
   std::optional<std::vector<Size>> versions_;  ///< Nothing until a set-up has succeeded.
+  bool has_callers_diagonal_ = false;
   Size cycles_ = 0;
   Recording recording_;
   std::vector<Size> recorded_launches_;
@@ -150,7 +153,7 @@ void Multigrid::update() { hierarchy_->update(false); }
 
 void Multigrid::rebuild() { hierarchy_->update(true); }
 
-bool Multigrid::still_fits() { return hierarchy_->still_fits(); }
+bool Multigrid::still_fits() { return hierarchy_->has_callers_diagonal() && hierarchy_->still_fits(); }
 
 void Multigrid::set_up(bool from_scratch, const Vector& inverse_diagonal) {
   hierarchy_->update(from_scratch, &inverse_diagonal);

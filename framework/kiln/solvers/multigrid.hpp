@@ -31,7 +31,7 @@ class Multigrid : public PreconditionerBase {
   /// "degrees 4, 2, 1; Jacobi smoothing"
   std::string description() const;
 
-  /// Internal: whether an update would keep everything.
+  /// Internal: whether all that the last `set_up` made, with the diagonal that it was given, still serves.
   bool still_fits();
   /// Internal: `rebuild` or `update`, for a caller that has the inverse of the diagonal, with zeros at fixed unknowns.
   void set_up(bool from_scratch, const Vector& inverse_diagonal);
