@@ -1,6 +1,6 @@
 #include "kiln/linalg/vector_loop.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
