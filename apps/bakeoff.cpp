@@ -19,9 +19,15 @@ struct Problem {
 
 Problem problem_of(const Job& job) {
   const int number = job.deck["problem"].choice({"bp1", "bp2", "bp3", "bp4", "bp5", "bp6"}).back() - '0';
-  return {.is_mass = number <= 2,
-          .components = number % 2 == 0 ? 3 : 1,
-          .quadrature = number <= 4 ? Quadrature::gauss(job.degree + 2) : Quadrature::lobatto(job.degree + 1)};
+  Problem problem{.is_mass = number <= 2, .components = number % 2 == 0 ? 3 : 1, .quadrature = job.quadrature};
+  if (job.mesh.has_simplices()) {
+    if (number > 4)
+      job.deck["problem"].fail("its Gauss-Lobatto quadrature does not exist on simplices. Use bp1 to bp4.");
+    return problem;
+  }
+  if (const DeckValue rule = job.deck["quadrature"]) rule.fail("the problem sets this, except on simplices.");
+  if (number > 4) problem.quadrature = Quadrature::lobatto(job.degree + 1);
+  return problem;
 }
 
 Tangent tangent_of(const DeckValue& geometry) {
@@ -82,13 +88,25 @@ double iterations_per_second(Job& job, const Jacobian& a, Vector& b, Vector& x) 
   return iterations / seconds;
 }
 
-/// Sum factorisation with dense tables, and the stored form of the QFunction.
-double nominal_flops(const Job& job, const Problem& problem) {
+/// For one component on one simplex: a dense table each way, and the stored form of the QFunction.
+Size simplex_products(const Job& job, const Problem& problem) {
+  const Size parts = problem.is_mass ? 1 : job.dimension();
+  Size nodes = 1;
+  for (int d = 1; d <= job.dimension(); ++d) nodes = nodes * (job.degree + d) / d;
+  return problem.quadrature.points_in_simplex(job.dimension()) * parts * (2 * nodes + parts);
+}
+
+/// The same on a cube, by sum factorisation.
+Size cube_products(const Job& job, const Problem& problem) {
   const int dimension = job.dimension(), nodes = job.degree + 1, points = problem.quadrature.size();
   Size products = 0;
   for (int d = 1; d <= dimension && nodes != points; ++d)
     products += 2 * power(nodes, dimension + 1 - d) * power(points, d);
-  products += power(points, dimension) * (problem.is_mass ? 1 : dimension * (2 * points + dimension));
+  return products + power(points, dimension) * (problem.is_mass ? 1 : dimension * (2 * points + dimension));
+}
+
+double nominal_flops(const Job& job, const Problem& problem) {
+  const Size products = job.mesh.has_simplices() ? simplex_products(job, problem) : cube_products(job, problem);
   return 2.0 * static_cast<double>(products * problem.components * job.mesh.global_elements());
 }
 

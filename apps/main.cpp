@@ -13,12 +13,13 @@ void custom(Job& job);
 
 int main(int argc, char** argv) {
   using namespace kiln::apps;
-  return kiln::main(argc, argv,
-                    {{.name = "bakeoff", .run = bakeoff, .own_keys = {"problem", "geometry"}, .usual_keys = {}},
-                     {"heat", heat},
-                     {.name = "elasticity",
-                      .run = elasticity,
-                      .usual_keys = {"quadrature", "materials", "boundaries", "initial", "solver"}},
-                     {"wave", wave},
-                     {"custom", custom, {"qfunction"}}});
+  return kiln::main(
+      argc, argv,
+      {{.name = "bakeoff", .run = bakeoff, .own_keys = {"problem", "geometry"}, .usual_keys = {"quadrature"}},
+       {"heat", heat},
+       {.name = "elasticity",
+        .run = elasticity,
+        .usual_keys = {"quadrature", "materials", "boundaries", "initial", "solver"}},
+       {"wave", wave},
+       {"custom", custom, {"qfunction"}}});
 }

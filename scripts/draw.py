@@ -3,6 +3,7 @@
 
 import argparse
 import itertools
+import math
 import sys
 from typing import Any
 
@@ -23,10 +24,45 @@ ENTITIES = {
     2: [0, 2, 8, 6, 1, 5, 7, 3, 4],
     3: [0, 2, 8, 6, 18, 20, 26, 24, 1, 5, 7, 3, 19, 23, 25, 21, 9, 11, 17, 15, 12, 14, 10, 16, 4, 22, 13],
 }
+SIMPLEX_TYPES = (69, 71)
 
 
-def read_cells(path: str, field: str | None, warp: float) -> tuple[str, Array]:
-    """The field's name, and x, y, z and its value at each cell's points: [cell]([k])([j])[i][4]."""
+def simplex_points(corners: list[Array], degree: int) -> list[Array]:
+    """Each way to add up `degree` of the corners, in the order of VTK's triangle or tetrahedron."""
+    if degree <= 0:
+        return [0 * corners[0]] if degree == 0 else []
+    is_solid = len(corners) == 4
+    points = [degree * corner for corner in corners]
+    for a, b in [(0, 1), (1, 2), (2, 0), (0, 3), (1, 3), (2, 3)][: 6 if is_solid else 3]:
+        points += [(degree - step) * corners[a] + step * corners[b] for step in range(1, degree)]
+    for part in [(0, 1, 3), (2, 3, 1), (0, 3, 2), (0, 2, 1), (0, 1, 2, 3)] if is_solid else [(0, 1, 2)]:
+        around = [corners[c] for c in part]
+        points += [np.sum(around, axis=0) + inner for inner in simplex_points(around, degree - len(part))]
+    return points
+
+
+def simplex_surface(cells: Array, dimension: int) -> Array:
+    """From [cell][point][4] to the triangles that can be seen, as quadrilaterals with one side of no length."""
+    degree = next(p for p in itertools.count(1) if math.comb(p + dimension, p) >= cells.shape[1])
+    steps = np.array(simplex_points(list(np.eye(dimension + 1)), degree))
+    t, s = np.meshgrid(*[np.linspace(0, 1, degree + 1)] * 2, indexing="ij")
+    collapsed = np.stack([(1 - s) * (1 - t), s * (1 - t), t], axis=-1).reshape(-1, 3)
+    patches, centres = [], []
+    for corners in map(list, itertools.combinations(range(dimension + 1), 3)):
+        on_face = steps[:, corners].sum(axis=1) == degree
+        powers = steps[on_face][:, corners]
+        at_nodes, at_lattice = (np.prod(x[:, None] ** powers, axis=2) for x in (powers / degree, collapsed))
+        patches.append(at_lattice @ np.linalg.inv(at_nodes) @ cells[:, on_face])
+        centres.append(cells[:, corners, :3].mean(axis=1))
+    faces = np.concatenate(patches).reshape(-1, degree + 1, degree + 1, 4)
+    return unshared(faces, np.concatenate(centres))
+
+
+def read_cells(path: str, field: str | None, warp: float) -> tuple[str, int, Array]:
+    """The field's name, the dimension, and x, y, z and its value at each cell's points: [cell]([k])([j])[i][4].
+
+    Of triangles and tetrahedra it gives only the surface.
+    """
     with h5py.File(path, "r") as file:
         grid, dimension = file["VTKHDF"], int(file["Kiln"].attrs["dimension"])
         fields = grid["PointData"]
@@ -40,23 +76,29 @@ def read_cells(path: str, field: str | None, warp: float) -> tuple[str, Array]:
                 sys.exit(f"{path} has no vector field to move the points by.")
             points += warp * vectors[0][:]
         cells = grid["Connectivity"][:].reshape(len(grid["Types"]), -1)
+        has_simplices = grid["Types"][0] in SIMPLEX_TYPES
     if values.ndim > 1:
         name, values = f"|{name}|", np.linalg.norm(values, axis=1)
+    if has_simplices:
+        return name, dimension, simplex_surface(np.column_stack([points, values])[cells], dimension)
 
     side = round(cells.shape[1] ** (1 / dimension))
     digits = [0] + [1] * (side - 2) + [2]
     entities = [int("".join(map(str, point)), 3) for point in itertools.product(digits, repeat=dimension)]
     vtk_order = np.argsort([ENTITIES[dimension].index(entity) for entity in entities], kind="stable")
     lattices = cells[:, np.argsort(vtk_order)].reshape(-1, *[side] * dimension)
-    return name, np.column_stack([points, values])[lattices]
+    return name, dimension, np.column_stack([points, values])[lattices]
+
+
+def unshared(faces: Array, centres: Array) -> Array:
+    places = np.round(centres / np.ptp(centres) * 1e6 + 0.123)
+    _, first, count = np.unique(places, axis=0, return_index=True, return_counts=True)
+    return np.asarray(faces[first[count == 1]])
 
 
 def outer_faces(cells: Array) -> Array:
     faces = np.concatenate([cells.take(end, axis) for axis in (1, 2, 3) for end in (0, -1)])
-    centres = faces[..., :3].mean(axis=(1, 2))
-    places = np.round(centres / np.ptp(centres) * 1e6 + 0.123)
-    _, first, count = np.unique(places, axis=0, return_index=True, return_counts=True)
-    return np.asarray(faces[first[count == 1]])
+    return unshared(faces, faces[..., :3].mean(axis=(1, 2)))
 
 
 def refined(patches: Array, pieces: int) -> Array:
@@ -111,15 +153,16 @@ def main() -> None:
     parser.add_argument("--no-edges", action="store_true", help="leaves out the elements' edges")
     options = parser.parse_args()
 
-    name, cells = read_cells(options.result, options.field, options.warp)
+    name, dimension, cells = read_cells(options.result, options.field, options.warp)
     figure = Figure(figsize=(7, 5.5))
-    if cells.ndim == 3:
+    if dimension == 1:
         lines = refined(cells, 16)
         figure.add_subplot(xlabel="x", ylabel=name).plot(lines[..., 0].T, lines[..., 3].T, color="C0")
-    elif cells.ndim == 4:
+    elif dimension == 2:
         draw_surface(figure, name, cells, np.eye(3), not options.no_edges)
     else:
-        draw_surface(figure, name, outer_faces(cells), view_from(*options.view), not options.no_edges)
+        faces = outer_faces(cells) if cells.ndim == 5 else cells
+        draw_surface(figure, name, faces, view_from(*options.view), not options.no_edges)
     figure.savefig(options.picture, dpi=110, bbox_inches="tight")
 
 

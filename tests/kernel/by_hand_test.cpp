@@ -3,6 +3,8 @@
 #define KILN_SCALAR double
 #define KILN_LANES 2
 #define KILN_DIMENSION 2
+#define KILN_IS_PRODUCT true
+#define KILN_CELL_VOLUME 4
 #define KILN_ON_FACES false
 #define KILN_POINTS_X 2
 #define KILN_POINTS_Y 2

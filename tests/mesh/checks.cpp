@@ -8,6 +8,7 @@
 
 #include "kiln/basis/basis.hpp"
 #include "kiln/mesh/geometry.hpp"
+#include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/topology/numbering.hpp"
 
 namespace kiln::testing {
@@ -32,12 +33,12 @@ std::array<Size, 3> rounded(const std::vector<double>& x, const std::vector<doub
 std::vector<Sighting> sightings(const Mesh& mesh, int degree, const Numbering& numbering,
                                 const std::vector<double>& periods) {
   const int dimension = mesh.dimension();
-  const Size size = power(degree + 1, dimension);
-  const BasisTable table = Basis::lobatto(mesh.geometry_degree()).at(Basis::lobatto(degree).nodes());
+  const internal::Resampling to_nodes = mesh.data().geometry().to_nodes(degree);
+  const Size size = to_nodes.points();
   std::vector<Sighting> seen;
   std::vector<double> x(size * dimension), work;
   for (Index e = 0; e < mesh.elements(); ++e) {
-    internal::interpolate(table, dimension, dimension, mesh.nodes(e).data(), x.data(), work);
+    to_nodes.apply(dimension, mesh.nodes(e).data(), x.data(), work);
     for (Size n = 0; n < size; ++n) {
       const std::vector<double> place(x.begin() + n * dimension, x.begin() + (n + 1) * dimension);
       seen.push_back({numbering.global_ids.at(numbering.element_nodes[e * size + n]), rounded(place, periods)});
@@ -103,11 +104,11 @@ GlobalIndex check_numbering(const Mesh& mesh, int degree, const std::vector<doub
   EXPECT_EQ(std::ssize(own), numbering.global);
   EXPECT_TRUE(own.front() == 0 && own.back() == numbering.global - 1 && std::ranges::adjacent_find(own) == own.end());
 
-  const Size size = power(degree + 1, mesh.dimension());
+  const Size size = mesh.data().cell->node_count(degree);
   for (Index e = 0; e < mesh.elements(); ++e) {
     const Index highest = std::ranges::max(std::span(numbering.element_nodes).subspan(e * size, size));
-    // At degree 1, an edge that another rank owns has no node.
-    if (e < mesh.interior_elements() || degree > 1) {
+    // At a low degree, an edge or a face that another rank owns has no node.
+    if (e < mesh.interior_elements() || degree > (mesh.has_simplices() ? 2 : 1)) {
       EXPECT_EQ(highest < numbering.owned, e < mesh.interior_elements());
     }
   }
@@ -118,7 +119,7 @@ void expect_same_mesh(const Mesh& shared, const Mesh& whole) {
   EXPECT_EQ(shared.global_elements(), whole.elements());
   EXPECT_EQ(fingerprint(shared), fingerprint(whole));
   const Numbering here = internal::number_nodes(shared, 3), there = internal::number_nodes(whole, 3);
-  const Size size = power(4, shared.dimension());
+  const Size size = shared.data().cell->node_count(3);
   int differences = 0;
   for (Index e = 0; e < shared.elements(); ++e) {
     const auto id = static_cast<Index>(shared.element_ids()[e]);

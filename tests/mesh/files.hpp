@@ -34,8 +34,8 @@ struct Sample {
   Sample(const Sample&) = delete;
   Sample& operator=(const Sample&) = delete;
 
-  Mesh read() {
-    return read_mesh(comm, path, Log([this](Log::Level, const std::string& line) { said += line + "\n"; }));
+  Mesh read(Simplices simplices = Simplices::split) {
+    return read_mesh(comm, path, Log([this](Log::Level, const std::string& line) { said += line + "\n"; }), simplices);
   }
 
   Communicator comm;

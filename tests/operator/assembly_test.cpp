@@ -103,6 +103,20 @@ TEST_P(ParallelAssembly, CoupledComponentsIn3DWithFacesAndConstraints) {
   expect_assembly(volume + faces, {Constraints(space).fix("xmin", 0).fix("ymax", 0, 1)});
 }
 
+TEST_P(ParallelAssembly, CurvedTrianglesWithFaces) {
+  const Space space(runtime(), bent_box(runtime().communicator(), {3, 2}, 2, true), {3, 2});
+  const QFunction form = coupled_transport(runtime(), 2);
+  expect_assembly(Operator(space, form) + Operator(space, form, {.boundary = "all"}));
+}
+
+TEST_P(ParallelAssembly, TetrahedraWithFacesAndConstraints) {
+  const Space space(runtime(), bent_box(runtime().communicator(), {3, 1, 1}, 1, true), {2, 2});
+  const QFunction form = coupled_transport(runtime(), 2);
+  const Operator sum = Operator(space, form) + Operator(space, form, {.boundary = "all"});
+  expect_assembly(sum);
+  expect_assembly(sum, {Constraints(space).fix("xmin", 0).fix("ymax", 0, 1)});
+}
+
 TEST_P(ParallelAssembly, OneDimension) {
   const Space space = bent_space(runtime(), {7}, {3});
   const QFunction form = coupled_transport(runtime(), 1);

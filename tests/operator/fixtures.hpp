@@ -17,15 +17,18 @@
 namespace kiln::testing {
 
 /// The unit box, bent so that no entry of the Jacobian is zero or constant.
-inline Mesh bent_box(const Communicator& ranks, const std::vector<Size>& elements, int geometry_degree) {
+inline Mesh bent_box(const Communicator& ranks, const std::vector<Size>& elements, int geometry_degree,
+                     bool simplices = false) {
   const std::size_t dimension = elements.size();
-  return moved(box_mesh(ranks, {elements}), geometry_degree, [&](std::span<double> points) {
-    for (std::size_t start = 0; start < points.size(); start += dimension) {
-      double phase = 0;
-      for (std::size_t d = 0; d < dimension; ++d) phase += static_cast<double>(1 + d) * points[start + d];
-      for (std::size_t d = 0; d < dimension; ++d) points[start + d] += 0.04 * std::sin(phase + static_cast<double>(d));
-    }
-  });
+  return moved(box_mesh(ranks, {.elements = elements, .simplices = simplices}), geometry_degree,
+               [&](std::span<double> points) {
+                 for (std::size_t start = 0; start < points.size(); start += dimension) {
+                   double phase = 0;
+                   for (std::size_t d = 0; d < dimension; ++d) phase += static_cast<double>(1 + d) * points[start + d];
+                   for (std::size_t d = 0; d < dimension; ++d)
+                     points[start + d] += 0.04 * std::sin(phase + static_cast<double>(d));
+                 }
+               });
 }
 
 inline GlobalIndex unknown_id(const Space& space, Size entry) {

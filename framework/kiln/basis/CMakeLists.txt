@@ -1,1 +1,3 @@
-kiln_layer(basis PUBLIC kiln_core)
+find_package(Eigen3 REQUIRED NO_MODULE)
+
+kiln_layer(basis PUBLIC kiln_core PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)

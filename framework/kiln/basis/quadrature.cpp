@@ -4,6 +4,7 @@
 #include <numbers>
 #include <utility>
 
+#include "kiln/basis/elements/simplex_rules.hpp"
 #include "kiln/core/error.hpp"
 
 namespace kiln {
@@ -61,6 +62,17 @@ Quadrature Quadrature::gauss(int count) {
   const auto weight = [&](Wide x) { return 2 / ((1 - x * x) * std::pow(Legendre(count, x).slope, 2)); };
   return symmetric_rule(Rule::gauss, count, 1, point, weight);
 }
+
+Quadrature Quadrature::exact_to(int degree) {
+  if (degree < 1 || degree >= 2 * max_points) {
+    throw InputError("A quadrature rule can be exact to degree 1 to {}, not {}.", 2 * max_points - 1, degree);
+  }
+  Quadrature rule = gauss(degree / 2 + 1);
+  rule.spare_degree = 1 - degree % 2;
+  return rule;
+}
+
+int Quadrature::points_in_simplex(int dimension) const { return internal::simplex_rule(dimension, degree()).size(); }
 
 Quadrature Quadrature::lobatto(int count) {
   const int degree = count - 1;

@@ -20,7 +20,7 @@ struct Inversion {
 std::vector<Inversion> find_inversions(const Space& space, const Vector& displacement, const Group& region) {
   const std::vector<double> moves = space.with_ghosts(displacement);
   const Size dimension = space.dimension(), stride = std::ssize(moves) / dimension;
-  const Size nodes = power(space.degree() + 1, space.dimension());
+  const Size nodes = space.mesh().data().cell->node_count(space.degree());
   internal::ElementShape before(space), after(space);
   std::vector<Inversion> found;
   for (const ElementPart& part : region.parts) {

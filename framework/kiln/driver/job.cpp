@@ -1,6 +1,7 @@
 #include "kiln/driver/job.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kiln/core/text.hpp"
 #include "kiln/core/version.hpp"
@@ -8,9 +9,12 @@
 #include "kiln/driver/run/mesh_from_deck.hpp"
 #include "kiln/driver/run/options.hpp"
 #include "kiln/driver/run/settings.hpp"
+#include "kiln/driver/study/resize.hpp"
 #include "kiln/io/checkpoint.hpp"
 #include "kiln/io/files.hpp"
 #include "kiln/linalg/loop.hpp"
+#include "kiln/mesh/cells/entity_counts.hpp"
+#include "kiln/mesh/mesh_data.hpp"
 
 namespace kiln {
 namespace {
@@ -37,7 +41,7 @@ Job::Job(const Deck& its_deck, const internal::RunOptions& options)
       degree(static_cast<int>(deck["degree"].integer(1, Space::max_degree))),
       mesh(internal::with_sides(internal::mesh_from_deck(runtime, deck, degree), deck)),
       scope(Scope::of_points(dimension()).with_parameters(deck["parameters"]).in_elements(dimension())),
-      quadrature(internal::quadrature_from(deck["quadrature"], degree, "gauss")),
+      quadrature(internal::quadrature_from(deck["quadrature"], mesh, degree, "gauss")),
       summary{.backend = to_string(runtime.device().backend()),
               .device = runtime.device().name(),
               .ranks = runtime.communicator().size(),
@@ -54,10 +58,17 @@ Space Job::make_space(int components) {
   Space space(runtime, mesh, {.degree = degree, .components = components});
   summary.dofs = space.global_size();
   log().progress("  unknowns  {} of degree {}", internal::format_count(summary.dofs), degree);
+  if (mesh.data().is_split) {
+    const int times = internal::refinements(deck);
+    const auto native = internal::EntityCounts::of(mesh).refined(-times).before_splitting().refined(times);
+    log().notice("the split {} have {} unknowns. With `mesh.simplices: native` they would have {}.",
+                 native.cell->plural, internal::format_count(summary.dofs),
+                 internal::format_count(std::llround(native.nodes(degree)) * components));
+  }
   return space;
 }
 
-void Job::prefer_lobatto() { quadrature = internal::quadrature_from(deck["quadrature"], degree, "lobatto"); }
+void Job::prefer_lobatto() { quadrature = internal::quadrature_from(deck["quadrature"], mesh, degree, "lobatto"); }
 
 solvers::Options Job::solver_options(bool is_linear) const {
   const internal::WorkLimits& limits = options_.limits;

@@ -49,7 +49,7 @@ class Job {
   /// The space of the app's unknown.
   Space make_space(int components = 1);
 
-  /// Makes the quadrature Gauss-Lobatto, unless the deck names a rule.
+  /// Makes the quadrature Gauss-Lobatto, unless the deck names a rule or the mesh has simplices.
   void prefer_lobatto();
 
   /// The deck's `solver` block, for a linear or a nonlinear problem. The command `check` loosens its tolerance.

@@ -5,7 +5,9 @@
 #include <mutex>
 
 #include "kiln/core/threads.hpp"
+#include "kiln/mesh/cells/subdivision.hpp"
 #include "kiln/mesh/mesh_data.hpp"
+#include "kiln/mesh/quality.hpp"
 
 namespace kiln {
 namespace {
@@ -180,11 +182,12 @@ Mesh box_mesh(const Communicator& comm, const Box& box) {
   std::ranges::copy(box.elements, whole.end.begin());
   double share = 1.0 / comm.size();  // The count itself may overflow.
   for (const Size count : box.elements) share *= static_cast<double>(count);
-  internal::require_memory(comm, dimension, 1, share);
+  const internal::CellType& cube = internal::CellType::cube(dimension);
+  require_memory(comm, cube, 1, share);
 
   Brick mine = bisect(whole, [&](const Brick& half) { return comm.rank() < half.first_rank + half.ranks; });
   if (mine.first_rank != comm.rank()) mine = {};
-  MeshData data(comm, dimension, 1, mine.size());
+  MeshData data(comm, cube, 1, mine.size());
   data.source = "the box";
   place_vertices(box, mine, data);
   for_rows(mine, [&](Size row) {
@@ -196,7 +199,11 @@ Mesh box_mesh(const Communicator& comm, const Box& box) {
     if (box.periodic[d]) continue;
     for (const int end : {0, 1}) add_side(whole, mine, d, end, data);
   }
-  return finish(std::move(data));
+  Mesh cubes = finish(std::move(data));
+  if (!box.simplices || dimension == 1) return cubes;
+  Mesh simplices = subdivided(cubes.data(), internal::Subdivision::round_diagonal(dimension));
+  if (box.kershaw != 1) require_positive_jacobians(simplices.data(), 2);
+  return simplices;
 }
 
 }  // namespace kiln

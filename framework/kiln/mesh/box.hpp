@@ -14,6 +14,8 @@ struct Box {
   std::array<bool, 3> periodic{};
   /// Kershaw's distortion of the vertices: above 0, and at most 1, which is none.
   double kershaw = 1;
+  /// Cuts each square into two triangles, or each cube into six tetrahedra, round its diagonal from lower to upper.
+  bool simplices = false;
 };
 
 /// Element ids run with x fastest, and each rank makes only its own brick. The boundaries are xmin, xmax, ymin and so

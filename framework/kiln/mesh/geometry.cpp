@@ -4,8 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "kiln/basis/basis.hpp"
-#include "kiln/basis/quadrature.hpp"
 #include "kiln/core/threads.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/quality.hpp"
@@ -47,11 +45,10 @@ void move_shared_nodes(const Mesh& mesh, const PointMap& map, MeshData& data) {
 }
 
 void move_each_element(const Mesh& mesh, const PointMap& map, MeshData& data) {
-  const BasisTable table =
-      Basis::lobatto(mesh.geometry_degree()).at(Quadrature::lobatto(data.geometry_degree + 1).points);
+  const internal::Resampling to_nodes = mesh.data().geometry().to_nodes(data.geometry_degree);
   std::vector<double> work;
   for (Index e = 0; e < data.elements; ++e) {
-    internal::interpolate(table, data.dimension, data.dimension, mesh.nodes(e).data(), data.nodes[e].data(), work);
+    to_nodes.apply(data.dimension, mesh.nodes(e).data(), data.nodes[e].data(), work);
   }
   data.comm.agree([&] { map_in_batches(map, data.dimension, data.nodes.all()); });
 }
@@ -59,12 +56,12 @@ void move_each_element(const Mesh& mesh, const PointMap& map, MeshData& data) {
 }  // namespace
 
 Mesh moved(const Mesh& mesh, int geometry_degree, const PointMap& map) {
-  internal::require_memory(mesh.communicator(), mesh.dimension(), geometry_degree, mesh.elements());
+  internal::require_memory(mesh.communicator(), *mesh.data().cell, geometry_degree, mesh.elements());
   auto data = std::make_shared<MeshData>(mesh.data());
   data->geometry_degree = geometry_degree;
   data->source += " after the map";
   data->comm.agree([&] {
-    data->nodes = {data->elements, power(geometry_degree + 1, data->dimension) * data->dimension, "element nodes"};
+    data->nodes = {data->elements, data->cell->node_count(geometry_degree) * data->dimension, "element nodes"};
   });
   (data->is_periodic ? move_each_element : move_shared_nodes)(mesh, map, *data);
   require_positive_jacobians(*data, geometry_degree + 1);

@@ -6,7 +6,6 @@
 #include <numeric>
 #include <utility>
 
-#include "kiln/basis/basis.hpp"
 #include "kiln/mesh/geometry.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 
@@ -66,8 +65,9 @@ double triple_product(const std::array<Point, 3>& v) {
 
 // The map of one element, padded with the identity to three dimensions.
 struct ElementMap {
-  const Basis& basis;
+  const internal::Element& element;
   int dimension;
+  std::span<const double> places;  // Of the nodes in the reference cell.
   std::span<const double> nodes;
 
   Bounds bounds() const {
@@ -84,16 +84,23 @@ struct ElementMap {
 
   // Returns the image of `reference` minus the target, and sets the Jacobian's columns there.
   Point offset(const Point& reference, const Point& target, std::array<Point, 3>& columns) const {
-    const BasisTable table = basis.at(std::span(reference).first(dimension));
     Point residual{};
     columns = {};
     for (int d = dimension; d < 3; ++d) columns[d][d] = 1;
-    for (int n = 0; n < std::ssize(nodes) / dimension; ++n) {
-      const auto at = internal::digits(n, basis.size());
+    const auto add = element.cell().is_product ? &ElementMap::add_products : &ElementMap::add_dense;
+    (this->*add)(std::span(reference).first(dimension), target, residual, columns);
+    return residual;
+  }
+
+  void add_products(std::span<const double> reference, const Point& target, Point& residual,
+                    std::array<Point, 3>& columns) const {
+    const BasisTable table = element.line().at(reference);
+    for (int n = 0; n < element.size(); ++n) {
+      const auto at = internal::digits(n, table.functions);
       Point value{1, 1, 1}, slope{};
       for (int d = 0; d < dimension; ++d) {
-        value[d] = table.values[d * basis.size() + at[d]];
-        slope[d] = table.derivatives[d * basis.size() + at[d]];
+        value[d] = table.values[d * table.functions + at[d]];
+        slope[d] = table.derivatives[d * table.functions + at[d]];
       }
       for (int c = 0; c < dimension; ++c) {
         const double x = nodes[n * dimension + c] - target[c];
@@ -101,7 +108,18 @@ struct ElementMap {
         for (int d = 0; d < dimension; ++d) columns[d][c] += x * slope[d] * value[(d + 1) % 3] * value[(d + 2) % 3];
       }
     }
-    return residual;
+  }
+
+  void add_dense(std::span<const double> reference, const Point& target, Point& residual,
+                 std::array<Point, 3>& columns) const {
+    const internal::CellTable table = element.at(reference);
+    for (int n = 0; n < element.size(); ++n) {
+      for (int c = 0; c < dimension; ++c) {
+        const double x = nodes[n * dimension + c] - target[c];
+        residual[c] += x * table.at(0, 0, n);
+        for (int d = 0; d < dimension; ++d) columns[d][c] += x * table.at(0, 1 + d, n);
+      }
+    }
   }
 
   // Newton's method, with steps by Cramer's rule that are clamped to the reference element.
@@ -118,14 +136,16 @@ struct ElementMap {
       }
       const double determinant = triple_product(columns);
       if (!(determinant > 0)) break;
-      change = 0;
+      Point next{};
       for (int d = 0; d < dimension; ++d) {
         std::array<Point, 3> replaced = columns;
         replaced[d] = residual;
-        const double next = std::clamp(reference[d] - triple_product(replaced) / determinant, -1.0, 1.0);
-        change = std::max(change, std::abs(next - reference[d]));
-        reference[d] = next;
+        next[d] = reference[d] - triple_product(replaced) / determinant;
       }
+      next = element.cell().clamped(next);
+      change = 0;
+      for (int d = 0; d < dimension; ++d) change = std::max(change, std::abs(next[d] - reference[d]));
+      reference = next;
     }
     return best;
   }
@@ -133,7 +153,8 @@ struct ElementMap {
   // In a curved element Newton's method may get stuck on the boundary when started at the centre. It then starts again
   // just inside the node that is nearest to the target.
   Preimage invert(const Point& target, double close_enough) const {
-    const Preimage from_centre = invert_from({}, target);
+    const Point centre = element.cell().centre();
+    const Preimage from_centre = invert_from(centre, target);
     if (from_centre.distance <= close_enough) return from_centre;
     std::pair nearest{infinity, 0};
     for (int n = 0; n < std::ssize(nodes) / dimension; ++n) {
@@ -144,7 +165,7 @@ struct ElementMap {
     constexpr double just_inside = 0.9;
     Point start{};
     for (int d = 0; d < dimension; ++d)
-      start[d] = just_inside * basis.nodes()[internal::digits(nearest.second, basis.size())[d]];
+      start[d] = centre[d] + just_inside * (places[nearest.second * dimension + d] - centre[d]);
     return std::ranges::min(from_centre, invert_from(start, target), {}, &Preimage::distance);
   }
 };
@@ -160,12 +181,13 @@ NearestElements search(const Mesh& mesh, const std::vector<Index>& elements_by_i
   const bool is_curved = mesh.geometry_degree() > 1;
   // As shares of an element's size: how far outside it a point may lie, and how far it may bulge past its nodes' box.
   const double reach = is_curved ? 1e-3 : 1e-6, bulge = is_curved ? 0.25 : reach;
-  const Basis basis = Basis::lobatto(mesh.geometry_degree());
+  const internal::Element geometry = mesh.data().geometry();
+  const std::vector<double> places = geometry.nodes();
   const PointTree tree(points, dimension);
   NearestElements best{std::vector<Location>(points.size()), std::vector(points.size(), infinity)};
   std::vector<Size> near;
   for (const Index e : elements_by_id) {
-    const ElementMap map{basis, dimension, mesh.nodes(e)};
+    const ElementMap map{geometry, dimension, places, mesh.nodes(e)};
     Bounds box = map.bounds();
     double size = 0, magnitude = 0;
     for (int d = 0; d < dimension; ++d) {

@@ -13,7 +13,8 @@ struct Location {
   int rank = 0;
   /// On that rank; -1 on the others.
   Index element = -1;
-  /// Coordinates in [-1, 1] within the element, on that rank.
+  /// Coordinates in [-1, 1] within the element, on that rank. In a triangle or tetrahedron they are the barycentric
+  /// coordinates of all corners but the first.
   std::array<double, 3> reference{};
 };
 

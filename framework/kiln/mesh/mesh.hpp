@@ -18,7 +18,8 @@ struct MeshData;
 /// A vertex, edge, face or the inside of one of this rank's elements.
 ///
 /// An element has 3^dimension entities, numbered like the nodes of degree 2: the sum over directions d of 3^d times 0
-/// (at the lower end), 1 (along it) or 2 (at the upper end).
+/// (at the lower end), 1 (along it) or 2 (at the upper end). In a triangle or tetrahedron, an entity's number is one
+/// less than the sum of 2^corner over its corners.
 struct ElementPart {
   Index element;
   int entity;
@@ -37,14 +38,16 @@ struct Group {
 /// Its name, or else its number.
 std::string name_of(const Group& group);
 
-/// One rank's share of an unstructured mesh of lines, quadrilaterals or hexahedra: a cheap, shared, unchanging handle.
-/// Every element has a positive Jacobian.
+/// One rank's share of an unstructured mesh of lines, quadrilaterals, hexahedra, triangles or tetrahedra: a cheap,
+/// shared, unchanging handle. Every element has a positive Jacobian.
 class Mesh {
  public:
   explicit Mesh(std::shared_ptr<const internal::MeshData> data);
 
   const Communicator& communicator() const;
   int dimension() const;
+  /// Whether the elements are triangles or tetrahedra.
+  bool has_simplices() const;
   /// The degree of the elements' maps.
   int geometry_degree() const;
 
@@ -56,7 +59,7 @@ class Mesh {
   /// [element], from 0 to global_elements() - 1 over all ranks.
   std::span<const GlobalIndex> element_ids() const;
 
-  /// Where the element's Gauss-Lobatto nodes of geometry_degree() lie: [node][dimension], with x fastest.
+  /// Where the element's nodes of geometry_degree() lie: [node][dimension], with x fastest.
   std::span<const double> nodes(Index element) const;
   /// Bit n is set if the element owns its entity n. Each entity has one owner, whatever the partition.
   std::uint32_t owned_entities(Index element) const;

@@ -55,7 +55,7 @@ void sort_parts(Group& group) {
 
 }  // namespace
 
-void require_memory(const Communicator& comm, int dimension, int geometry_degree, double elements) {
+void require_memory(const Communicator& comm, const CellType& cell, int geometry_degree, double elements) {
   if (geometry_degree < 1 || geometry_degree >= Quadrature::max_points) {
     throw InputError("Geometry can have degree 1 to {}, not {}.", Quadrature::max_points - 1, geometry_degree);
   }
@@ -65,7 +65,7 @@ void require_memory(const Communicator& comm, int dimension, int geometry_degree
   }
   constexpr Size coordinate_bytes = sizeof(double), entity_bytes = sizeof(Index) + sizeof(Alignment);
   const Size element_bytes =
-      coordinate_bytes * power(geometry_degree + 1, dimension) * dimension + entity_bytes * entity_count(dimension);
+      coordinate_bytes * Element(cell, geometry_degree).size() * cell.dimension + entity_bytes * cell.entity_count();
   const Size bytes = static_cast<Size>(elements) * element_bytes;
   constexpr Size always_fits = 64 << 20;
   if (comm.max(bytes) < always_fits) return;
@@ -77,26 +77,27 @@ void require_memory(const Communicator& comm, int dimension, int geometry_degree
   });
 }
 
-MeshData::MeshData(Communicator communicator, int dimension, int geometry_degree, Size count)
-    : comm(std::move(communicator)), dimension(dimension), geometry_degree(geometry_degree) {
-  require_memory(comm, dimension, geometry_degree, static_cast<double>(count));
+MeshData::MeshData(Communicator communicator, const CellType& type, int geometry_degree, Size count)
+    : comm(std::move(communicator)), cell(&type), dimension(type.dimension), geometry_degree(geometry_degree) {
+  require_memory(comm, type, geometry_degree, static_cast<double>(count));
   elements = interior_elements = static_cast<Index>(count);
   global_elements = comm.sum(count);
   everything = {.name = "all", .dimension = dimension};
   outer_faces = {.name = "all", .dimension = dimension - 1};
   comm.agree([&] {
     ids = {count, 1, "element ids"};
-    nodes = {count, power(geometry_degree + 1, dimension) * dimension, "element nodes"};
-    owners = {count, entity_count(dimension), "entity owners"};
-    alignments = {count, entity_count(dimension), "entity alignments"};
+    nodes = {count, type.node_count(geometry_degree) * dimension, "element nodes"};
+    owners = {count, type.entity_count(), "entity owners"};
+    alignments = {count, type.entity_count(), "entity alignments"};
     owned = {count, 1, "owned entities"};
     std::ranges::fill(owned.all(), 0);
   });
 }
 
-MeshData MeshData::like(Size count) const {
-  MeshData other(comm, dimension, geometry_degree, count);
+MeshData MeshData::like(Size count, const CellType& other_cell) const {
+  MeshData other(comm, other_cell, geometry_degree, count);
   other.is_periodic = is_periodic;
+  other.is_split = is_split;
   other.vector_refusal = vector_refusal;
   if (!turns.empty()) comm.agree([&] { other.set_turns(turns); });
   other.source = source;
@@ -108,7 +109,7 @@ MeshData MeshData::like(Size count) const {
 
 void MeshData::set_turns(std::vector<Turn> all) {
   turns = std::move(all);
-  turn_numbers = {elements, entity_count(dimension), "entity turns"};
+  turn_numbers = {elements, cell->entity_count(), "entity turns"};
   std::ranges::fill(turn_numbers.all(), 0);
 }
 
@@ -141,7 +142,7 @@ Mesh finish(MeshData data) {
     data.ghost_numbers = {};
     for (Group& group : data.groups) sort_parts(group);
     sort_parts(data.outer_faces);
-    const int entity = inside(data.dimension);
+    const int entity = data.cell->inside;
     data.everything.parts.reserve(data.elements);
     for (Index e = 0; e < data.elements; ++e) data.everything.parts.push_back({e, entity});
   });

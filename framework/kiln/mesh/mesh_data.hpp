@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "kiln/basis/elements/element.hpp"
 #include "kiln/mesh/host_rows.hpp"
 #include "kiln/mesh/mesh.hpp"
 #include "kiln/mesh/topology/lattice.hpp"
@@ -32,10 +33,14 @@ struct EntityOwner {
 /// refining need no search. Ids ascend among the interior elements, and again among the rest.
 struct MeshData {
   /// Allocates elements, to be filled in by ascending id and then passed to `finish`. Collective.
-  MeshData(Communicator comm, int dimension, int geometry_degree, Size elements);
+  MeshData(Communicator comm, const CellType& cell, int geometry_degree, Size elements);
 
   /// Allocates other elements of the same mesh, with its groups but none of their parts. Collective.
-  MeshData like(Size count) const;
+  MeshData like(Size count) const { return like(count, *cell); }
+  MeshData like(Size count, const CellType& other_cell) const;
+
+  /// The element whose nodes `nodes` holds.
+  Element geometry() const { return {*cell, geometry_degree}; }
 
   EntityOwner link(Index element, int entity) const { return {owners[element][entity], alignments[element][entity]}; }
 
@@ -61,11 +66,14 @@ struct MeshData {
   GlobalIndex label(Index element) const { return labels.empty() ? ids[element][0] : labels[element]; }
 
   Communicator comm;
+  const CellType* cell;
   int dimension, geometry_degree;
   Index elements = 0, interior_elements = 0;
   GlobalIndex global_elements = 0;
   /// Whether elements that share an entity may see it in different places.
   bool is_periodic = false;
+  /// Whether it was made by splitting a mesh that could have been native.
+  bool is_split = false;
   /// Empty unless a periodic link rotates.
   std::vector<Turn> turns;
   /// Why the links cannot join a vector, if they cannot.
@@ -88,7 +96,7 @@ struct MeshData {
 };
 
 /// Refuses a share of a mesh that is past the limit or cannot fit in memory. Collective.
-void require_memory(const Communicator& comm, int dimension, int geometry_degree, double elements);
+void require_memory(const Communicator& comm, const CellType& cell, int geometry_degree, double elements);
 
 /// Puts the elements that need the halo last, and sorts the groups' parts and drops repeated ones. Collective.
 Mesh finish(MeshData data);

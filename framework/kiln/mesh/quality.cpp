@@ -4,16 +4,19 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <set>
 
 #include "kiln/basis/basis.hpp"
 #include "kiln/basis/quadrature.hpp"
 #include "kiln/core/threads.hpp"
+#include "kiln/mesh/cells/determinants.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 
 namespace kiln {
 namespace {
 
+using internal::Determinants;
 using internal::MeshData;
 
 // Elements are taken side by side, so that the compiler vectorises across them.
@@ -22,10 +25,6 @@ using PerLane = std::array<double, lanes>;
 constexpr double ratio_steps = 1e8;  // Ratios of determinants are rounded to so many steps.
 constexpr double round_off = 1e-8;   // A determinant may be negative by this share of the element's largest.
 constexpr GlobalIndex none = std::numeric_limits<GlobalIndex>::max();
-
-struct Determinants {
-  double least, most, integral;
-};
 
 // At one point, from the positions at all points, [point][dimension][lane], and the 1D derivative matrix among them.
 template <int dimension>
@@ -99,13 +98,24 @@ void find_determinants(const MeshData& data, const Quadrature& rule, Index begin
   }
 }
 
-// Calls visit(element, Determinants) for each element in turn.
+// Calls visit(element, Determinants) for each element in turn. They are found at so many Gauss-Lobatto points along
+// each edge, or else at those of a rule that gives the volume.
 template <class Visit>
-void for_determinants(const MeshData& data, const Quadrature& rule, const Visit& visit) {
+void for_determinants(const MeshData& data, std::optional<int> samples, const Visit& visit) {
   std::vector<Determinants> found(data.elements);
-  internal::for_ranges("determinants", data.elements, [&](Size begin, Size end) {
-    find_determinants(data, rule, static_cast<Index>(begin), static_cast<Index>(end), found.data());
-  });
+  if (data.cell->is_product) {
+    const int degree = data.geometry_degree;
+    const int exact = std::clamp((data.dimension * degree + 1) / 2, degree + 1, Quadrature::max_points);
+    const Quadrature rule = samples ? Quadrature::lobatto(*samples) : Quadrature::gauss(exact);
+    internal::for_ranges("determinants", data.elements, [&](Size begin, Size end) {
+      find_determinants(data, rule, static_cast<Index>(begin), static_cast<Index>(end), found.data());
+    });
+  } else {
+    using internal::SimplexDeterminants;
+    const auto in_simplex =
+        samples ? SimplexDeterminants(data.geometry(), *samples) : SimplexDeterminants(data.geometry());
+    internal::parallel_for("determinants", data.elements, [&](Size e) { found[e] = in_simplex.of(data.nodes[e]); });
+  }
   for (Index e = 0; e < data.elements; ++e) visit(e, found[e]);
 }
 
@@ -118,17 +128,14 @@ int internal::jacobian_samples(int geometry_degree) {
 MeshQuality quality(const Mesh& mesh) {
   const MeshData& data = mesh.data();
   const int degree = data.geometry_degree;
-  const int exact = std::clamp((data.dimension * degree + 1) / 2, degree + 1, Quadrature::max_points);
   long double volume = 0;
-  for_determinants(data, Quadrature::gauss(exact), [&](Index, const Determinants& found) { volume += found.integral; });
+  for_determinants(data, std::nullopt, [&](Index, const Determinants& found) { volume += found.integral; });
 
   std::pair worst{std::numeric_limits<double>::infinity(), none};
-  for_determinants(
-      data, Quadrature::lobatto(internal::jacobian_samples(degree)), [&](Index e, const Determinants& found) {
-        // Rounded, so that equal elements tie and the lowest number is named. Adding 0 turns -0 into 0.
-        worst =
-            std::min(worst, {std::round(ratio_steps * found.least / found.most) / ratio_steps + 0.0, data.label(e)});
-      });
+  for_determinants(data, internal::jacobian_samples(degree), [&](Index e, const Determinants& found) {
+    // Rounded, so that equal elements tie and the lowest number is named. Adding 0 turns -0 into 0.
+    worst = std::min(worst, {std::round(ratio_steps * found.least / found.most) / ratio_steps + 0.0, data.label(e)});
+  });
   const double ratio = data.comm.min(worst.first);
   return {.volume = data.comm.sum(static_cast<double>(volume)),
           .worst_jacobian = ratio,
@@ -140,7 +147,7 @@ void internal::require_positive_jacobians(const MeshData& data, int points) {
   std::set<GlobalIndex> labels;  // The pieces of a split element have one number in the file.
   Index first = -1;
   Determinants of_first{};
-  for_determinants(data, Quadrature::lobatto(points), [&](Index e, const Determinants& found) {
+  for_determinants(data, points, [&](Index e, const Determinants& found) {
     if (found.integral > 0 && std::isfinite(found.integral) && found.least > -round_off * found.most) return;
     if (!data.labels.empty()) labels.insert(data.label(e));
     if (count++ == 0 || data.label(e) < data.label(first)) std::tie(first, of_first) = std::pair(e, found);

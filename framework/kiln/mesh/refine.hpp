@@ -4,7 +4,7 @@
 
 namespace kiln {
 
-/// Halves every element in every direction, so many times. The children follow their parent's curved map exactly, and
+/// Halves every edge of every element, so many times. The children follow their parent's curved map exactly, and
 /// stay in its groups. Ranks end up with even shares, even if there were fewer elements than ranks. Collective.
 Mesh refined(const Mesh& mesh, int times = 1);
 

@@ -31,7 +31,7 @@ struct Interpolation::State {
       return FieldPlan{.port = port,
                        .access = is_at_points ? kernel::Access::owned : kernel::Access::indexed,
                        .is_copied = true,
-                       .tables = plan.tables_of(port->space.shared_nodes()->basis)};
+                       .tables = plan.tables_of(port->space.shared_nodes()->element)};
     };
     const int source =
         plan.add(Role::source, field(ports.source(Field::value(is_transposed ? to : from)), is_transposed));

@@ -124,8 +124,7 @@ Size least_bytes(const internal::KernelPlan& plan) {
   const internal::Domain& domain = *plan.domain;
   Size per_item = plan.tangent_numbers * plan.points_per_item() * Size{sizeof(double)}, vectors = 0;
   if (plan.geometry_binding) {
-    per_item +=
-        power(domain.mesh()->geometry_degree() + 1, domain.dimension()) * domain.dimension() * Size{sizeof(double)};
+    per_item += domain.cell().node_count(domain.mesh()->geometry_degree()) * domain.dimension() * Size{sizeof(double)};
   }
   for (const auto* fields : {&plan.sources, &plan.targets}) {
     for (const internal::FieldPlan& field : *fields) vectors += field.port ? field.port->space.size() : 0;

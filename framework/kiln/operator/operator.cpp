@@ -18,7 +18,7 @@ std::shared_ptr<Operator::State> state_of(std::vector<Term> terms) {
 Term weak_form(const Space& space, const QFunction& form, const Over& over, const std::optional<Field>& known) {
   const Field gradient = form.promises().uses_gradients ? Field::gradient(space) : Field{Field::Kind::absent};
   Over where = over;
-  where.quadrature = internal::quadrature_for(over, space.degree());
+  where.quadrature = internal::quadrature_for(over, space);
   return Term::of_at(form, internal::Adaptor::weak_form, {space, known}, {Field::value(space), gradient}, where);
 }
 

@@ -7,21 +7,19 @@ namespace kiln {
 PointData::PointData(const Space& space, int components, const Over& over)
     : space_(space),
       domain_(internal::Domain::of(space, over.region, over.boundary)),
-      quadrature_(internal::quadrature_for(over, space.degree())),
+      quadrature_(internal::quadrature_for(over, space)),
       components_(components) {
   if (components < 1) throw InputError("Point data needs at least one component, not {}.", components);
   storage_ = std::make_shared<Vector>(space.runtime(), domain_->padded_items() * points() * components, "point data");
 }
 
-Size PointData::points() const {
-  return power(quadrature_.size(), domain_->dimension() - (domain_->has_faces() ? 1 : 0));
-}
+Size PointData::points() const { return internal::point_count(domain_->cell(), quadrature_, domain_->has_faces()); }
 
 /// Calls visit(item, place in storage, place in values()) for each number, padding included. See kernel::PointNumbers.
 template <class Visit>
 void PointData::visit_entries(const Visit& visit) const {
   const int interleave = internal::Target::of(space_.runtime().device()).lanes;
-  const Size count = points(), along_x = std::min<Size>(count, quadrature_.size());
+  const Size count = points(), along_x = domain_->cell().is_product ? std::min<Size>(count, quadrature_.size()) : 1;
   Size number = -1;
   for (Index item = 0; item < domain_->padded_items(); ++item) {
     if (!domain_->is_padding(item)) ++number;

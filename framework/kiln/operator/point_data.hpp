@@ -22,7 +22,7 @@ class PointData {
   int components() const { return components_; }
   const Quadrature& quadrature() const { return quadrature_; }
 
-  /// This rank's values: [element or face][point][component], with x fastest among the points.
+  /// This rank's values: [element or face][point][component], with x fastest among a product's points.
   std::vector<double> values() const;
   void assign(std::span<const double> values);
 

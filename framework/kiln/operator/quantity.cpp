@@ -121,6 +121,7 @@ void Quantity::start_compiling(bool for_integrals) const {
 double Quantity::integral_of_power(int power, const Vector& u, double time) const {
   double sum = 0;
   for (const auto& piece : pieces_) {
+    if (piece->over.quadrature) require_weights(*piece->domain, *piece->over.quadrature);
     const auto [samples, count] = piece->sample(piece->at_quadrature_points, piece->over, shared_->sampled, u, time);
     sum += internal::reduce(u.runtime(), count, kernel::IntegrateSamples{samples})[power - 1];
   }

@@ -40,7 +40,7 @@ std::shared_ptr<Domain> Domain::of(const Space& space, const std::string& region
 Domain::Domain(const Space& space, const std::string& region, const std::string& boundary)
     : runtime_(space.runtime()),
       mesh_(space.shared_nodes()->mesh),
-      dimension_(space.dimension()),
+      cell_(&space.shared_nodes()->element.cell()),
       has_faces_(!boundary.empty()) {
   Index count = space.shared_nodes()->elements();
   interior_.count = mesh_ ? mesh_->interior_elements() : count;
@@ -57,37 +57,23 @@ Domain::Domain(const Space& space, const std::string& region, const std::string&
 bool Domain::suits(const Space& space) const {
   const Nodes& nodes = *space.shared_nodes();
   if (mesh_) return nodes.mesh && &nodes.mesh->data() == &mesh_->data();
-  return !nodes.mesh && nodes.dimension == dimension_ && nodes.elements() == items();
+  return !nodes.mesh && &nodes.element.cell() == cell_ && nodes.elements() == items();
 }
 
 bool Domain::same_items(const Domain& other) const {
-  return mesh_ ? this == &other : !other.mesh_ && dimension_ == other.dimension_ && items() == other.items();
+  return mesh_ ? this == &other : !other.mesh_ && cell_ == other.cell_ && items() == other.items();
 }
 
 ElementPart Domain::part(Index item) const {
   const Index number = item < halo_.first ? std::min(item, interior_.count - 1)
                                           : interior_.count + std::min(item - halo_.first, halo_.count - 1);
-  return parts_.empty() ? ElementPart{number, static_cast<int>(power(3, dimension_) / 2)} : parts_[number];
+  return parts_.empty() ? ElementPart{number, cell_->inside} : parts_[number];
 }
 
-std::vector<std::vector<int>> Domain::node_orders(int nodes_per_direction) const {
-  const int n = nodes_per_direction, last = dimension_ - 1, inside = static_cast<int>(power(3, dimension_) / 2);
-  const auto order = [&](int normal, bool is_upper) {
-    std::vector<int> nodes;
-    for (int node = 0; node < power(n, dimension_); ++node) {
-      std::array position{node % n, node / n % n, node / (n * n)};
-      if (is_upper) position[last] = n - 1 - position[last];
-      std::swap(position[normal], position[last]);
-      nodes.push_back(position[0] + n * (position[1] + n * position[2]));
-    }
-    return nodes;
-  };
-  std::vector<std::vector<int>> orders(power(3, dimension_));
-  orders[inside] = order(last, false);
-  for (int direction = 0; has_faces_ && direction < dimension_; ++direction) {
-    orders[inside - power(3, direction)] = order(direction, false);
-    orders[inside + power(3, direction)] = order(direction, true);
-  }
+std::vector<std::vector<int>> Domain::node_orders(const Element& element) const {
+  std::vector<std::vector<int>> orders(cell_->entity_count());
+  for (const int entity : has_faces_ ? cell_->faces : std::vector{cell_->inside})
+    orders[entity] = element.turned_to(entity);
   return orders;
 }
 

@@ -28,7 +28,8 @@ class Domain {
   const Runtime& runtime() const { return runtime_; }
   /// Null for a space that was made from arrays.
   const Mesh* mesh() const { return mesh_ ? &*mesh_ : nullptr; }
-  int dimension() const { return dimension_; }
+  const CellType& cell() const { return *cell_; }
+  int dimension() const { return cell_->dimension; }
   bool has_faces() const { return has_faces_; }
   bool suits(const Space& space) const;
   bool same_items(const Domain& other) const;
@@ -44,7 +45,7 @@ class Domain {
 
   /// Which node of its element each node of an item is: [entity][node]. A face's element is turned so that the face is
   /// the lower end of the last direction.
-  std::vector<std::vector<int>> node_orders(int nodes_per_direction) const;
+  std::vector<std::vector<int>> node_orders(const Element& element) const;
 
   /// The arrays that kernels on this domain share.
   SharedCache& cache() { return cache_; }
@@ -54,7 +55,7 @@ class Domain {
  private:
   Runtime runtime_;
   std::optional<Mesh> mesh_;
-  int dimension_;
+  const CellType* cell_;
   bool has_faces_;
   std::vector<ElementPart> parts_;  ///< Empty if the items are all the elements.
   Segment interior_, halo_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "kiln/mesh/mesh_data.hpp"
+
 namespace kiln::internal {
 namespace {
 
@@ -32,20 +34,8 @@ std::shared_ptr<const void> on_device(Array<T> array) {
   return on_device(std::make_shared<const Array<T>>(std::move(array)));
 }
 
-/// The entity that each node of an element lies on.
-std::vector<int> entities_of_nodes(const Nodes& nodes) {
-  const int n = nodes.basis.size();
-  std::vector<int> entities(nodes.per_element());
-  for (int node = 0; node < std::ssize(entities); ++node) {
-    for (int d = 0, rest = node; d < nodes.dimension; ++d, rest /= n) {
-      entities[node] += static_cast<int>(power(3, d)) * (rest % n == 0 ? 0 : rest % n == n - 1 ? 2 : 1);
-    }
-  }
-  return entities;
-}
-
 Array<Index> all_indices(const Domain& domain, const Nodes& nodes, int interleave) {
-  const auto orders = domain.node_orders(nodes.basis.size());
+  const auto orders = domain.node_orders(nodes.element);
   const Size count = nodes.per_element();
   return item_array<Index>(domain, count, interleave, "node indices", [&](Index item, Index* to) {
     const ElementPart part = domain.part(item);
@@ -57,20 +47,20 @@ Array<Index> all_indices(const Domain& domain, const Nodes& nodes, int interleav
 }
 
 Array<Index> owned_indices(const Domain& domain, const Nodes& nodes, int interleave) {
-  const std::vector<int> entities = entities_of_nodes(nodes);
-  return item_array<Index>(domain, std::ssize(entities), interleave, "owned node indices", [&](Index item, Index* to) {
+  const Lattice lattice(domain.cell(), nodes.element.degree());
+  return item_array<Index>(domain, lattice.size(), interleave, "owned node indices", [&](Index item, Index* to) {
     const Index element = domain.part(item).element;
     const std::uint32_t owned = domain.mesh()->owned_entities(element);
     const Index* from = nodes.of_element(element);
-    for (Size n = 0; n < std::ssize(entities); ++n)
-      to[n * interleave] = (owned >> entities[n] & 1U) != 0 ? from[n] : -1;
+    for (int n = 0; n < lattice.size(); ++n)
+      to[Size{n} * interleave] = (owned >> lattice.entity(n) & 1U) != 0 ? from[n] : -1;
   });
 }
 
 template <class T, int dimension>
 Array<T> monomials(const Domain& domain, int interleave) {
   constexpr int corners = 1 << dimension, entries = corners * dimension;
-  const auto orders = domain.node_orders(2);
+  const auto orders = domain.node_orders(domain.mesh()->data().geometry());
   return item_array<T>(domain, entries, interleave, "geometry", [&](Index item, T* to) {
     const ElementPart part = domain.part(item);
     const double* from = domain.mesh()->nodes(part.element).data();
@@ -92,16 +82,33 @@ Array<T> monomials(const Domain& domain, int interleave) {
   });
 }
 
+template <class T>
+Array<T> corner_and_edges(const Domain& domain, int interleave) {
+  const Size dimension = domain.dimension(), entries = (1 + dimension) * dimension;
+  const auto orders = domain.node_orders(domain.mesh()->data().geometry());
+  return item_array<T>(domain, entries, interleave, "geometry", [&](Index item, T* to) {
+    const ElementPart part = domain.part(item);
+    const double* from = domain.mesh()->nodes(part.element).data();
+    const int* order = orders[part.entity].data();
+    for (Size corner = 0; corner <= dimension; ++corner) {
+      for (Size c = 0; c < dimension; ++c) {
+        const double origin = corner == 0 ? 0 : from[order[0] * dimension + c];
+        to[(corner * dimension + c) * interleave] = static_cast<T>(from[order[corner] * dimension + c] - origin);
+      }
+    }
+  });
+}
+
 Array<double> nodal_coordinates(const Domain& domain, int interleave) {
-  const int dimension = domain.dimension(), per_direction = domain.mesh()->geometry_degree() + 1;
-  const Size count = power(per_direction, dimension);
-  const auto orders = domain.node_orders(per_direction);
+  const Element geometry = domain.mesh()->data().geometry();
+  const Size dimension = domain.dimension(), count = geometry.size();
+  const auto orders = domain.node_orders(geometry);
   return item_array<double>(domain, count * dimension, interleave, "geometry", [&](Index item, double* to) {
     const ElementPart part = domain.part(item);
     const double* from = domain.mesh()->nodes(part.element).data();
     const int* order = orders[part.entity].data();
     for (Size c = 0; c < dimension; ++c) {
-      for (Size n = 0; n < count; ++n) to[(c * count + n) * interleave] = from[Size{order[n]} * dimension + c];
+      for (Size n = 0; n < count; ++n) to[(c * count + n) * interleave] = from[order[n] * dimension + c];
     }
   });
 }
@@ -119,6 +126,7 @@ std::shared_ptr<const void> item_geometry(Domain& domain, Precision precision, i
   const auto values = domain.cache().get(GeometryKey{is_curved ? Precision::full : precision, interleave}, [&] {
     if (is_curved) return on_device(nodal_coordinates(domain, interleave));
     return with_type(precision, [&]<class T>() {
+      if (!domain.cell().is_product) return on_device(corner_and_edges<T>(domain, interleave));
       constexpr std::array by_dimension{monomials<T, 1>, monomials<T, 2>, monomials<T, 3>};
       return on_device(by_dimension.at(domain.dimension() - 1)(domain, interleave));
     });

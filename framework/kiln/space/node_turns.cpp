@@ -58,8 +58,8 @@ std::vector<LinkedNode> linked_nodes(const Space& space, const std::vector<Eleme
   mark_owners(mesh.communicator(), numbering, is_linked);
   append_ghost_values(mesh.communicator(), numbering.halo, 1, is_linked);
 
-  const Lattice lattice(space.dimension(), space.degree());
-  std::vector<std::vector<int>> closures(entity_count(space.dimension()));
+  const Lattice lattice(*mesh.data().cell, space.degree());
+  std::vector<std::vector<int>> closures(mesh.data().cell->entity_count());
   std::vector<LinkedNode> found;
   for (const ElementPart& part : parts) {
     if (closures[part.entity].empty()) closures[part.entity] = lattice.closure(part.entity);

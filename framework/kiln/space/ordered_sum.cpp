@@ -39,7 +39,7 @@ RankedItems ranked_items(const Domain& domain) {
     if (domain.is_padding(item)) continue;
     const auto [element, entity] = domain.part(item);
     const GlobalIndex id = domain.mesh() != nullptr ? domain.mesh()->element_ids()[element] : element;
-    items.emplace_back(id * power(3, domain.dimension()) + entity, item);
+    items.emplace_back(id * domain.cell().entity_count() + entity, item);
   }
   std::ranges::sort(items);
   return items;
@@ -50,7 +50,7 @@ template <class Visit>
 void visit_results(const Domain& domain, const RankedItems& items, const Space& space, int interleave,
                    const Visit& visit) {
   const Nodes& nodes = *space.shared_nodes();
-  const auto orders = domain.node_orders(nodes.basis.size());
+  const auto orders = domain.node_orders(nodes.element);
   const Size count = nodes.per_element();
   for (const auto& [number, item] : items) {
     const auto [element, entity] = domain.part(item);

@@ -32,8 +32,7 @@ std::vector<Index> halo_layer(const Nodes& nodes) {
 
 std::shared_ptr<Nodes> numbered_nodes(const Runtime& runtime, const Mesh& mesh, int degree,
                                       internal::Numbering numbering) {
-  auto nodes =
-      std::make_shared<Nodes>(Nodes{runtime, mesh, mesh.dimension(), Basis::lobatto(degree), std::move(numbering)});
+  auto nodes = std::make_shared<Nodes>(Nodes{runtime, mesh, {*mesh.data().cell, degree}, std::move(numbering)});
   nodes->component_stride = nodes->node_limit = nodes->numbering.owned;
   nodes->layer = halo_layer(*nodes);
   return nodes;
@@ -54,7 +53,7 @@ std::shared_ptr<Nodes> nodes_from_arrays(const Runtime& runtime, const Basis& ba
   require_within("degree", basis.size() - 1, 0, Space::max_degree);
   require_within("number of components", restriction.components, 1, Space::max_components);
   require_within("size", restriction.size, 0, std::numeric_limits<Index>::max());
-  auto nodes = std::make_shared<Nodes>(Nodes{runtime, {}, restriction.dimension, basis});
+  auto nodes = std::make_shared<Nodes>(Nodes{runtime, {}, {restriction.dimension, basis}});
   if (std::ssize(restriction.offsets) % nodes->per_element() != 0 || restriction.size % restriction.components != 0) {
     throw InputError("A restriction has {} offsets for elements of {} nodes, and {} entries for {} components.",
                      restriction.offsets.size(), nodes->per_element(), restriction.size, restriction.components);
@@ -152,8 +151,8 @@ const Mesh& Space::mesh() const {
   return *nodes_->mesh;
 }
 
-int Space::dimension() const { return nodes_->dimension; }
-int Space::degree() const { return nodes_->basis.size() - 1; }
+int Space::dimension() const { return nodes_->element.cell().dimension; }
+int Space::degree() const { return nodes_->element.degree(); }
 Index Space::nodes() const { return numbering().owned; }
 GlobalIndex Space::global_size() const { return numbering().global * components_; }
 const internal::Numbering& Space::numbering() const { return nodes_->numbering; }

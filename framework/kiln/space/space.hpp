@@ -35,7 +35,7 @@ class Space {
  public:
   static constexpr int max_degree = 20, max_components = 16;
 
-  /// Gauss-Lobatto elements on a mesh. Collective.
+  /// Lagrange elements on a mesh, with Gauss-Lobatto nodes along each edge. Collective.
   Space(const Runtime& runtime, const Mesh& mesh, const SpaceOptions& options = {});
   /// Elements from the caller's arrays, which are copied. There is no mesh, and ranks share nothing.
   Space(const Runtime& runtime, const Basis& basis, const Restriction& restriction);

@@ -12,7 +12,7 @@ namespace kiln::operators {
 Operator load(const Space& space, const std::vector<Expression>& density, const Over& over = {});
 
 /// The row sums of the mass matrix with this weight, for a space of one component. With Gauss-Lobatto quadrature at the
-/// nodes they are its diagonal, and all of it. Collective.
+/// nodes they are its diagonal, and all of it. Triangles and tetrahedra must have degree 1. Collective.
 Vector lumped_mass(const Space& space, const Expression& weight, const Over& over = {});
 
 }  // namespace kiln::operators

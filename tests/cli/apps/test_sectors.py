@@ -206,6 +206,13 @@ def test_a_free_sector_may_only_spin(kiln, ring):
     assert "do not balance" in kiln.run(free, set={"boundaries.rim.traction": "[-y, x]"}, status=1).stderr
 
 
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_wedge_of_native_tetrahedra_reaches_its_axis(kiln, ranks):
+    gmsh(kiln.folder / "wedge.geo", WEDGE_GEOMETRY)
+    settings = {"mesh.simplices": "native", "mesh.refine": 1, "degree": 3}
+    assert "warning" not in kiln.run(WEDGE, set=settings, ranks=ranks).stderr
+
+
 def test_a_wedge_of_tetrahedra_reaches_its_axis(kiln):
     gmsh(kiln.folder / "wedge.geo", WEDGE_GEOMETRY)
     assert "warning" not in kiln.run(WEDGE).stderr

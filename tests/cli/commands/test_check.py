@@ -86,7 +86,19 @@ def test_check_compiles_for_a_gpu_that_is_not_there(kiln):
     assert json.loads((kiln.folder / "checked/forecast.json").read_text())["jit"]["compiled"] >= for_cpu > 0
 
 
-@pytest.mark.parametrize("name", ["bp3", "kershaw-heat", "nonlinear-heat", "rubber-stretch", "turing"])
+@pytest.mark.parametrize("degree", [2, 4])
+def test_tetrahedra_are_counted_and_compile_for_a_gpu(kiln, degree):
+    deck = f"{{app: bakeoff, problem: bp3, degree: {degree}, mesh: {{box: {{elements: [9, 9, 9], cells: simplices}}}}}}"
+    options = ["--arch", "sm_90", "--set", "mesh.refine=3", "--set", "geometry=recomputed", "--output", "checked"]
+    outcome = kiln("check", kiln.write("deck.yaml", deck), *options, status=None)
+    if "without the CUDA Toolkit" in outcome.stderr:
+        pytest.skip("Kiln was built without the CUDA Toolkit")
+    assert outcome.status == 0, outcome.text
+    found = json.loads((kiln.folder / "checked/forecast.json").read_text())
+    assert (found["elements"], found["dofs"]) == (6 * 72**3, (72 * degree + 1) ** 3)
+
+
+@pytest.mark.parametrize("name", ["bp3", "hollow-sphere", "kershaw-heat", "nonlinear-heat", "rubber-stretch", "turing"])
 def test_check_without_a_gpu_fills_the_cache_for_one(gpu, name):
     deck, cold = INPUTS / f"{name}.yaml", {"KILN_CACHE_DIR": gpu.folder / "cache"}
     query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]

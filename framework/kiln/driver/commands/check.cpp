@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <numeric>
 
 #include "kiln/core/system.hpp"
 #include "kiln/core/text.hpp"
@@ -13,7 +14,7 @@
 #include "kiln/driver/study/resize.hpp"
 #include "kiln/io/files.hpp"
 #include "kiln/io/folder_claim.hpp"
-#include "kiln/mesh/topology/lattice.hpp"
+#include "kiln/mesh/cells/entity_counts.hpp"
 #include "kiln/space/space.hpp"
 
 namespace kiln::internal {
@@ -34,30 +35,13 @@ constexpr WorkLimits least_work{.last_step = 1,
                                 .writes_results = false};
 
 struct ProblemSize {
-  int dimension = 0;
-  double elements = 1, nodes = 1;
+  ProblemSize(const EntityCounts& counts, int degree) : elements(counts.elements()), nodes(counts.nodes(degree)) {}
+
+  double elements, nodes;
 };
 
-ProblemSize box_size(const Deck& deck, int degree) {
-  const std::vector<double> counts = box_counts(deck);
-  ProblemSize size{static_cast<int>(counts.size())};
-  for (int d = 0; d < size.dimension; ++d) {
-    size.elements *= counts[d];
-    size.nodes *= counts[d] * degree + (box_from_deck(deck).periodic[d] ? 0 : 1);
-  }
-  return size;
-}
-
-// Of the mesh after so many refinements, which are not carried out. Collective.
-ProblemSize refined_size(const Mesh& mesh, int times, int degree) {
-  const int dimension = mesh.dimension();
-  double nodes = 0;
-  for (int entity = 0; entity < entity_count(dimension); ++entity) {
-    Size owned = 0;
-    for (Index e = 0; e < mesh.elements(); ++e) owned += mesh.owned_entities(e) >> entity & 1;
-    nodes += owned * std::pow(std::ldexp(degree, times) - 1, axes_of(entity).size());
-  }
-  return {dimension, std::ldexp(mesh.global_elements(), dimension * times), mesh.communicator().sum(nodes)};
+EntityCounts counts_of_box(const Deck& deck) {
+  return EntityCounts::of(box_from_deck(deck)).refined(refinements(deck));
 }
 
 struct Trial {
@@ -75,16 +59,19 @@ double most_trial_elements(int dimension, int degree) { return std::max(512.0, 2
 TrialPlan plan_trials(const Deck& deck, const Runtime& runtime) {
   const int degree = static_cast<int>(deck["degree"].integer(1, Space::max_degree));
   if (deck["mesh"]["box"]) {
-    const ProblemSize whole = box_size(deck, degree);
-    const double most = most_trial_elements(whole.dimension, degree);
+    const ProblemSize whole(counts_of_box(deck), degree);
+    const double most = most_trial_elements(counts_of_box(deck).cell->dimension, degree);
     if (whole.elements <= most) return {whole, {{deck, whole}}};
-    const Deck small = with_box_of(deck, most / 4), large = with_box_of(deck, most);
-    return {whole, {{small, box_size(small, degree)}, {large, box_size(large, degree)}}};
+    const std::vector<double> counts = box_counts(deck);
+    const double per_cube = whole.elements / std::reduce(counts.begin(), counts.end(), 1.0, std::multiplies{});
+    const Deck small = with_box_of(deck, most / per_cube / 4), large = with_box_of(deck, most / per_cube);
+    return {whole, {{small, {counts_of_box(small), degree}}, {large, {counts_of_box(large), degree}}}};
   }
   int times = refinements(deck);
   const Mesh mesh = mesh_from_deck(runtime, deck.with("mesh.refine=0"), degree);
+  const EntityCounts counts = EntityCounts::of(mesh);
   const auto trial = [&](int refine) {
-    return Trial{deck.with(fmt::format("mesh.refine={}", refine)), refined_size(mesh, refine, degree)};
+    return Trial{deck.with(fmt::format("mesh.refine={}", refine)), {counts.refined(refine), degree}};
   };
   TrialPlan plan{trial(times).size};
   while (times > 0 && trial(times).size.elements > most_trial_elements(mesh.dimension(), degree)) --times;

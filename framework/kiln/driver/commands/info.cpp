@@ -1,13 +1,16 @@
 // kiln info: what this program was built with and runs on, or what a mesh holds.
 #include <array>
+#include <cmath>
 #include <filesystem>
 #include <memory>
 
 #include "kiln/core/text.hpp"
 #include "kiln/core/version.hpp"
 #include "kiln/driver/commands/command.hpp"
+#include "kiln/mesh/cells/entity_counts.hpp"
 #include "kiln/mesh/file.hpp"
 #include "kiln/mesh/geometry.hpp"
+#include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/quality.hpp"
 #include "kiln/mesh/topology/numbering.hpp"
 #include "kiln/runtime/runtime.hpp"
@@ -66,16 +69,28 @@ void show_groups(const Mesh& mesh, const Log& log) {
   }
 }
 
+// What `mesh.simplices: native` makes of the file.
+void show_native(const Mesh& mesh, const Log& log) {
+  const EntityCounts native = EntityCounts::of(mesh).before_splitting();
+  const auto counted = [](double number) { return format_count(std::llround(number)); };
+  std::vector<std::string> nodes;
+  for (const int degree : {1, 2, 3, 4})
+    nodes.push_back(fmt::format("{} at degree {}", counted(native.nodes(degree)), degree));
+  show(log, "Native elements", fmt::format("{} {}", counted(native.elements()), native.cell->plural));
+  show(log, "Native nodes", join(nodes, "; "));
+}
+
 void show_mesh(const Mesh& mesh, const Log& log) {
-  constexpr std::array shapes{"lines", "quadrilaterals", "hexahedra"}, measures{"Length", "Area", "Volume"};
+  constexpr std::array measures{"Length", "Area", "Volume"};
   const int dimension = mesh.dimension();
   show(log, "Elements",
-       fmt::format("{} {} of geometric order {}", format_count(mesh.global_elements()), shapes.at(dimension - 1),
+       fmt::format("{} {} of geometric order {}", format_count(mesh.global_elements()), mesh.data().cell->plural,
                    mesh.geometry_degree()));
   std::vector<std::string> nodes, ranges;
   for (const int degree : {1, 2, 4, 8})
     nodes.push_back(fmt::format("{} at degree {}", format_count(count_nodes(mesh, degree)), degree));
   show(log, "Nodes", join(nodes, "; "));
+  if (mesh.data().is_split) show_native(mesh, log);
   const Bounds box = bounding_box(mesh);
   ranges.reserve(dimension);
   for (int d = 0; d < dimension; ++d) ranges.push_back(fmt::format("[{:.8g}, {:.8g}]", box.lower[d], box.upper[d]));

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "kiln/mesh/mesh_data.hpp"
+
 namespace kiln::internal {
 namespace {
 
@@ -12,35 +14,42 @@ Direction cross(const Direction& a, const Direction& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
-BasisTable at_nodes_of(const Space& space, int degree) {
-  return Basis::lobatto(degree).at(Basis::lobatto(space.degree()).nodes());
-}
-
 }  // namespace
 
 ElementShape::ElementShape(const Space& space)
     : mesh_(space.mesh()),
-      geometry_(at_nodes_of(space, mesh_.geometry_degree())),
-      own_(at_nodes_of(space, space.degree())),
-      places_(power(own_.points, mesh_.dimension()) * mesh_.dimension()) {}
+      cell_(*mesh_.data().cell),
+      geometry_(mesh_.data().geometry().to_nodes(space.degree())),
+      places_(geometry_.points() * mesh_.dimension()) {
+  const Element own(cell_, space.degree());
+  if (cell_.is_product) {
+    on_line_ = own.line().at(own.line().nodes());
+  } else {
+    on_cell_ = own.at(own.nodes());
+  }
+}
 
 std::vector<double>& ElementShape::load(Index element) {
-  interpolate(geometry_, mesh_.dimension(), mesh_.dimension(), mesh_.nodes(element).data(), places_.data(), work_);
+  geometry_.apply(mesh_.dimension(), mesh_.nodes(element).data(), places_.data(), work_);
   return places_;
 }
 
 // Beyond the mesh's dimension it is a unit vector, so that one formula serves all dimensions.
 Direction ElementShape::tangent(int node, int axis) const {
-  const Size dimension = mesh_.dimension(), count = own_.points, stride = power(count, axis);
+  const Size dimension = mesh_.dimension();
   Direction sum{};
   if (axis >= dimension) {
     sum[axis] = 1;
     return sum;
   }
-  const Size along = node / stride % count;
-  for (Size k = 0; k < count; ++k) {
-    const Size other = node + (k - along) * stride;
-    for (Size d = 0; d < dimension; ++d) sum[d] += own_.derivatives[along * count + k] * places_[other * dimension + d];
+  const auto add = [&](double slope, Size other) {
+    for (Size d = 0; d < dimension; ++d) sum[d] += slope * places_[other * dimension + d];
+  };
+  if (cell_.is_product) {
+    const Size count = on_line_.points, stride = power(count, axis), along = node / stride % count;
+    for (Size k = 0; k < count; ++k) add(on_line_.derivatives[along * count + k], node + (k - along) * stride);
+  } else {
+    for (Size other = 0; other < on_cell_.functions; ++other) add(on_cell_.at(node, 1 + axis, other), other);
   }
   return sum;
 }
@@ -50,8 +59,21 @@ double ElementShape::volume_ratio(int node) const {
   return std::inner_product(normal.begin(), normal.end(), third.begin(), 0.0);
 }
 
-double ElementShape::area_ratio(int node, const std::vector<int>& axes) const {
-  const Direction normal = cross(tangent(node, axes.front()), tangent(node, axes.size() == 2 ? axes.back() : 2));
+double ElementShape::area_ratio(int node, int face) const {
+  const CellType::Entity& entity = cell_.entities[face];
+  const auto along = [&](int axis) {
+    if (axis >= entity.dimension) return tangent(node, 2);
+    const LatticePoint &from = cell_.corners[entity.corners[0]],
+                       &to = cell_.corners[entity.corners[entity.end_of_axis(axis)]];
+    Direction sum{};
+    for (int d = 0; d < cell_.dimension; ++d) {
+      if (from[d] == to[d]) continue;
+      const Direction step = tangent(node, d);
+      for (int c = 0; c < 3; ++c) sum[c] += (to[d] - from[d]) * step[c];
+    }
+    return sum;
+  };
+  const Direction normal = cross(along(0), along(1));
   return std::hypot(normal[0], normal[1], normal[2]);
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "kiln/basis/elements/element.hpp"
 #include "kiln/space/space.hpp"
 
 namespace kiln::internal {
@@ -19,14 +20,18 @@ class ElementShape {
 
   /// The volume at a node, for each unit of the reference element's. It is negative where the element is inside out.
   double volume_ratio(int node) const;
-  /// The same for the area of a face that lies along these reference axes.
-  double area_ratio(int node, const std::vector<int>& axes) const;
+  /// The same for the area of one of its faces.
+  double area_ratio(int node, int face) const;
 
  private:
   Direction tangent(int node, int axis) const;
 
   Mesh mesh_;
-  BasisTable geometry_, own_;
+  const CellType& cell_;
+  Resampling geometry_;
+  /// The derivatives at the nodes: along one line of a product, or of all the nodes of any other cell.
+  BasisTable on_line_;
+  CellTable on_cell_;
   std::vector<double> places_, work_;
 };
 

@@ -1,6 +1,7 @@
 #include "kiln/driver/reporting/reaction_weights.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <tuple>
@@ -64,17 +65,50 @@ Marks junctions(const Space& space, const Faces& fixed) {
   return is_junction;
 }
 
-// What a node stands for on a face of the element that is loaded.
-double node_area(const ElementShape& shape, const Quadrature& rule, int entity, int node) {
-  const std::vector<int> axes = axes_of(entity);
-  double area = shape.area_ratio(node, axes);
-  for (const int axis : axes) area *= rule.weights[digits(node, rule.size())[axis]];
-  return area;
-}
+// What each node stands for on the faces of one element at a time.
+class NodeAreas {
+ public:
+  explicit NodeAreas(const Space& space)
+      : element_(space.shared_nodes()->element), shape_(space), rule_(Quadrature::lobatto(space.degree() + 1)) {
+    if (element_.cell().is_product) return;
+    const CellRule rule = cell_rule(element_.cell(), Quadrature::exact_to(space.degree()), true);
+    const CellTable table = element_.at(rule.points);
+    for (const int face : element_.cell().faces) {
+      const std::vector<int> order = element_.turned_to(face);
+      std::vector<double>& integrals = integrals_[face] = std::vector<double>(order.size());
+      for (int p = 0; p < rule.size(); ++p) {
+        for (int n = 0; n < table.functions; ++n) integrals[order[n]] += rule.weights[p] * table.at(p, 0, n);
+      }
+    }
+  }
+
+  void load(Index element) { shape_.load(element); }
+
+  // The integral of its shape function. On a triangle this may be zero or negative.
+  double integral(int face, int node) const {
+    double area = shape_.area_ratio(node, face);
+    if (!element_.cell().is_product) return area * integrals_.at(face)[node];
+    for (int axis = 0; axis < 3; ++axis) {
+      if (digits(face, 3)[axis] == 1) area *= rule_.weights[digits(node, rule_.size())[axis]];
+    }
+    return area;
+  }
+
+  // A positive measure, by which faces share a node.
+  double area(int face, int node) const {
+    return element_.cell().is_product ? integral(face, node) : shape_.area_ratio(node, face);
+  }
+
+ private:
+  Element element_;
+  ElementShape shape_;
+  Quadrature rule_;
+  std::map<int, std::vector<double>> integrals_;  // [face][node], on a reference simplex.
+};
 
 struct FaceNode {
   GlobalIndex face, node;
-  double area;  // What the node stands for on this face.
+  double area, integral;  // See NodeAreas.
   bool is_junction, face_is_wanted;
   int turn;
 };
@@ -84,7 +118,7 @@ struct FaceNode {
 std::vector<FaceNode> near_junctions(const Space& space, const Faces& fixed, const Faces& wanted) {
   const Communicator& ranks = space.runtime().communicator();
   const Numbering& numbering = space.numbering();
-  const Lattice lattice(space.dimension(), space.degree());
+  const Lattice lattice(*space.mesh().data().cell, space.degree());
   const auto number = [&](Index element, int node) {
     return numbering.element_nodes[Size{element} * lattice.size() + node];
   };
@@ -101,15 +135,14 @@ std::vector<FaceNode> near_junctions(const Space& space, const Faces& fixed, con
     return faces;
   };
   const Marks is_junction = with_ghosts(junctions(space, fixed));
-  const Quadrature rule = Quadrature::lobatto(space.degree() + 1);
-  ElementShape shape(space);
+  NodeAreas shape(space);
   std::vector<FaceNode> nodes;
   for (const auto& [element, entity] : touching(with_ghosts(marks_of(space, touching(is_junction))))) {
     shape.load(element);
     for (const int node : lattice.closure(entity)) {
-      const double area = node_area(shape, rule, entity, node);
       nodes.push_back({space.mesh().element_ids()[element] * entity_count(3) + entity,
-                       numbering.global_ids[number(element, node)], area, is_junction[number(element, node)] != 0,
+                       numbering.global_ids[number(element, node)], shape.area(entity, node),
+                       shape.integral(entity, node), is_junction[number(element, node)] != 0,
                        wanted.contains({element, entity}), numbering.turn_of(number(element, node))});
     }
   }
@@ -141,36 +174,60 @@ double lagrange(const std::vector<double>& points, const std::set<int>& used, in
   return value;
 }
 
+using ByNode = std::map<GlobalIndex, double>;
+
+// Adds `factor` times the force that one face has at its junction k, as weights on the forces at its other nodes.
+// Those give the traction there, which is extrapolated along the face's rows and columns.
+void extrapolate(const Space& space, std::span<const FaceNode> face, int k, double factor, const ByNode& integrals,
+                 ByNode& change) {
+  const int columns = space.degree() + 1;
+  const std::vector<double>& points = space.shared_nodes()->element.line().nodes();
+  const auto clear = clear_lines(face, columns);
+  for (const int row : clear[1]) {
+    for (const int column : clear[0]) {
+      const GlobalIndex source = face[row * columns + column].node;
+      change[source] += factor * face[k].integral / integrals.at(source) *
+                        lagrange(points, clear[0], column, k % columns) * lagrange(points, clear[1], row, k / columns);
+    }
+  }
+}
+
+// The same on a triangle, whose nodes have no rows. The traction is the constant that fits the other nodes best.
+void fit_constant(std::span<const FaceNode> face, int k, double factor, const ByNode& integrals, ByNode& change) {
+  double squares = 0;
+  for (const FaceNode& at : face) squares += at.is_junction ? 0 : std::pow(integrals.at(at.node), 2);
+  // At degree 2 the corners have no integral, and say nothing of the traction.
+  constexpr double round_off = 1e-10;
+  if (std::sqrt(squares) <= round_off * face[k].area) return;
+  for (const FaceNode& at : face) {
+    if (!at.is_junction) change[at.node] += factor * face[k].integral * integrals.at(at.node) / squares;
+  }
+}
+
 // What to add to a weight of 1 at each node of the wanted faces.
-std::map<GlobalIndex, double> corrections(const Space& space, const std::vector<FaceNode>& nodes) {
-  std::map<GlobalIndex, double> area, wanted_area, change;
+ByNode corrections(const Space& space, const std::vector<FaceNode>& nodes) {
+  ByNode area, wanted_area, integrals, change;
   std::map<GlobalIndex, std::array<std::set<int>, 2>> turns;  // Of the other faces, and of the wanted ones.
   for (const FaceNode& at : nodes) {
     turns[at.node][at.face_is_wanted ? 1 : 0].insert(at.turn);
     area[at.node] += at.area;
     wanted_area[at.node] += at.face_is_wanted ? at.area : 0;
+    integrals[at.node] += at.integral;
   }
-  const int columns = space.degree() + 1;
-  const std::size_t per_face = power(columns, space.dimension() - 1);
-  const std::vector<double> points = Basis::lobatto(space.degree()).nodes();
+  const CellType& cell = *space.mesh().data().cell;
+  const bool has_rows = cell.is_product || cell.dimension == 2;
+  const std::size_t per_face = Lattice(cell, space.degree()).closure(cell.faces.front()).size();
   for (std::size_t first = 0; first < nodes.size(); first += per_face) {
     const std::span face = std::span(nodes).subspan(first, per_face);
-    const auto clear = clear_lines(face, columns);
     for (int k = 0; k < std::ssize(face); ++k) {
       const FaceNode& at = face[k];
       if (!at.is_junction || wanted_area[at.node] == 0) continue;
-      const double share = wanted_area[at.node] / area[at.node];
+      const double share = wanted_area[at.node] / area[at.node], factor = (at.face_is_wanted ? 1 : 0) - share;
       change[at.node] = share - 1;
       // Groups that meet across a rotating link have no directions in common to extrapolate in.
       if (turns[at.node][0] != turns[at.node][1]) continue;
-      for (const int row : clear[1]) {
-        for (const int column : clear[0]) {
-          const GlobalIndex source = face[row * columns + column].node;
-          change[source] += ((at.face_is_wanted ? 1 : 0) - share) * at.area / area[source] *
-                            lagrange(points, clear[0], column, k % columns) *
-                            lagrange(points, clear[1], row, k / columns);
-        }
-      }
+      has_rows ? extrapolate(space, face, k, factor, integrals, change)
+               : fit_constant(face, k, factor, integrals, change);
     }
   }
   return change;
@@ -184,14 +241,13 @@ void turn_weights(const Space& space, int component, const Group& over, const Fa
     int turn;
     double area;
   };
-  const Quadrature rule = Quadrature::lobatto(space.degree() + 1);
-  ElementShape shape(space);
+  NodeAreas shape(space);
   std::vector<Side> all;
   for (const LinkedNode& at : linked_nodes(space, over.parts)) all.push_back({at.id, 0, at.turn, 0});
   for (const auto& [part, node, id, turn] : linked_nodes(space, group_of(space, faces).parts)) {
     shape.load(part.element);
     const GlobalIndex face = space.mesh().element_ids()[part.element] * entity_count(3) + part.entity;
-    all.push_back({id, face, turn, node_area(shape, rule, part.entity, node)});
+    all.push_back({id, face, turn, shape.area(part.entity, node)});
   }
   all = space.runtime().communicator().all_gather(all);
   std::ranges::sort(all, {}, [](const Side& side) { return std::tuple(side.id, side.order, side.area); });

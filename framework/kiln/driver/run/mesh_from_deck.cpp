@@ -6,6 +6,7 @@
 #include "kiln/mesh/box.hpp"
 #include "kiln/mesh/file.hpp"
 #include "kiln/mesh/geometry.hpp"
+#include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/refine.hpp"
 
 namespace kiln::internal {
@@ -18,7 +19,7 @@ std::vector<std::string> axes(int dimension) {
 }
 
 Box box_from(const DeckValue& value, const Scope& scope) {
-  value.only({"elements", "lower", "upper", "periodic", "kershaw"});
+  value.only({"elements", "lower", "upper", "periodic", "kershaw", "cells"});
   Box box;
   for (const DeckValue& count : value["elements"].items()) box.elements.push_back(count.integer(1, 1'000'000'000));
   const int dimension = static_cast<int>(box.elements.size());
@@ -29,17 +30,22 @@ Box box_from(const DeckValue& value, const Scope& scope) {
     for (const DeckValue& axis : value["periodic"].items()) box.periodic[axis.choice(axes(dimension))[0] - 'x'] = true;
   }
   box.kershaw = scope.positive(value["kershaw"].otherwise("1"));
+  box.simplices = value["cells"].otherwise("cubes").choice({"cubes", "simplices"}) == "simplices";
   return box;
 }
 
 Mesh coarse_mesh(const Runtime& runtime, const DeckValue& value, const Scope& scope) {
   if (!value["box"] == !value["file"]) value.fail("expected either 'box' or 'file'.");
+  const bool is_native = value["simplices"].otherwise("split").choice({"split", "native"}) == "native";
   if (value["box"]) {
     const Box box = box_from(value["box"], scope);
+    if (box.simplices && value["simplices"] && !is_native)
+      value["simplices"].fail("a box's simplices are always native.");
     return value["box"].blame([&] { return box_mesh(runtime.communicator(), box); });
   }
   const std::filesystem::path file = value["file"].path();
-  return value["file"].blame([&] { return read_mesh(runtime.communicator(), file, runtime.log()); });
+  const Simplices simplices = is_native ? Simplices::native : Simplices::split;
+  return value["file"].blame([&] { return read_mesh(runtime.communicator(), file, runtime.log(), simplices); });
 }
 
 Mesh mapped(const Mesh& mesh, const Deck& deck, int degree) {
@@ -62,9 +68,10 @@ Box box_from_deck(const Deck& deck) {
 
 Mesh mesh_from_deck(const Runtime& runtime, const Deck& deck, int degree) {
   const auto region = runtime.time("mesh");
-  const DeckValue value = deck["mesh"].only({"box", "file", "refine", "map"});
+  const DeckValue value = deck["mesh"].only({"box", "file", "refine", "map", "simplices"});
   const auto times = static_cast<int>(value["refine"].otherwise("0").integer(0, 30));
   Mesh mesh = coarse_mesh(runtime, value, Scope().with_parameters(deck["parameters"]));
+  deck["degree"].blame([&] { return Element(*mesh.data().cell, degree); });
   if (times > 0) mesh = value["refine"].blame([&] { return refined(mesh, times); });
   return value["map"] ? mapped(mesh, deck, degree) : mesh;
 }

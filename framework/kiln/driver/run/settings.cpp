@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kiln/mesh/mesh_data.hpp"
+
 namespace kiln::internal {
 namespace {
 
@@ -16,8 +18,19 @@ Enumeration enumerator(const DeckValue& value, const std::vector<std::string>& n
 
 }  // namespace
 
-Quadrature quadrature_from(const DeckValue& value, int degree, const std::string& default_rule) {
-  value.only({"rule", "points"});
+Quadrature quadrature_from(const DeckValue& value, const Mesh& mesh, int degree, const std::string& default_rule) {
+  value.only({"rule", "points", "degree"});
+  const CellType& cell = *mesh.data().cell;
+  for (const char* key : {"rule", "points"}) {
+    if (!value[key]) continue;
+    if (!cell.is_product) value[key].fail("a rule on {} is chosen by `quadrature.degree` alone.", cell.plural);
+    if (value["degree"]) value[key].fail("give either this or `quadrature.degree`, not both.");
+  }
+  if (const DeckValue exact = value["degree"]) {
+    const int highest = cell.is_product ? 2 * Quadrature::max_points - 1 : max_simplex_rule_degree;
+    return Quadrature::exact_to(static_cast<int>(exact.integer(1, highest)));
+  }
+  if (!cell.is_product) return usual_quadrature(Element(cell, degree), mesh.geometry_degree());
   const bool is_gauss = value["rule"].otherwise(default_rule).choice({"gauss", "lobatto"}) == "gauss";
   const DeckValue points = value["points"].otherwise(std::to_string(degree + (is_gauss ? 2 : 1)));
   const auto count = static_cast<int>(points.integer(is_gauss ? 1 : 2, Quadrature::max_points));

@@ -8,12 +8,13 @@
 #include "kiln/basis/quadrature.hpp"
 #include "kiln/deck/expression.hpp"
 #include "kiln/io/comparison.hpp"
+#include "kiln/mesh/mesh.hpp"
 #include "kiln/solvers/options.hpp"
 
 namespace kiln::internal {
 
-/// By default Gauss has degree + 2 points, and Lobatto has degree + 1.
-Quadrature quadrature_from(const DeckValue& value, int degree, const std::string& default_rule);
+/// By default Gauss has degree + 2 points, and Lobatto has degree + 1. Simplices have only one kind of rule.
+Quadrature quadrature_from(const DeckValue& value, const Mesh& mesh, int degree, const std::string& default_rule);
 
 solvers::Options solver_options_from(const DeckValue& value);
 

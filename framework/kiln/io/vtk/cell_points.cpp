@@ -27,14 +27,12 @@ void evaluate(const Space& space, int degree, const CellPoints& points, const Co
   const Runtime& runtime = space.runtime();
   const Device& device = runtime.device();
   const Mesh& mesh = space.mesh();
-  const int dimension = mesh.dimension(), components = static_cast<int>(columns.of_component.size());
-  std::vector<double> even(points.degree + 1);
-  for (int i = 0; i <= points.degree; ++i) even[i] = (2.0 * i - points.degree) / points.degree;
-  const BasisTable table = Basis::lobatto(degree).at(even);
+  const int components = static_cast<int>(columns.of_component.size());
+  const auto [table, passes] = Element(space.shared_nodes()->element.cell(), degree).to_even_points(points.degree);
   std::vector<int> component_of(columns.width, -1);
   for (int c = 0; c < components; ++c) component_of[columns.of_component[c]] = c;
 
-  const Size per_cell = power(table.points, dimension);
+  const Size per_cell = power(table.points, passes);
   const Index batch = batch_size(space, per_cell * columns.width);
   const std::string label = "result points";
   const Array<double> weights(device, table.values, label);
@@ -52,9 +50,9 @@ void evaluate(const Space& space, int degree, const CellPoints& points, const Co
     if (wanted == 0) continue;
     device.copy(listed, &*next, wanted * Size{sizeof(Size)});
     load(first, count, from);
-    for (int d = 0; d < dimension; ++d) {
+    for (int d = 0; d < passes; ++d) {
       const auto inner = static_cast<int>(power(table.points, d) * components);
-      for_each(runtime, count * power(table.functions, dimension - 1 - d) * inner,
+      for_each(runtime, count * power(table.functions, passes - 1 - d) * inner,
                kernel::InterpolateLines{in(weights), table.points, table.functions, inner, from, to});
       std::swap(from, to);
     }

@@ -8,7 +8,7 @@
 
 namespace kiln::internal {
 
-/// Some points of this rank's cells, ascending. Point n of element e, with x fastest, is e (degree + 1)^dimension + n.
+/// Some points of this rank's cells, ascending. Point n of element e, with x fastest, is n + e times a cell's points.
 struct CellPoints {
   int degree;
   std::span<const Size> numbers;

@@ -1,34 +1,16 @@
 #include "kiln/io/vtk/vtk_grid.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
 #include "kiln/core/threads.hpp"
+#include "kiln/io/vtk/vtk_cell.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/topology/split_numbering.hpp"
 
 namespace kiln::internal {
 namespace {
-
-// VTK lists a cell's points entity by entity, with x fastest in each. A hexahedron's upright edges stand as in VTK 9:
-// the VTKHDF reader, unlike the XML one, never converts from the older order.
-std::vector<int> vtk_order(int dimension, const Lattice& lattice) {
-  // For each dimension, in the numbers of ElementPart: the vertices, edges and faces, and then the inside.
-  const std::array<std::vector<int>, 3> entity_order{{
-      {0, 2, 1},
-      {0, 2, 8, 6, 1, 5, 7, 3, 4},
-      {0, 2, 8, 6, 18, 20, 26, 24, 1, 5, 7, 3, 19, 23, 25, 21, 9, 11, 17, 15, 12, 14, 10, 16, 4, 22, 13},
-  }};
-  std::vector<int> order;
-  for (const int entity : entity_order[dimension - 1]) {
-    for (int n = 0; n < lattice.size(); ++n) {
-      if (lattice.entity(n) == entity) order.push_back(n);
-    }
-  }
-  return order;
-}
 
 // [element]: the sum of the counts of all elements with a lower global id.
 std::vector<Size> counts_before(const Communicator& ranks, const Redistribution& elements,
@@ -47,7 +29,7 @@ HostRows<T> rows_on_all(const Communicator& ranks, Size rows, Size width) {
 
 // [own node]: its cell point in the element that owns it. These ascend.
 HostRows<Size> points_of_nodes(const Mesh& mesh, int degree, const Numbering& numbering) {
-  const Lattice lattice(mesh.dimension(), degree);
+  const Lattice lattice(*mesh.data().cell, degree);
   HostRows<Size> points = rows_on_all<Size>(mesh.communicator(), numbering.owned, 1);
   parallel_for("result points", mesh.elements(), [&, size = lattice.size(), to = points.all()](Size e) {
     const std::uint32_t owned = mesh.owned_entities(static_cast<Index>(e));
@@ -65,7 +47,7 @@ double distance(const double* a, const double* b) { return std::hypot(a[0] - b[0
 VtkGrid::VtkGrid(const Space& space, const std::vector<Size>& parts, const std::vector<Size>& regions)
     : space_(space),
       degree_(std::max(space.degree(), space.mesh().geometry_degree())),
-      per_cell_(power(degree_ + 1, space.dimension())),
+      per_cell_(space.mesh().data().cell->node_count(degree_)),
       elements_(space.mesh().communicator(), space.mesh().global_elements(), space.mesh().element_ids()),
       regions_(elements_.to_slab(regions, 1)) {
   const Numbering finer = degree_ == space.degree() ? Numbering{} : number_nodes(space.mesh(), degree_);
@@ -130,7 +112,7 @@ void VtkGrid::list_points(const Numbering& numbering, const std::vector<Copy>& c
 void VtkGrid::list_cells(const Numbering& numbering, const std::vector<Copy>& copies) {
   const Mesh& mesh = space_.mesh();
   const Slab& cells = elements_.slab();
-  const std::vector<int> order = vtk_order(mesh.dimension(), Lattice(mesh.dimension(), degree_));
+  const std::vector<int> order = vtk_order(*mesh.data().cell, degree_);
   std::vector<int> place_of(order.size());
   for (int n = 0; n < per_cell_; ++n) place_of[order[n]] = n;
   connectivity_ = rows_on_all<GlobalIndex>(mesh.communicator(), cells.rows, per_cell_);
@@ -143,8 +125,7 @@ void VtkGrid::list_cells(const Numbering& numbering, const std::vector<Copy>& co
       ids[copy.point / per_cell_ * per_cell_ + place_of[copy.point % per_cell_]] = copy.id;
   });
 
-  constexpr std::uint8_t curve = 68, quadrilateral = 70, hexahedron = 72;
-  types_.assign(cells.rows, std::array{curve, quadrilateral, hexahedron}[mesh.dimension() - 1]);
+  types_.assign(cells.rows, vtk_type(*mesh.data().cell));
   entries_ = {cells.total * per_cell_, cells.first * per_cell_, cells.rows * per_cell_};
   ends_ = Slab::of(mesh.communicator(), cells.total + 1);
   offsets_.resize(ends_.rows);

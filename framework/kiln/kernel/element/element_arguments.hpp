@@ -51,6 +51,7 @@ struct ElementArguments {
   int first_item, items;
   const void* context;
   void* global_scratch;
+  const void* tables;  ///< Those of a DenseField, unless they are compiled in.
   double time, shift;
   Binding bindings[max_bindings];
   TangentLayout tangent;

@@ -1,12 +1,13 @@
 // The fused kernel: gather, basis, QFunction, transposed basis, scatter.
 //
 // The host writes the defines of sizes.hpp and a Plan with these types:
-//   Sources, Targets   Lists of NodalField
+//   Sources, Targets   Lists of NodalField, or on a cell that is no product of DenseField
 //   Inputs, Results    Lists of the kinds in point.hpp, one for each argument and result of the QFunction
 //   Geometry           a class of geometry.hpp
 //   Function           the QFunction, made from the context's memory, which returns Outputs
 #pragma once
 
+#include "kiln/kernel/element/dense_field.hpp"
 #include "kiln/kernel/element/nodal_field.hpp"
 #include "kiln/kernel/element/point.hpp"
 
@@ -23,22 +24,16 @@ template <class Plan, class... Source, class... Target, class... Input, class...
 class ElementKernel<Plan, List<Source...>, List<Target...>, List<Input...>, List<Result...>> {
  public:
   KILN_INLINE static void run(const auto& team, const ElementArguments& arguments) {
-    Plan::Geometry::prefetch(team, arguments);
-    team.start_staging();
-    (Source::gather_along_z(team, arguments), ...);
-    team.wait();
-    (Source::forward_along_y(team), ...);
-    team.finish_staging();
-    team.wait();
-    team.template for_lines<points_z, points_y, swaps_x_lines>(
-        [&](const Cell& cell, int k, int j) { along_x(arguments, cell, k, j); });
-    team.wait();
-    for_targets([&]<class F>() { F::template backward_along_y<gives<GradientOf<F>>>(team); });
-    team.wait();
-    for_targets([&]<class F>() { F::template scatter_along_z<gives<GradientOf<F>>>(team, arguments); });
+    Geometry::prefetch(team, arguments);
+    if constexpr (is_product) {
+      run_by_lines(team, arguments);
+    } else {
+      run_dense(team, arguments);
+    }
   }
 
  private:
+  using Geometry = typename Plan::Geometry;
   using Function = typename Plan::Function;
   using At = Point<LinesOf<Source...>, LinesOf<Target...>>;
   using Returned = decltype(sample<const Function&>()(Input::get(sample<const At&>())...));
@@ -67,18 +62,44 @@ class ElementKernel<Plan, List<Source...>, List<Target...>, List<Input...>, List
     if constexpr (sizeof...(Later) > 0) put<Later...>(point, results.tail);
   }
 
-  KILN_INLINE static void along_x(const ElementArguments& arguments, const Cell& cell, int k, int j) {
+  KILN_INLINE static void run_by_lines(const auto& team, const ElementArguments& arguments) {
+    team.start_staging();
+    (Source::gather_along_z(team, arguments), ...);
+    team.wait();
+    (Source::forward_along_y(team), ...);
+    team.finish_staging();
+    team.wait();
+    team.template for_lines<points_z, points_y, swaps_x_lines>(
+        [&](const Cell& cell, int k, int j) { along_x(arguments, cell, Geometry(arguments, cell, k, j), k, j); });
+    team.wait();
+    for_targets([&]<class F>() { F::template backward_along_y<gives<GradientOf<F>>>(team); });
+    team.wait();
+    for_targets([&]<class F>() { F::template scatter_along_z<gives<GradientOf<F>>>(team, arguments); });
+  }
+
+  KILN_INLINE static void run_dense(const auto& team, const ElementArguments& arguments) {
+    (Source::gather(team, arguments), ...);
+    for_targets([&]<class F>() { F::clear_sums(team); });
+    team.wait();
+    team.template for_points<Geometry>(
+        arguments, [&](const Cell& cell, const Geometry& map, int j) { along_x(arguments, cell, map, 0, j); });
+    team.wait();
+    for_targets([&]<class F>() { F::template scatter<gives<ValueOf<F>>, gives<GradientOf<F>>>(team, arguments); });
+  }
+
+  KILN_INLINE static void along_x(const ElementArguments& arguments, const Cell& cell, const Geometry& geometry, int k,
+                                  int j) {
     [[maybe_unused]] const int place = k * strides.plane + j * strides.row;
-    const typename Plan::Geometry geometry(arguments, cell, k, j);
     const Function function(arguments.context);
     const Scalar line_weight = line_weights[points_x + j] * line_weights[points_x + points_y + k];
     LinesOf<Source...> sources;
     LinesOf<Target...> targets;
 
-    (Source::forward_along_x(cell, place, sources), ...);
-    repeat<points_x, unrolls_points>([&](int i) {
-      const At point{arguments,       cell, sources, targets, geometry.at(sources, i, line_weight * rule_weights[i]), i,
-                     k * points_y + j};
+    (Source::to_points(arguments, cell, place, sources), ...);
+    repeat<points_x, unrolls_points || !is_product>([&](int i) {
+      const At point{
+          arguments,       cell, sources, targets, geometry.at(sources, i, j, line_weight * rule_weights[i]), i,
+          k * points_y + j};
       if constexpr (sizeof...(Result) > 0) {
         put<Result...>(point, function(Input::get(point)...));
       } else {
@@ -86,7 +107,7 @@ class ElementKernel<Plan, List<Source...>, List<Target...>, List<Input...>, List
       }
     });
     for_targets([&]<class F>() {
-      F::template backward_along_x<gives<ValueOf<F>>, gives<GradientOf<F>>>(cell, place, targets);
+      F::template from_points<gives<ValueOf<F>>, gives<GradientOf<F>>>(arguments, cell, place, targets);
     });
   }
 };

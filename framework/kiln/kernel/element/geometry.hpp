@@ -40,7 +40,7 @@ struct Placement {
 
   KILN_INLINE Real measure() const { return weight * (on_faces ? norm(adjugate[dimension - 1]) : determinant); }
 
-  KILN_INLINE Real element_volume() const { return (1 << dimension) * abs(determinant); }
+  KILN_INLINE Real element_volume() const { return cell_volume * abs(determinant); }
 
   /// The factor of a test function's reference gradient, from that of its physical gradient.
   KILN_INLINE auto weighted_flux(const auto& flux) const {
@@ -65,7 +65,7 @@ KILN_INLINE Placement placement_of(const Position& x, const Mat<Real, dimension>
 struct NoGeometry {
   KILN_INLINE NoGeometry(const ElementArguments&, const Cell&, int, int) {}
   KILN_INLINE static void prefetch(const auto&, const ElementArguments&) {}
-  KILN_INLINE Placement at(const auto&, int, Real weight) const { return {.weight = weight}; }
+  KILN_INLINE Placement at(const auto&, int, int, Real weight) const { return {.weight = weight}; }
 };
 
 /// A curved element, whose coordinates are a field like any other.
@@ -73,7 +73,7 @@ template <class Coordinates>
 struct NodalGeometry : NoGeometry {
   using NoGeometry::NoGeometry;
 
-  KILN_INLINE Placement at(const typename Coordinates::Lines& lines, int i, Real weight) const {
+  KILN_INLINE Placement at(const typename Coordinates::Lines& lines, int i, int, Real weight) const {
     return placement_of(make_vec<dimension>([&](int c) { return lines.value[c][i]; }),
                         make_mat<dimension>([&](int c, int d) { return lines.gradient[c][d][i]; }), weight);
   }
@@ -113,7 +113,7 @@ class MultilinearGeometry {
     team.prefetch(arguments.bindings[BindingIndex].values, entries * sizeof(Scalar));
   }
 
-  KILN_INLINE Placement at(const auto&, int i, Real weight) const {
+  KILN_INLINE Placement at(const auto&, int i, int, Real weight) const {
     const Real x = rule_points[i];
     const auto columns = make_vec<Dimension>([&](int d) {
       return d == 0 ? along_x_ : d == 1 ? along_y_[0] + x * along_y_[1] : along_z_[0] + x * along_z_[1];
@@ -132,6 +132,33 @@ class MultilinearGeometry {
   static constexpr int entries = Dimension << Dimension;
   Vec<Real, Dimension> origin_, along_x_;
   Mat<Real, 2, Dimension> along_y_{}, along_z_{};  ///< The constant term, and that of x.
+};
+
+/// A straight-sided simplex, from its first corner and the edges that leave it: [corner][coordinate].
+template <int BindingIndex>
+class AffineGeometry {
+ public:
+  KILN_INLINE AffineGeometry(const ElementArguments& arguments, const Cell& cell, int, int) {
+    const Scalar* map = static_cast<const Scalar*>(arguments.bindings[BindingIndex].values) + cell.start(entries);
+    const auto entry = [&](int corner, int c) { return load(map + (corner * dimension + c) * interleave); };
+    origin_ = placement_of(make_vec<dimension>([&](int c) { return entry(0, c); }),
+                           make_mat<dimension>([&](int c, int d) { return entry(1 + d, c); }), 0);
+  }
+
+  KILN_INLINE static void prefetch(const auto& team, const ElementArguments& arguments) {
+    team.prefetch(arguments.bindings[BindingIndex].values, entries * sizeof(Scalar));
+  }
+
+  KILN_INLINE Placement at(const auto&, int, int j, Real weight) const {
+    Placement point = origin_;
+    point.x += origin_.jacobian * make_vec<dimension>([&](int d) -> Real { return line_points[j * dimension + d]; });
+    point.weight = weight;
+    return point;
+  }
+
+ private:
+  static constexpr int entries = (1 + dimension) * dimension;
+  Placement origin_;
 };
 
 }  // namespace kiln::kernel

@@ -68,7 +68,7 @@ struct NodalField {
     });
   }
 
-  KILN_INLINE static void forward_along_x(const Cell& cell, int place, Lines& lines) {
+  KILN_INLINE static void to_points(const ElementArguments&, const Cell& cell, int place, Lines& lines) {
     for_components([&](int c) {
       const auto u = read_line<X::nodes, 1>(array(cell, c, 0) + place);
       lines.value[c] = contract<typename X::Values>(u);
@@ -85,7 +85,7 @@ struct NodalField {
   // The way back has only the parts that the QFunction returned.
 
   template <bool HasValue, bool HasGradient>
-  KILN_INLINE static void backward_along_x(const Cell& cell, int place, const Lines& lines) {
+  KILN_INLINE static void from_points(const ElementArguments&, const Cell& cell, int place, const Lines& lines) {
     using Values = typename X::Values::Transposed;
     using Derivatives = typename X::Derivatives::Transposed;
     for_components([&](int c) {

@@ -11,6 +11,9 @@ inline constexpr int lanes = KILN_LANES;
 using Real = Pack<Scalar, lanes>;
 
 inline constexpr int dimension = KILN_DIMENSION;
+/// Whether the cell is a product of lines. If not, all its points lie along y, and `line_points` is [point][direction].
+inline constexpr bool is_product = KILN_IS_PRODUCT;
+inline constexpr Scalar cell_volume = KILN_CELL_VOLUME;
 /// Faces are elements turned so that the face is the lower end of the last direction, which has a single point.
 inline constexpr bool on_faces = KILN_ON_FACES;
 /// Directions past the dimension have one node and one point.

@@ -36,6 +36,12 @@ struct Solo {
     repeat<Slow, in_registers>(
         [&](int slow) { repeat<Fast, in_registers>([&](int fast) { body(cell, slow, fast); }); });
   }
+  /// Calls body(cell, map, point) where each line is a point, and one map serves them all.
+  template <class Map>
+  KILN_INLINE void for_points(const ElementArguments& arguments, const auto& body) const {
+    const Map map(arguments, cell, 0, 0);
+    repeat<points_y, unrolls_points>([&](int point) { body(cell, map, point); });
+  }
   KILN_INLINE void wait() const {}
   KILN_INLINE void prefetch(const void*, long) const {}
   KILN_INLINE void start_staging() const {}
@@ -61,6 +67,10 @@ struct Block {
       cell.staged_tangent = staged_tangents + slot / copies * staged_numbers;
       body(cell, slow, fast);
     });
+  }
+  template <class Map>
+  KILN_INLINE void for_points(const ElementArguments&, const auto& body) const {
+    for_lines<1, points_y>([&](const Cell& cell, int, int point) { body(cell, Map(arguments, cell, 0, 0), point); });
   }
   KILN_INLINE void wait() const { barrier(); }
 

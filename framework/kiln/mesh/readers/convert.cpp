@@ -22,15 +22,31 @@ Key key_of_set(std::span<Index> nodes) {
 
 class Converter {
  public:
-  Converter(const FileMesh& file, const Log& log) : file_(file), log_(log) {
+  Converter(const FileMesh& file, Simplices simplices, const Log& log) : file_(file), log_(log) {
     whole_.dimension = file.dimension();
     whole_.groups = file.groups;
     whole_.periodicity = file.periodicity;
+    std::set<std::string> all_shapes;
+    const CellType* cell = nullptr;
     for (const ElementBlock& block : file.blocks) {
       if (block.dimension() < whole_.dimension) continue;
+      all_shapes.insert(block.type->shape->plural);
+      cell = block.type->shape->cell_type();
       whole_.geometry_degree = std::max(whole_.geometry_degree, block.type->order);
       if (block.type->shape->needs_splitting()) split_shapes_.insert(block.type->shape->plural);
     }
+    if (!splits()) return;
+    const bool can_be_native = all_shapes.size() == 1 && cell != nullptr;
+    whole_.is_split = can_be_native && simplices == Simplices::split;
+    if (simplices == Simplices::split) return;
+    if (!can_be_native) {
+      throw InputError(
+          "{} has {}, but a native mesh must have only triangles or only tetrahedra. With `mesh.simplices: split` it "
+          "can be used.",
+          file.name, join({all_shapes.begin(), all_shapes.end()}, " and "));
+    }
+    whole_.has_simplices = true;
+    split_shapes_.clear();
   }
 
   WholeMesh convert() && {
@@ -54,10 +70,10 @@ class Converter {
       if (block.dimension() < whole_.dimension) continue;
       count += Size{block.size()} * (splits() ? std::ssize(block.type->shape->corners) : 1);
     }
-    require_memory(Communicator(MPI_COMM_SELF), whole_.dimension, whole_.geometry_degree, static_cast<double>(count));
+    require_memory(Communicator(MPI_COMM_SELF), whole_.cell(), whole_.geometry_degree, static_cast<double>(count));
     elements_ = KeyTable(splits() ? 0 : count);
     whole_.labels.reserve(count);
-    whole_.corners.reserve(count << whole_.dimension);
+    whole_.corners.reserve(count * whole_.cell().corner_count());
   }
 
   const std::vector<SubElement>& pieces(const ElementBlock& block) {
@@ -82,7 +98,7 @@ class Converter {
   }
 
   void place_nodes() {
-    const Size width = power(whole_.geometry_degree + 1, whole_.dimension) * whole_.dimension;
+    const Size width = whole_.cell().node_count(whole_.geometry_degree) * whole_.dimension;
     resize_in_parallel(whole_.nodes, std::ssize(origins_) * width);
     parallel_for("mesh nodes", std::ssize(origins_), [&](Size e) {
       const auto [piece, nodes] = origins_[e];
@@ -116,18 +132,18 @@ class Converter {
     }
     block.for_each_member([&](Index e, int group) {
       for (Index p = 0; p < std::ssize(own_pieces); ++p) {
-        whole_.groups[group].parts.push_back({first_pieces_[numbers[e]] + p, inside(whole_.dimension)});
+        whole_.groups[group].parts.push_back({first_pieces_[numbers[e]] + p, whole_.cell().inside});
       }
     });
   }
 
   void add_patches(const ElementBlock& block) {
-    if (!splits() && block.type->shape->needs_splitting()) {
+    if (!splits() && block.dimension() == 2 && block.type->shape->needs_splitting() != whole_.has_simplices) {
       std::set<int> groups;
       block.for_each_member([&](Index, int group) { groups.insert(group); });
       for (const int group : groups) {
-        log_.warning("{}: the triangles of group '{}' lie on no element, and are left out.", file_.name,
-                     name_of(file_.groups[group]));
+        log_.warning("{}: the {} of group '{}' lie on no element, and are left out.", file_.name,
+                     block.type->shape->plural, name_of(file_.groups[group]));
       }
       return;
     }
@@ -157,7 +173,7 @@ class Converter {
     if (splits()) {
       log_.notice("{} has {}, so its {} elements were split into {} {}.", file_.name,
                   join({split_shapes_.begin(), split_shapes_.end()}, " and "), format_count(std::ssize(first_pieces_)),
-                  format_count(whole_.elements()), whole_.dimension == 2 ? "quadrilaterals" : "hexahedra");
+                  format_count(whole_.elements()), whole_.cell().plural);
     }
     if (!whole_.periodicity.empty()) log_.notice("{} is periodic: its linked boundaries were joined.", file_.name);
   }
@@ -174,6 +190,8 @@ class Converter {
 
 }  // namespace
 
-WholeMesh convert(const FileMesh& file, const Log& log) { return Converter(file, log).convert(); }
+WholeMesh convert(const FileMesh& file, Simplices simplices, const Log& log) {
+  return Converter(file, simplices, log).convert();
+}
 
 }  // namespace kiln::internal

@@ -57,6 +57,11 @@ const std::vector<std::vector<int>>& ReferenceCell::sides() const {
   return *std::array{&none, &ends, &edges, &faces}.at(dimension);
 }
 
+const CellType* ReferenceCell::cell_type() const {
+  if (simplex_directions == 1) return &CellType::cube(dimension);
+  return dimension > 0 && simplex_directions == dimension ? &CellType::simplex(dimension) : nullptr;
+}
+
 const ReferenceCells& shapes() {
   static const ReferenceCells all{
       .point = {"points", 0, 0, {{0, 0, 0}}},

@@ -7,10 +7,9 @@
 #include <string_view>
 #include <vector>
 
-namespace kiln::internal {
+#include "kiln/basis/elements/cell_type.hpp"
 
-/// A point of the reference element, in whole steps.
-using LatticePoint = std::array<int, 3>;
+namespace kiln::internal {
 
 struct ReferenceCell {
   std::string plural;
@@ -22,6 +21,8 @@ struct ReferenceCell {
   std::vector<std::vector<int>> edges, faces;
 
   bool needs_splitting() const { return simplex_directions > 1; }
+  /// What it is as a cell of a mesh, unless it is a point or a prism.
+  const CellType* cell_type() const;
   /// The faces of a solid, the edges of a surface or the ends of a line.
   const std::vector<std::vector<int>>& sides() const;
 };

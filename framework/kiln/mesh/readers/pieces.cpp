@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "kiln/basis/quadrature.hpp"
+#include "kiln/basis/elements/element.hpp"
 #include "kiln/mesh/topology/lattice.hpp"
 
 namespace kiln::internal {
@@ -84,10 +84,18 @@ SubElement piece_at(const ReferenceCell& shape, int corner) {
 
 SubElement whole_piece(const ReferenceCell& shape) {
   SubElement piece;
-  for (int c = 0; c < 1 << shape.dimension; ++c) {
-    piece.corners.push_back({static_cast<int>(std::ranges::find(shape.corners, digits(c, 2)) - shape.corners.begin())});
+  for (const LatticePoint& corner : shape.cell_type() != nullptr ? shape.cell_type()->corners : shape.corners) {
+    piece.corners.push_back({static_cast<int>(std::ranges::find(shape.corners, corner) - shape.corners.begin())});
   }
   return piece;
+}
+
+// A file's reference simplex is Kiln's.
+std::vector<ExtendedPoint> whole_simplex_nodes(const CellType& cell, int degree) {
+  const std::vector<double> places = Element(cell, degree).nodes();
+  std::vector<ExtendedPoint> nodes(cell.node_count(degree));
+  for (std::size_t k = 0; k < places.size(); ++k) nodes[k / cell.dimension][k % cell.dimension] = places[k];
+  return nodes;
 }
 
 // Where the piece's nodes lie on the reference element.
@@ -125,7 +133,9 @@ std::vector<SubElement> pieces_of(const ElementType& type, bool split, int degre
   const Eigen::PartialPivLU<Matrix> factors(monomials_at(exponents, own_nodes));
   constexpr double negligible_weight = 1e-12;
   for (SubElement& piece : pieces) {
-    const Matrix weights = factors.solve(monomials_at(exponents, reference_nodes(shape, piece, degree)));
+    const auto places = split || !shape.needs_splitting() ? reference_nodes(shape, piece, degree)
+                                                          : whole_simplex_nodes(*shape.cell_type(), degree);
+    const Matrix weights = factors.solve(monomials_at(exponents, places));
     piece.nodes.resize(weights.cols());
     for (Size n = 0; n < weights.cols(); ++n) {
       for (int own = 0; own < weights.rows(); ++own) {

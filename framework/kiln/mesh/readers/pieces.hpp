@@ -6,7 +6,7 @@
 
 namespace kiln::internal {
 
-/// A line, quadrilateral or hexahedron that is all or part of a file's element.
+/// A cell that is all or part of a file's element.
 struct SubElement {
   struct WeightedNode {
     int node;
@@ -15,7 +15,7 @@ struct SubElement {
 
   /// [corner], with x fastest: each lies at the centre of these corners of the whole element.
   std::vector<std::vector<int>> corners;
-  /// [Gauss-Lobatto node], with x fastest: its place as a sum over the whole element's nodes.
+  /// [node], with x fastest: its place as a sum over the whole element's nodes.
   std::vector<std::vector<WeightedNode>> nodes;
 };
 

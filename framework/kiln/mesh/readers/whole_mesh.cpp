@@ -7,6 +7,7 @@
 #include "kiln/core/threads.hpp"
 #include "kiln/mesh/partition/partition.hpp"
 #include "kiln/mesh/partition/redistribute.hpp"
+#include "kiln/mesh/readers/element_types.hpp"
 #include "kiln/mesh/topology/arrange.hpp"
 #include "kiln/mesh/topology/connect.hpp"
 #include "kiln/mesh/topology/cracks.hpp"
@@ -22,12 +23,13 @@ std::vector<ElementPart> find_entities(const WholeMesh& whole, int entity_dimens
   for (const Key& key : table.keys()) {
     if (key[0] < std::ssize(is_lowest_corner)) is_lowest_corner[key[0]] = true;
   }
-  const std::vector<int> entities = entities_of_dimension(entity_dimension, whole.dimension);
+  const CellType& cell = whole.cell();
+  const std::vector<int> entities = cell.entities_of_dimension(entity_dimension);
   for (Index e = whole.elements() - 1; e >= 0; --e) {
     if (std::ranges::none_of(whole.corners_of(e), [&](GlobalIndex id) -> bool { return is_lowest_corner[id]; }))
       continue;
     for (const int entity : entities) {
-      const Index number = table.find(canonical_form(entity_corners(whole.corners_of(e), entity)).key);
+      const Index number = table.find(canonical_form(entity_corners(cell, whole.corners_of(e), entity)).key);
       if (number != KeyTable::absent) parts[number] = {e, entity};
     }
   }
@@ -41,7 +43,8 @@ void attach_patches(WholeMesh& whole, const std::string& source, const Log& log)
     KeyTable table;
     std::vector<std::pair<Index, int>> members;
     for (const auto& [corners, group] : whole.patches) {
-      if (std::ranges::count_if(corners, [](GlobalIndex id) { return id >= 0; }) != 1 << dimension) continue;
+      const auto count = std::ranges::count_if(corners, [](GlobalIndex id) { return id >= 0; });
+      if (side_shape(count).dimension != dimension) continue;
       members.emplace_back(table.insert(canonical_form(corners).key).first, group);
     }
     const std::vector<ElementPart> parts = find_entities(whole, dimension, table);
@@ -63,9 +66,9 @@ void attach_patches(WholeMesh& whole, const std::string& source, const Log& log)
   whole.groups = std::move(kept);
 }
 
-// Tells the other ranks the mesh's dimension, its degree and the names of its groups.
+// Tells the other ranks the mesh's cells, its degree and the names of its groups.
 void broadcast_header(const Communicator& comm, WholeMesh& whole) {
-  std::vector<int> numbers{whole.dimension, whole.geometry_degree};
+  std::vector<int> numbers{whole.dimension, whole.geometry_degree, whole.has_simplices, whole.is_split};
   std::string names;
   for (const Group& group : whole.groups) {
     numbers.insert(numbers.end(),
@@ -77,15 +80,18 @@ void broadcast_header(const Communicator& comm, WholeMesh& whole) {
   if (comm.rank() == 0) return;
   whole.dimension = numbers[0];
   whole.geometry_degree = numbers[1];
-  for (std::size_t at = 2, letter = 0; at < numbers.size(); letter += numbers[at + 2], at += 4) {
+  whole.has_simplices = numbers[2] != 0;
+  whole.is_split = numbers[3] != 0;
+  for (std::size_t at = 4, letter = 0; at < numbers.size(); letter += numbers[at + 2], at += 4) {
     whole.groups.push_back(
         {names.substr(letter, numbers[at + 2]), numbers[at], numbers[at + 1], {}, numbers[at + 3] != 0});
   }
 }
 
 Mesh on_first_rank(const Communicator& comm, WholeMesh whole, const std::string& source) {
-  MeshData data(comm, whole.dimension, whole.geometry_degree, whole.elements());
+  MeshData data(comm, whole.cell(), whole.geometry_degree, whole.elements());
   data.source = source;
+  data.is_split = whole.is_split;
   data.groups = std::move(whole.groups);
   data.labels = std::move(whole.labels);
   std::iota(data.ids.all().begin(), data.ids.all().end(), 0);

@@ -17,11 +17,15 @@ struct WholeMesh : MeshArrays {
     int group;
   };
 
+  const CellType& cell() const { return has_simplices ? CellType::simplex(dimension) : CellType::cube(dimension); }
   Index elements() const { return static_cast<Index>(labels.size()); }
   std::span<const GlobalIndex> corners_of(Index element) const {
-    return std::span(corners).subspan(Size{element} << dimension, 1 << dimension);
+    const Size count = has_simplices ? dimension + 1 : 1 << dimension;
+    return std::span(corners).subspan(element * count, count);
   }
 
+  bool has_simplices = false;
+  bool is_split = false;            ///< See MeshData.
   std::vector<GlobalIndex> labels;  ///< [element]: numbers in the file.
   std::vector<Patch> patches;
   Periodicity periodicity;

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "kiln/core/threads.hpp"
+#include "kiln/mesh/topology/order_corners.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -44,35 +45,25 @@ std::vector<CellSymmetry> rotations(const WholeMesh& whole) {
   return all;
 }
 
-// Row i becomes the old row order[i].
-template <class T>
-void permute(std::span<T> values, const std::vector<int>& order, std::vector<T>& copy) {
-  const Size width = std::ssize(values) / std::ssize(order);
-  copy.assign(values.begin(), values.end());
-  for (Size i = 0; i < std::ssize(order); ++i) std::copy_n(&copy[order[i] * width], width, &values[i * width]);
-}
-
 class Arranger {
  public:
   explicit Arranger(WholeMesh& whole)
       : whole_(whole),
+        cell_(whole.cell()),
         dimension_(whole.dimension),
+        faces_(static_cast<int>(cell_.faces.size())),
         side_(whole.geometry_degree + 1),
+        width_(cell_.node_count(whole.geometry_degree) * dimension_),
         neighbours_(whole.elements(), {-1, -1, -1, -1, -1, -1}),
         morton_order_(morton_order()) {}
 
   // Returns the volumes' numbers in the file. One that is folded over its neighbours then overlaps them, which is
   // refused.
   std::set<GlobalIndex> mirror_backward_elements() {
-    const CellSymmetry mirror = symmetry(whole_, {0, 1, 2}, 1);
-    std::vector<char> is_backward(whole_.elements());
-    parallel_for("element sizes", whole_.elements(),
-                 [&](Size e) { is_backward[e] = signed_size(nodes_of(static_cast<Index>(e))) < 0; });
-    turn_nodes([&](Size e) { return is_backward[e] != 0 ? &mirror : nullptr; });
+    const std::vector<char> is_backward = cell_.is_product ? mirror_products() : order_simplex_corners(whole_);
     std::set<GlobalIndex> labels;
     for (Index e = 0; e < whole_.elements(); ++e) {
       if (is_backward[e] == 0) continue;
-      reorient(e, mirror);
       // Gmsh numbers lines and surfaces either way round, so those are not worth a word.
       if (dimension_ == 3) labels.insert(whole_.labels[e]);
     }
@@ -80,16 +71,16 @@ class Arranger {
   }
 
   void find_neighbours(int shard, int shards) {
-    // A box has `dimension` faces for each element, and an eighth more is allowed for its surface.
-    KeyTable table(Size{whole_.elements()} * dimension_ * 9 / 8 / shards);
+    // Two elements share a face, and an eighth more is allowed for the surface.
+    KeyTable table(Size{whole_.elements()} * faces_ / 2 * 9 / 8 / shards);
     std::vector<std::pair<Index, int>> first;
     std::array<Key, 6> keys{};
     for (const Index e : morton_order_) {
-      for (int f = 0; f < 2 * dimension_; ++f) {
-        keys[f] = canonical_form(entity_corners(whole_.corners_of(e), face(dimension_, f / 2, f % 2))).key;
+      for (int f = 0; f < faces_; ++f) {
+        keys[f] = canonical_form(entity_corners(cell_, whole_.corners_of(e), cell_.faces[f])).key;
         if (shard_of(keys[f], shards) == shard) table.prefetch(keys[f]);
       }
-      for (int f = 0; f < 2 * dimension_; ++f) {
+      for (int f = 0; f < faces_; ++f) {
         if (shard_of(keys[f], shards) != shard) continue;
         const auto [number, is_new] = table.insert(keys[f]);
         if (is_new) {
@@ -103,9 +94,9 @@ class Arranger {
   }
 
   // Rotates one element of each connected piece to follow x, y and z, and the rest, breadth first, to agree with a
-  // neighbour. Returns the number of pieces.
+  // neighbour. Simplices stay as they are. Returns the number of pieces.
   Index align_axes() {
-    const std::vector<CellSymmetry> choices = rotations(whole_);
+    const std::vector<CellSymmetry> choices = cell_.is_product ? rotations(whole_) : std::vector<CellSymmetry>();
     std::vector<const CellSymmetry*> chosen(whole_.elements());
     std::vector<bool> is_reached(whole_.elements());
     std::vector<Index> queue;
@@ -114,13 +105,15 @@ class Arranger {
       if (is_reached[seed]) continue;
       ++pieces;
       is_reached[seed] = true;
-      chosen[seed] =
-          &*std::ranges::max_element(choices, {}, [&](const CellSymmetry& s) { return alignment_with_axes(seed, s); });
-      reorient(seed, *chosen[seed]);
+      if (!choices.empty()) {
+        const auto alignment = [&](const CellSymmetry& s) { return alignment_with_axes(seed, s); };
+        chosen[seed] = &*std::ranges::max_element(choices, {}, alignment);
+        reorient(seed, *chosen[seed]);
+      }
       queue.assign(1, seed);
       for (std::size_t next = 0; next < queue.size(); ++next) {
         const Index e = queue[next];
-        for (int f = 0; f < 2 * dimension_; ++f) {
+        for (int f = 0; f < faces_; ++f) {
           const Index other = neighbours_[e][f];
           if (other < 0 || is_reached[other]) continue;
           is_reached[other] = true;
@@ -139,6 +132,7 @@ class Arranger {
 
   // The elements' old numbers in their new order.
   std::vector<Index> order_in_rows() {
+    if (!cell_.is_product) return morton_order_;
     constexpr int longest_row = 64;
     std::vector<Index> order;
     std::vector<bool> is_placed(whole_.elements());
@@ -183,12 +177,21 @@ class Arranger {
   }
 
  private:
-  std::span<double> nodes_of(Index e) const {
-    const Size width = power(side_, dimension_) * dimension_;
-    return std::span(whole_.nodes).subspan(e * width, width);
+  std::span<double> nodes_of(Index e) const { return std::span(whole_.nodes).subspan(e * width_, width_); }
+
+  // [element]: whether it was mirrored.
+  std::vector<char> mirror_products() {
+    const CellSymmetry mirror = symmetry(whole_, {0, 1, 2}, 1);
+    std::vector<char> is_backward(whole_.elements());
+    parallel_for("element sizes", whole_.elements(),
+                 [&](Size e) { is_backward[e] = signed_size(nodes_of(static_cast<Index>(e))) < 0; });
+    turn_nodes([&](Size e) { return is_backward[e] != 0 ? &mirror : nullptr; });
+    for (Index e = 0; e < whole_.elements(); ++e) {
+      if (is_backward[e] != 0) reorient(e, mirror);
+    }
+    return is_backward;
   }
 
-  // Its nodes follow in turn_nodes, on all threads.
   void reorient(Index e, const CellSymmetry& symmetry) {
     permute(std::span(whole_.corners).subspan(Size{e} << dimension_, 1 << dimension_), symmetry.corners, corner_copy_);
     permute(std::span(neighbours_[e]).first(symmetry.faces.size()), symmetry.faces, face_copy_);
@@ -282,7 +285,9 @@ class Arranger {
   }
 
   WholeMesh& whole_;
-  int dimension_, side_;
+  const CellType& cell_;
+  int dimension_, faces_, side_;
+  Size width_;  // Of an element's nodes.
   Neighbours neighbours_;
   std::vector<Index> morton_order_;
   std::vector<GlobalIndex> corner_copy_;

@@ -8,7 +8,7 @@
 
 namespace kiln::internal {
 
-/// [element][2 * direction + end]: the element across that face, or -1.
+/// [element][face, as in CellType::faces]: the element across that face, or -1.
 using Neighbours = std::vector<std::array<Index, 6>>;
 
 struct Arrangement {
@@ -19,6 +19,7 @@ struct Arrangement {
 
 /// Gives a mesh the memory order of a box as far as it can have it. Clockwise elements are mirrored, elements are
 /// turned to agree with their neighbours' axes, and they are put in rows along x, which follow a space-filling curve.
+/// Simplices have no axes to share, and follow that curve one by one.
 Arrangement arrange(WholeMesh& whole);
 
 }  // namespace kiln::internal

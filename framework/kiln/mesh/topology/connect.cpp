@@ -1,7 +1,6 @@
 #include "kiln/mesh/topology/connect.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <mutex>
 
 #include "kiln/core/threads.hpp"
@@ -20,13 +19,6 @@ struct Incidence {
   bool is_paired = false;   // Of a face: elements lie on both sides.
   bool is_exposed = false;  // It lies on the surface of this rank's elements, so other ranks may have it too.
 };
-
-// Whether the element lies in front of the face's canonical form or behind it. Three things each flip that: the upper
-// end, a face across y (3 from the inside), whose axes x and z are left-handed, and a mirroring orientation.
-bool side_of(const Incidence& face, int dimension) {
-  const int offset = face.entity - inside(dimension);
-  return (offset > 0) ^ (std::abs(offset) == 3) ^ (std::popcount(face.orientation) % 2 == 1);
-}
 
 // Keeps for each entity of one dimension the incidence with the lowest element id: its owner. Threads work on matchers
 // side by side, so no two share a cache line.
@@ -61,8 +53,11 @@ class alignas(128) Matcher {
     if (a.is_paired || b.is_paired) {
       throw InputError("Elements {} and {} of {} share a face with a third element.", low, high, data_.source);
     }
+    const auto side_of = [&](const Incidence& face) {
+      return side_of_face(*data_.cell, face.entity, face.orientation);
+    };
     // A periodic link may mirror a face.
-    if (!data_.is_periodic && side_of(a, data_.dimension) == side_of(b, data_.dimension)) {
+    if (!data_.is_periodic && side_of(a) == side_of(b)) {
       throw InputError("Elements {} and {} of {} overlap: one is inverted and folded over the other.", low, high,
                        data_.source);
     }
@@ -118,7 +113,7 @@ class Connector {
   // Faces must come first, since they tell which other entities are exposed.
   void link(int entity_dimension) {
     const bool has_faces = entity_dimension + 1 == data_.dimension;
-    const std::vector<int> entities = entities_of_dimension(entity_dimension, data_.dimension);
+    const std::vector<int> entities = data_.cell->entities_of_dimension(entity_dimension);
     Matches matches;
     data_.comm.agree([&] { matches = match_here(entities, entity_dimension); });
     for (const Matcher& shard : matches.shards) {
@@ -139,7 +134,7 @@ class Connector {
           if (is_ghost) element = data_.add_ghost({owner.id, owner.rank});
         }
         data_.set_link(static_cast<Index>(e), entity,
-                       {element, align(entity_dimension, mark++->orientation, owner.entity, owner.orientation)});
+                       {element, align(*data_.cell, mark++->orientation, owner.entity, owner.orientation)});
       }
     });
   }
@@ -154,8 +149,8 @@ class Connector {
   };
 
   CanonicalForm form_of(Size e, int entity) const {
-    const Size count = Size{1} << data_.dimension;
-    return periodicity_.canonical_form(entity_corners(corners_.subspan(e * count, count), entity));
+    const Size count = data_.cell->corner_count();
+    return periodicity_.canonical_form(entity_corners(*data_.cell, corners_.subspan(e * count, count), entity));
   }
 
   // Until link() finds the owners, data_.owners holds the entities' numbers in their shards.
@@ -169,8 +164,10 @@ class Connector {
         *mark++ = {static_cast<std::uint8_t>(orientation), static_cast<std::uint8_t>(shard_of(key, shards))};
       }
     });
-    // What a box has, and an eighth more for its surface.
-    const Size expected = (data_.elements * std::ssize(entities) >> (data_.dimension - entity_dimension)) * 9 / 8;
+    // What a box has, and an eighth more for its surface. Simplices are more crowded round an edge or a vertex.
+    const int lower_by = data_.dimension - entity_dimension;
+    const int sharing = data_.cell->is_product ? 1 << lower_by : std::array{1, 2, 5, 22}.at(lower_by);
+    const Size expected = data_.elements * std::ssize(entities) / sharing * 9 / 8;
     for (int shard = 0; shard < shards; ++shard)
       matches.shards.emplace_back(data_, entity_dimension, expected / shards);
     const bool has_faces = entity_dimension + 1 == data_.dimension;
@@ -203,7 +200,9 @@ class Connector {
   void expose_face_boundaries(const std::vector<int>& faces, const Matcher& matcher) {
     std::array<std::uint32_t, entity_count(3)> closures{};
     for (const int face : faces) {
-      for (const int entity : Lattice(data_.dimension, 2).closure(face)) closures[face] |= 1U << entity;
+      for (int entity = 0; entity < data_.cell->entity_count(); ++entity) {
+        if (data_.cell->in_closure(entity, face)) closures[face] |= 1U << entity;
+      }
     }
     for (const Incidence& face : matcher.owners) {
       if (face.is_exposed) exposed_[face.element] |= closures[face.entity];
@@ -217,7 +216,7 @@ class Connector {
 };
 
 void require_distinct_corners(const MeshData& data, std::span<const GlobalIndex> corners) {
-  const Size count = Size{1} << data.dimension;
+  const Size count = data.cell->corner_count();
   for (Index e = 0; e < data.elements; ++e) {
     const auto own = corners.subspan(e * count, count);
     for (Size c = 1; c < count; ++c) {
@@ -237,7 +236,7 @@ Mesh connect(MeshData data, std::span<const GlobalIndex> corners, const Periodic
   for (int entity_dimension = data.dimension - 1; entity_dimension >= 0; --entity_dimension) {
     connector.link(entity_dimension);
   }
-  const int whole = inside(data.dimension);
+  const int whole = data.cell->inside;
   for (Index e = 0; e < data.elements; ++e) data.set_link(e, whole, {e, Alignment(whole)});
   find_turns(data, corners, periodicity);
   return finish(std::move(data));

@@ -43,31 +43,29 @@ struct OuterFace {
     return length(x - at(s, t));
   }
 
-  std::array<Point, 4> corners;  // An edge or a vertex repeats its own.
+  std::array<Point, 4> corners;  // A face with fewer repeats its own.
   Point middle;
   double tolerance;
   Index element;
 };
 
-OuterFace face_of(const WholeMesh& whole, Index element, int direction, int end) {
-  const int dimension = whole.dimension, side = whole.geometry_degree + 1;
-  const auto corner = [&](int number) {
-    Size node = element * power(side, dimension);
-    for (int d = 0; d < dimension; ++d) node += Size{number >> d & 1} * whole.geometry_degree * power(side, d);
+// `number` counts through the cell's faces.
+OuterFace face_of(const WholeMesh& whole, Index element, int number) {
+  const CellType& cell = whole.cell();
+  const auto corner = [&](int c) {
+    const Size node = element * cell.node_count(whole.geometry_degree) + cell.corner_node(c, whole.geometry_degree);
     Point x{};
-    std::copy_n(&whole.nodes[node * dimension], dimension, x.begin());
+    std::copy_n(&whole.nodes[node * cell.dimension], cell.dimension, x.begin());
     return x;
   };
   OuterFace face{.tolerance = std::numeric_limits<double>::infinity(), .element = element};
-  int count = 0;
-  for (int number = 0; number < 1 << dimension; ++number) {
-    if ((number >> direction & 1) != end) continue;
-    face.corners[count++] = corner(number);
-    for (int d = 0; d < dimension; ++d) {
-      face.tolerance = std::min(face.tolerance, nearness * length(corner(number) - corner(number ^ 1 << d)));
-    }
+  const std::vector<int>& own = cell.entities[cell.faces[number]].corners;
+  for (const CellType::Entity& edge : cell.entities) {
+    if (edge.dimension != 1 || std::ranges::find_first_of(edge.corners, own) == edge.corners.end()) continue;
+    face.tolerance = std::min(face.tolerance, nearness * length(corner(edge.corners[0]) - corner(edge.corners[1])));
   }
-  for (int c = count; c < 4; ++c) face.corners[c] = face.corners[c - count];
+  for (std::size_t c = 0; c < 4; ++c) face.corners[c] = corner(own[c % own.size()]);
+  if (own.size() == 3) face.corners[3] = face.corners[2];
   face.middle = face.at(0.5, 0.5);
   return face;
 }
@@ -109,8 +107,8 @@ void search(std::span<const OuterFace> faces, int axis, int dimension, const Poi
 std::vector<Crack> find_cracks(const WholeMesh& whole, const Neighbours& neighbours) {
   std::vector<OuterFace> faces;
   for (Index e = 0; e < whole.elements(); ++e) {
-    for (int f = 0; f < 2 * whole.dimension; ++f) {
-      if (neighbours[e][f] < 0) faces.push_back(face_of(whole, e, f / 2, f % 2));
+    for (int f = 0; f < std::ssize(whole.cell().faces); ++f) {
+      if (neighbours[e][f] < 0) faces.push_back(face_of(whole, e, f));
     }
   }
   sort_into_tree(faces, 0, whole.dimension);

@@ -1,23 +1,36 @@
 #include "kiln/mesh/topology/entity_keys.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "kiln/core/error.hpp"
 
 namespace kiln::internal {
 
-Key entity_corners(std::span<const GlobalIndex> element_corners, int entity) {
-  Key key{-1, -1, -1, -1};
-  std::array<int, 4> corners{};
-  int count = 1;
-  for (int bit = 1; entity > 0; bit *= 2, entity /= 3) {
-    for (int c = 0; c < count; ++c) {
-      if (entity % 3 == 1) corners[count + c] = corners[c] + bit;
-      if (entity % 3 == 2) corners[c] += bit;
+namespace {
+
+int number_of(const std::array<int, 3>& order) {
+  return static_cast<int>(std::ranges::find(triangle_orders, order) - triangle_orders.begin());
+}
+
+CanonicalForm canonical_triangle(const Key& corners) {
+  CanonicalForm form{corners};
+  std::array<int, 3> places{};
+  for (int k = 0; k < 3; ++k) {
+    for (int other = 0; other < 3; ++other) {
+      places[k] += std::pair(corners[other], other) < std::pair(corners[k], k) ? 1 : 0;
     }
-    if (entity % 3 == 1) count *= 2;
+    form.key[places[k]] = corners[k];
   }
-  for (int c = 0; c < count; ++c) key[c] = element_corners[corners[c]];
+  form.orientation = number_of(places);
+  return form;
+}
+
+}  // namespace
+
+Key entity_corners(const CellType& cell, std::span<const GlobalIndex> element_corners, int entity) {
+  Key key{-1, -1, -1, -1};
+  std::ranges::transform(cell.entities[entity].corners, key.begin(), [&](int c) { return element_corners[c]; });
   return key;
 }
 
@@ -25,6 +38,7 @@ CanonicalForm canonical_form(const Key& corners) {
   if (corners[1] < 0) return {corners, 0};
   if (corners[2] < 0)
     return corners[0] < corners[1] ? CanonicalForm{corners, 0} : CanonicalForm{{corners[1], corners[0], -1, -1}, 1};
+  if (corners[3] < 0) return canonical_triangle(corners);
   // Corners are numbered with the first axis fastest, so ^ 1 and ^ 2 give the neighbours and ^ 3 the opposite one.
   const int origin = static_cast<int>(std::ranges::min_element(corners) - corners.begin());
   const GlobalIndex first = corners[origin ^ 1], second = corners[origin ^ 2];
@@ -32,14 +46,28 @@ CanonicalForm canonical_form(const Key& corners) {
           origin + (second < first ? 4 : 0)};
 }
 
-Alignment align(int entity_dimension, int orientation, int owner_entity, int owner_orientation) {
-  std::array<int, 2> steps{};
-  for (int axis = 0; axis < entity_dimension; ++axis) {
-    const int owner_axis = axis ^ ((orientation ^ owner_orientation) >> 2);
-    const bool is_reversed = ((orientation >> axis ^ owner_orientation >> owner_axis) & 1) != 0;
-    steps[axis] = (is_reversed ? -1 : 1) * (1 + owner_axis);
+Alignment align(const CellType& cell, int orientation, int owner_entity, int owner_orientation) {
+  if (cell.entities[owner_entity].corners.size() == 3) {
+    std::array<int, 3> at_place{}, order{};
+    for (int k = 0; k < 3; ++k) at_place[triangle_orders[owner_orientation][k]] = k;
+    for (int k = 0; k < 3; ++k) order[k] = at_place[triangle_orders[orientation][k]];
+    return Alignment(owner_entity, number_of(order));
   }
-  return Alignment(owner_entity, steps[0], steps[1]);
+  const int exchanged = (orientation ^ owner_orientation) >> 2;
+  int reversed = 0;
+  for (const int axis : {0, 1})
+    reversed |= ((orientation >> axis ^ owner_orientation >> (axis ^ exchanged)) & 1) << axis;
+  return Alignment(owner_entity, reversed + 4 * exchanged);
+}
+
+bool side_of_face(const CellType& cell, int face, int orientation) {
+  const int number = static_cast<int>(std::ranges::find(cell.faces, face) - cell.faces.begin());
+  bool is_mirrored = std::popcount(static_cast<unsigned>(orientation)) % 2 == 1;
+  if (cell.entities[face].corners.size() == 3) {
+    is_mirrored = triangle_orders[orientation][1] != (triangle_orders[orientation][0] + 1) % 3;
+  }
+  // The faces' own axes are left- and right-handed in turn, and so in a product are those of its directions.
+  return is_mirrored ^ (number % 2 == 1) ^ (cell.is_product && number / 2 == 1);
 }
 
 void Periodicity::add(int link, GlobalIndex vertex, GlobalIndex partner) {

@@ -13,20 +13,24 @@
 namespace kiln::internal {
 
 /// The ids at the corners of one of an element's entities, with its first axis fastest.
-Key entity_corners(std::span<const GlobalIndex> element_corners, int entity);
+Key entity_corners(const CellType& cell, std::span<const GlobalIndex> element_corners, int entity);
 
 /// An entity's corners in an order that every element agrees on: the lowest id first, and then the lower of the two
 /// next to it.
 struct CanonicalForm {
   Key key;
   /// What takes the element's order to this one: bits 0 and 1 reverse the entity's axes, and then bit 2 exchanges them.
+  /// For a triangle, the entry of triangle_orders that gives each corner's place.
   int orientation;
 };
 
 CanonicalForm canonical_form(const Key& corners);
 
 /// How an entity lies against its owner's, from the orientation of each against the canonical form.
-Alignment align(int entity_dimension, int orientation, int owner_entity, int owner_orientation);
+Alignment align(const CellType& cell, int orientation, int owner_entity, int owner_orientation);
+
+/// Whether an element lies in front of the canonical form of one of its faces, or behind it.
+bool side_of_face(const CellType& cell, int face, int orientation);
 
 /// Pairs of vertices that are the same. Each link pairs the vertices of two boundaries.
 class Periodicity {

@@ -1,72 +1,53 @@
 #include "kiln/mesh/topology/lattice.hpp"
 
-#include <utility>
+#include <numeric>
 
 namespace kiln::internal {
-namespace {
 
-// The inverse of Alignment's constructor: bits 0 and 1 of an orientation reverse the axes, and bit 2 exchanges them.
-Lattice::Frame oriented_frame(int entity, int orientation, int degree) {
-  Lattice::Frame frame;
-  int axes = 0, stride = 1;
-  for (const int digit : digits(entity, 3)) {
-    if (digit == 1) frame.steps[axes++] = stride;
-    if (digit == 2) frame.origin += degree * stride;
-    stride *= degree + 1;
-  }
-  if ((orientation & 4) != 0) std::swap(frame.steps[0], frame.steps[1]);
-  for (const int axis : {0, 1}) {
-    if ((orientation >> axis & 1) == 0) continue;
-    frame.origin += degree * frame.steps[axis];
-    frame.steps[axis] *= -1;
-  }
-  return frame;
+int orientation_count(const CellType& cell, int entity) {
+  // By its number of corners.
+  constexpr std::array counts{1, 2, 6, 8};
+  return entity == cell.inside ? 1 : counts.at(cell.entities[entity].corners.size() - 1);
 }
 
-}  // namespace
-
-std::vector<int> axes_of(int entity) {
-  std::vector<int> axes;
-  for (int d = 0; d < 3; ++d) {
-    if (digits(entity, 3)[d] == 1) axes.push_back(d);
-  }
-  return axes;
+int Alignment::corner_in_owner(const CellType& cell, int k) const {
+  const std::vector<int>& corners = cell.entities[entity()].corners;
+  const int orientation = code_ % orientations;
+  if (corners.size() == 3) return corners[triangle_orders.at(orientation)[k]];
+  const int reversed = k ^ (orientation & 3);
+  return corners[(orientation & 4) == 0 ? reversed : reversed % 2 * 2 + reversed / 2];
 }
 
-std::vector<int> entities_of_dimension(int entity_dimension, int element_dimension) {
-  std::vector<int> entities;
-  for (int entity = 0; entity < entity_count(element_dimension); ++entity) {
-    if (std::ssize(axes_of(entity)) == entity_dimension) entities.push_back(entity);
-  }
-  return entities;
-}
+Lattice::Lattice(const CellType& cell, int degree)
+    : cell_(&cell), nodes_(cell.node_count(degree)), numbers_(power(degree + 1, cell.dimension), -1) {
+  const auto in_cube = [side = degree + 1](const LatticePoint& at) { return at[0] + side * (at[1] + side * at[2]); };
+  int next = 0;
+  for (const LatticePoint& node : cell.lattice(degree)) numbers_[in_cube(node)] = next++;
 
-bool in_closure(int part, int entity) {
-  const auto of_part = digits(part, 3), of_entity = digits(entity, 3);
-  for (int d = 0; d < 3; ++d) {
-    if (of_entity[d] != 1 && of_entity[d] != of_part[d]) return false;
-  }
-  return true;
-}
-
-Lattice::Lattice(int dimension, int degree) : nodes_(power(degree + 1, dimension)) {
-  for (int n = 0; n < size(); ++n) {
-    const auto at = digits(n, degree + 1);
-    for (int d = 0, axes = 0; d < dimension; ++d) {
-      const bool is_along = at[d] > 0 && at[d] < degree;
-      if (is_along) nodes_[n].along[axes++] = at[d];
-      nodes_[n].entity += entity_count(d) * (is_along ? 1 : 2 * at[d] / degree);
+  for (int number = 0; number < cell.entity_count(); ++number) {
+    const CellType::Entity& entity = cell.entities[number];
+    for (int orientation = 0; orientation < orientation_count(cell, number); ++orientation) {
+      const Alignment alignment(number, orientation);
+      const auto corner = [&](int k) { return in_cube(cell.corners[alignment.corner_in_owner(cell, k)]); };
+      Frame& frame = frames_[alignment.code()];
+      frame.origin = degree * corner(0);
+      for (int axis = 0; axis < entity.dimension; ++axis)
+        frame.steps[axis] = corner(entity.end_of_axis(axis)) - corner(0);
     }
-  }
-  for (int code = 0; code < Alignment::count; ++code) {
-    frames_[code] = oriented_frame(code / Alignment::orientations, code % Alignment::orientations, degree);
+    const auto& [origin, steps] = frames_[Alignment(number).code()];
+    for (int inner = 0; inner < power(degree - 1, entity.dimension); ++inner) {
+      std::array<int, 3> along{};
+      for (int axis = 0; axis < entity.dimension; ++axis) along[axis] = 1 + digits(inner, degree - 1)[axis];
+      if (entity.is_simplex() && along[0] + along[1] + along[2] >= degree) continue;
+      nodes_[numbers_[std::inner_product(along.begin(), along.end(), steps.begin(), origin)]] = {number, along};
+    }
   }
 }
 
 std::vector<int> Lattice::closure(int entity) const {
   std::vector<int> nodes;
   for (int n = 0; n < size(); ++n) {
-    if (in_closure(nodes_[n].entity, entity)) nodes.push_back(n);
+    if (cell_->in_closure(nodes_[n].entity, entity)) nodes.push_back(n);
   }
   return nodes;
 }

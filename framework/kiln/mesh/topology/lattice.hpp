@@ -5,10 +5,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "kiln/core/index.hpp"
+#include "kiln/basis/elements/cell_type.hpp"
 
 namespace kiln::internal {
 
+/// Of a line, quadrilateral or hexahedron, as are the next three.
 constexpr int entity_count(int dimension) { return static_cast<int>(power(3, dimension)); }
 
 /// The entity that is the inside of an element.
@@ -24,14 +25,12 @@ constexpr std::array<int, 3> digits(int number, int base) {
   return {number % base, number / base % base, number / (base * base)};
 }
 
-/// The directions along which an entity extends, ascending.
-std::vector<int> axes_of(int entity);
+/// Every order of a triangle's corners.
+inline constexpr std::array<std::array<int, 3>, 6> triangle_orders{
+    {{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}}};
 
-/// An element's vertices (0), edges (1) or faces (2), ascending.
-std::vector<int> entities_of_dimension(int entity_dimension, int element_dimension);
-
-/// Whether `part` is the entity itself or lies on its boundary.
-bool in_closure(int part, int entity);
+/// The number of ways in which an element may see an entity of another.
+int orientation_count(const CellType& cell, int entity);
 
 /// Which of its owner's entities an entity is, and how it is oriented against it.
 class Alignment {
@@ -39,41 +38,34 @@ class Alignment {
   static constexpr int orientations = 8, count = entity_count(3) * orientations;
 
   Alignment() = default;
-  /// A step along the entity's first and second axis changes the owner's node number by these amounts, in any lattice.
-  /// Bits 0 and 1 of the orientation say that an axis is reversed, and bit 2 that the two are exchanged.
-  constexpr explicit Alignment(int entity, int first_step = 0, int second_step = 0)
-      : code_(orientations * entity + (first_step < 0 ? 1 : 0) + (second_step < 0 ? 2 : 0) +
-              (second_step != 0 && first_step * first_step > second_step * second_step ? 4 : 0)) {}
+  /// On an edge or a quadrilateral, bits 0 and 1 of the orientation say that an axis is reversed, and bit 2 that the
+  /// two are exchanged. On a triangle it counts through triangle_orders.
+  constexpr explicit Alignment(int entity, int orientation = 0) : code_(orientations * entity + orientation) {}
 
   int code() const { return code_; }
   int entity() const { return code_ / orientations; }
+  /// The corner of the owner's cell at which the entity has its corner k.
+  int corner_in_owner(const CellType& cell, int k) const;
   bool operator==(const Alignment&) const = default;
 
  private:
   std::uint8_t code_;
 };
 
-/// The (degree + 1)^dimension nodes of an element, with x fastest.
+/// The nodes of an element, with x fastest, and which of them each entity has.
 class Lattice {
  public:
-  /// Where an entity lies among its owner's nodes: its first corner, and the step along each of its axes.
-  struct Frame {
-    int origin = 0;
-    std::array<int, 3> steps{};
-  };
-
-  Lattice(int dimension, int degree);
+  Lattice(const CellType& cell, int degree);
 
   int size() const { return static_cast<int>(nodes_.size()); }
   /// The entity inside which the node lies.
   int entity(int node) const { return nodes_[node].entity; }
-  const Frame& frame(Alignment alignment) const { return frames_[alignment.code()]; }
 
   /// The same node in the numbering of the owner of its entity.
   int in_owner(int node, Alignment alignment) const {
-    const auto& [origin, steps] = frame(alignment);
+    const auto& [origin, steps] = frames_[alignment.code()];
     const auto& along = nodes_[node].along;
-    return origin + along[0] * steps[0] + along[1] * steps[1] + along[2] * steps[2];
+    return numbers_[origin + along[0] * steps[0] + along[1] * steps[1] + along[2] * steps[2]];
   }
 
   /// The nodes inside an entity and on its boundary, ascending.
@@ -84,7 +76,15 @@ class Lattice {
     int entity = 0;
     std::array<int, 3> along{};  ///< Its coordinates on the entity's axes.
   };
+  /// Where an entity lies in the lattice of the whole cube: its first corner, and the step along each of its axes.
+  struct Frame {
+    int origin = 0;
+    std::array<int, 3> steps{};
+  };
+
+  const CellType* cell_;
   std::vector<Node> nodes_;
+  std::vector<int> numbers_;  ///< [node of the whole cube]
   std::array<Frame, Alignment::count> frames_;
 };
 

@@ -50,15 +50,15 @@ TurnNumber number_of(const Turn& turn, MeshData& data) {
 
 using Edges = std::array<std::array<double, 3>, 2>;
 
-// The edges that leave a face's first corner, from where the face lies among an element's nodes.
-Edges edges_of(const MeshData& data, Index element, const Lattice::Frame& frame) {
-  const Size dimension = data.dimension;
-  const double* corner = &data.nodes[element][frame.origin * dimension];
+// The edges that leave a face's first corner, from how the face lies in an element.
+Edges edges_of(const MeshData& data, Index element, Alignment face) {
+  const CellType& cell = *data.cell;
+  const auto corner = [&](int k) {
+    return &data.nodes[element][cell.corner_node(face.corner_in_owner(cell, k), data.geometry_degree) * data.dimension];
+  };
   Edges edges{};
-  for (Size a = 0; a + 1 < dimension; ++a) {
-    for (Size d = 0; d < dimension; ++d) {
-      edges[a][d] = corner[dimension * data.geometry_degree * frame.steps[a] + d] - corner[d];
-    }
+  for (int a = 0; a + 1 < data.dimension; ++a) {
+    for (int d = 0; d < data.dimension; ++d) edges[a][d] = corner(1 + a)[d] - corner(0)[d];
   }
   return edges;
 }
@@ -91,15 +91,15 @@ void find_turns(MeshData& data, std::span<const GlobalIndex> corners, const Peri
   data.vector_refusal = periodicity.vector_refusal;
   data.comm.broadcast(data.vector_refusal);
   if (!data.comm.any(periodicity.rotates())) return;
-  const Size count = Size{1} << data.dimension;
+  const Size count = data.cell->corner_count();
   const auto corners_of = [&](Index e, int entity) {
-    return entity_corners(corners.subspan(e * count, count), entity);
+    return entity_corners(*data.cell, corners.subspan(e * count, count), entity);
   };
   data.comm.agree([&] {
     data.set_turns({Turn{}});
     for (Index e = 0; e < data.elements; ++e) {
-      for (int entity = 0; entity < entity_count(data.dimension); ++entity) {
-        if (entity == inside(data.dimension) || periodicity.images(corners_of(e, entity)).empty()) continue;
+      for (int entity = 0; entity < data.cell->entity_count(); ++entity) {
+        if (entity == data.cell->inside || periodicity.images(corners_of(e, entity)).empty()) continue;
         const EntityOwner link = data.link(e, entity);
         const Key owned = corners_of(link.owner, link.alignment.entity());
         data.turn_numbers[e][entity] = number_of(turn_between(periodicity, owned, corners_of(e, entity)), data);
@@ -116,17 +116,16 @@ bool has_stale_turns(const MeshData& data) {
     int turn;
     Edges edges;
   };
-  const Lattice lattice(data.dimension, data.geometry_degree);
   FaceComparison found;
   const auto compare = [&](Index owner, const Face& face) {
-    found.add(face.edges, edges_of(data, owner, lattice.frame(face.alignment)),
+    found.add(face.edges, edges_of(data, owner, face.alignment),
               face.turn == 0 ? no_rotation : data.turns[face.turn].rotation);
   };
   std::vector<std::vector<Face>> outgoing(data.comm.size());
-  for (const int entity : entities_of_dimension(data.dimension - 1, data.dimension)) {
+  for (const int entity : data.cell->faces) {
     for (Index e = 0; e < data.elements; ++e) {
       const auto [owner, alignment] = data.link(e, entity);
-      Face face{0, alignment, data.turn(e, entity), edges_of(data, e, lattice.frame(Alignment(entity)))};
+      Face face{0, alignment, data.turn(e, entity), edges_of(data, e, Alignment(entity))};
       if (owner < data.elements) {
         compare(owner, face);
       } else {

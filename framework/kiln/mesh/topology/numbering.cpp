@@ -7,7 +7,6 @@
 #include <tuple>
 #include <utility>
 
-#include "kiln/basis/basis.hpp"
 #include "kiln/basis/quadrature.hpp"
 #include "kiln/core/threads.hpp"
 #include "kiln/mesh/mesh_data.hpp"
@@ -145,10 +144,10 @@ void number_ghosts(const MeshData& data, Size size, std::vector<GhostUse> uses, 
 // The nodes that this rank's elements own, from the first up to `elements`.
 Size count_own_nodes(const MeshData& data, int degree, Index elements) {
   Size nodes = 0;
-  for (int entity = 0; entity < entity_count(data.dimension); ++entity) {
+  for (int entity = 0; entity < data.cell->entity_count(); ++entity) {
     const auto owns = [&](std::uint32_t mask) { return has(mask, entity); };
     nodes += std::ranges::count_if(data.owned.all().first(elements), owns) *
-             power(degree - 1, static_cast<int>(axes_of(entity).size()));
+             static_cast<Size>(data.cell->entities[entity].inner_nodes(degree));
   }
   return nodes;
 }
@@ -156,7 +155,7 @@ Size count_own_nodes(const MeshData& data, int degree, Index elements) {
 // Refuses before any large allocation. Counting entities is needed only near the limit.
 void require_32_bits(const MeshData& data, int degree) {
   constexpr Size limit = std::numeric_limits<Index>::max();
-  const Size size = power(degree + 1, data.dimension);
+  const Size size = data.cell->node_count(degree);
   Size nodes = data.elements * size;
   if (nodes > limit) nodes += count_own_nodes(data, degree, data.interior_elements) - data.interior_elements * size;
   if (const Size most = data.comm.max(nodes); most > limit) {
@@ -178,7 +177,7 @@ Numbering number_nodes(const Mesh& mesh, int degree) {
     throw InputError("Nodes can be numbered at degrees 1 to {}, not {}.", Quadrature::max_points - 1, degree);
   }
   require_32_bits(data, degree);
-  const Lattice lattice(data.dimension, degree);
+  const Lattice lattice(*data.cell, degree);
   Numbering numbering;
   std::vector<ElementRange> ranges;
   std::vector<GhostUse> uses;
@@ -212,8 +211,8 @@ void mark_owners(const Communicator& comm, const Numbering& numbering, std::vect
 }
 
 std::vector<Index> nodes_on(const Mesh& mesh, int degree, const Numbering& numbering, const Group& group) {
-  const Lattice lattice(mesh.dimension(), degree);
-  std::vector<std::vector<int>> closures(entity_count(mesh.dimension()));
+  const Lattice lattice(*mesh.data().cell, degree);
+  std::vector<std::vector<int>> closures(mesh.data().cell->entity_count());
   std::vector<char> is_on(numbering.owned + numbering.ghosts);
   for (const auto [element, entity] : group.parts) {
     if (closures[entity].empty()) closures[entity] = lattice.closure(entity);
@@ -230,8 +229,8 @@ std::vector<Index> nodes_on(const Mesh& mesh, int degree, const Numbering& numbe
 std::vector<double> node_coordinates(const Mesh& mesh, int degree, const Numbering& numbering) {
   const MeshData& data = mesh.data();
   const int dimension = data.dimension;
-  const Lattice lattice(dimension, degree);
-  const BasisTable table = Basis::lobatto(data.geometry_degree).at(Quadrature::lobatto(degree + 1).points);
+  const Lattice lattice(*data.cell, degree);
+  const Resampling to_nodes = data.geometry().to_nodes(degree);
   std::vector<double> coordinates;
   resize_in_parallel(coordinates, Size{dimension} * numbering.owned);
   for_ranges("node coordinates", data.elements, [&](Size begin, Size end) {
@@ -239,7 +238,7 @@ std::vector<double> node_coordinates(const Mesh& mesh, int degree, const Numberi
     for (Size e = begin; e < end; ++e) {
       const double* points = data.nodes[e].data();
       if (degree != data.geometry_degree) {
-        interpolate(table, dimension, dimension, points, interpolated.data(), work);
+        to_nodes.apply(dimension, points, interpolated.data(), work);
         points = interpolated.data();
       }
       for (int n = 0; n < lattice.size(); ++n, points += dimension) {

@@ -21,7 +21,7 @@ struct TurnedNode {
 struct Numbering {
   Index owned = 0, ghosts = 0;
   GlobalIndex global = 0;
-  std::vector<Index> element_nodes;     ///< [element][(degree + 1)^dimension], with x fastest.
+  std::vector<Index> element_nodes;     ///< [element][node], with x fastest.
   std::vector<GlobalIndex> global_ids;  ///< [owned + ghosts], from 0 to global - 1 whatever the partition.
   HaloPlan halo;
   std::vector<TurnedNode> turned;  ///< Ascending. Own nodes among them lie on an axis.

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "kiln/core/error.hpp"
-#include "kiln/mesh/topology/lattice.hpp"
+#include "kiln/mesh/mesh_data.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -29,7 +29,7 @@ Index place_of(const Copy& copy, const std::vector<Copy>& sorted) {
 
 std::vector<Size> across_borders(const Mesh& mesh, int degree, const Numbering& numbering,
                                  std::span<const Size> parts) {
-  const Lattice lattice(mesh.dimension(), degree);
+  const Lattice lattice(*mesh.data().cell, degree);
   const Size size = lattice.size();
   std::vector<Size> part_of_node(numbering.owned), places;
   for (Index e = 0; e < mesh.elements(); ++e) {
@@ -50,7 +50,7 @@ std::vector<Size> across_borders(const Mesh& mesh, int degree, const Numbering& 
 SplitNumbering split_numbering(const Mesh& mesh, int degree, const Numbering& whole, std::span<const Size> parts) {
   const Communicator& ranks = mesh.communicator();
   const std::vector<Size> places = across_borders(mesh, degree, whole, parts);
-  const Size size = power(degree + 1, mesh.dimension());
+  const Size size = mesh.data().cell->node_count(degree);
   const auto copy_at = [&](Size place) { return Copy{whole.element_nodes[place], parts[place / size]}; };
   std::vector<Copy> own, ghosts;
   for (const Size place : places) (whole.element_nodes[place] < whole.owned ? own : ghosts).push_back(copy_at(place));

@@ -43,7 +43,7 @@ BlockMatrix DeviceAssembler::item_nodes() const {
   const Size* first = starts.data();
   for (const Term* term : terms_) {
     const Domain& domain = *term->domain;
-    const auto orders = domain.node_orders(nodes.basis.size());
+    const auto orders = domain.node_orders(nodes.element);
     parallel_for("matrix nodes", domain.padded_items(), [&](Size item) {
       if (first[item] == first[item + 1]) return;
       const auto [element, entity] = domain.part(static_cast<Index>(item));

@@ -17,6 +17,34 @@ std::vector<double> product(const std::vector<double>& a, const std::vector<doub
   return result;
 }
 
+enum class Pairing { own, with_value, mixed };
+
+/// The tables of one of the fields of kernel::DiagonalTerms, from those of the element.
+void multiply_lines(Pairing pairing, std::span<BasisTable> lines) {
+  for (BasisTable& table : lines) {
+    const std::vector<double>&b = table.values, &d = table.derivatives;
+    table = {table.points, table.functions, product(b, pairing == Pairing::mixed ? d : b),
+             product(pairing == Pairing::own ? d : b, pairing == Pairing::mixed ? b : d)};
+  }
+}
+
+/// The same products, written out.
+void multiply_dense(Pairing pairing, CellTable& table) {
+  const auto factors = [&](int part) -> std::pair<int, int> {
+    if (pairing != Pairing::mixed) return {pairing == Pairing::own ? part : 0, part};
+    // In 2D the value carries the one pair of derivatives, and in 3D each derivative carries the other two.
+    return table.parts == 3 ? std::pair(1, 2) : std::pair(part % 3 + 1, (part + 1) % 3 + 1);
+  };
+  const CellTable own = table;
+  for (int p = 0; p < table.points; ++p) {
+    for (int part = 0; part < table.parts; ++part) {
+      const auto [a, b] = factors(part);
+      for (int n = 0; n < table.functions; ++n)
+        table.entries[table.place(p, part, n)] = own.at(p, a, n) * own.at(p, b, n);
+    }
+  }
+}
+
 /// The three fields of kernel::DiagonalTerms.
 KernelPlan diagonal_plan(const Term& term, const std::shared_ptr<Port>& port) {
   KernelPlan plan{.name = "The diagonal of " + term.function.name(),
@@ -27,17 +55,15 @@ KernelPlan diagonal_plan(const Term& term, const std::shared_ptr<Port>& port) {
                   .inputs = {argument::Tangent{tangent_binding}, argument::Integers{places_binding}},
                   .bindings = diagonal_bindings};
   plan.effort = static_cast<int>(power(1 + term.domain->dimension(), 2));
-  using Factor = std::vector<double> BasisTable::*;
-  constexpr Factor b = &BasisTable::values, d = &BasisTable::derivatives;
-  const auto add_field = [&](Factor in_values, Factor first, Factor second) {
-    FieldPlan field{.port = port, .has_gradient = true, .tables = plan.tables_of(port->space.shared_nodes()->basis)};
-    for (BasisTable& table : std::span(field.tables).first(term.domain->dimension())) {
-      table = {table.points, table.functions, product(table.values, table.*in_values),
-               product(table.*first, table.*second)};
-    }
+  const FieldTables tables = plan.tables_of(port->space.shared_nodes()->element);
+  const auto add_field = [&](Pairing pairing) {
+    FieldPlan field{.port = port, .has_gradient = true, .tables = tables};
+    plan.is_product() ? multiply_lines(pairing, std::span(field.tables.lines).first(term.domain->dimension()))
+                      : multiply_dense(pairing, field.tables.dense);
     return plan.add(Role::target, field);
   };
-  const int own = add_field(b, d, d), with_value = add_field(b, b, d), mixed = add_field(d, b, b);
+  const int own = add_field(Pairing::own), with_value = add_field(Pairing::with_value),
+            mixed = add_field(Pairing::mixed);
   const auto value = [](int field) { return argument::Nodal{Role::target, field, Part::value}; };
   const auto gradient = [](int field) { return argument::Nodal{Role::target, field, Part::gradient}; };
   plan.results = {value(own), gradient(own), gradient(with_value), value(mixed), gradient(mixed)};

@@ -130,7 +130,7 @@ MatrixSide::MatrixSide(Space of)
 
 std::vector<Index> MatrixSide::item_nodes(const Domain& domain) const {
   const Nodes& nodes = *space.shared_nodes();
-  const auto orders = domain.node_orders(nodes.basis.size());
+  const auto orders = domain.node_orders(nodes.element);
   std::vector<Index> result(domain.padded_items() * per_item, -1);
   parallel_for("matrix nodes", domain.padded_items(), [&](Size item) {
     if (domain.is_padding(static_cast<Index>(item))) return;

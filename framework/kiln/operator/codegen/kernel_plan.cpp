@@ -45,7 +45,7 @@ argument::Nodal KernelPlan::nodal(const Field& field, Ports& ports, Role role) {
     add(role, {.port = port,
                .components = is_copied ? 1 : port->space.components(),
                .is_copied = is_copied,
-               .tables = tables_of(port->space.shared_nodes()->basis)});
+               .tables = tables_of(port->space.shared_nodes()->element)});
   }
   fields[number].has_gradient |= part_of(field) == Part::gradient;
   return {role, number, part_of(field)};
@@ -79,7 +79,7 @@ void KernelPlan::use_geometry() {
     add(Role::source, {.access = kernel::Access::direct,
                        .components = domain->dimension(),
                        .has_gradient = true,
-                       .tables = tables_of(Basis::lobatto(degree))});
+                       .tables = tables_of(Element(domain->cell(), degree))});
     geometry_binding = sources.back().binding;
   }
 }
@@ -93,11 +93,12 @@ std::array<Quadrature, 3> KernelPlan::rules() const {
   return rules;
 }
 
-std::array<BasisTable, 3> KernelPlan::tables_of(const Basis& basis) const {
+FieldTables KernelPlan::tables_of(const Element& element) const {
+  if (!is_product()) return {.dense = element.at(dense_rule().points)};
   const auto rule = rules();
-  std::array<BasisTable, 3> tables;
+  FieldTables tables;
   for (int d = 0; d < 3; ++d)
-    tables[d] = d < domain->dimension() ? basis.at(rule[d].points) : BasisTable{1, 1, {1}, {0}};
+    tables.lines[d] = d < domain->dimension() ? element.line().at(rule[d].points) : BasisTable{1, 1, {1}, {0}};
   return tables;
 }
 
@@ -106,10 +107,6 @@ bool KernelPlan::has_gradients() const {
     return std::visit([](const auto& alternative) { return is_gradient(alternative); }, argument);
   };
   return std::ranges::any_of(inputs, has_gradient) || std::ranges::any_of(results, has_gradient);
-}
-
-Size KernelPlan::points_per_item() const {
-  return power(quadrature.size(), domain->dimension() - (domain->has_faces() ? 1 : 0));
 }
 
 }  // namespace kiln::internal

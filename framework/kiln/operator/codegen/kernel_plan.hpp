@@ -6,20 +6,27 @@
 #include <string>
 #include <vector>
 
+#include "kiln/basis/elements/element.hpp"
 #include "kiln/operator/codegen/plan_types.hpp"
 #include "kiln/operator/launch/port.hpp"
 #include "kiln/operator/qfunction.hpp"
 
 namespace kiln::internal {
 
-/// One kernel::NodalField of a plan.
+/// A field's shape functions at a plan's points.
+struct FieldTables {
+  std::array<BasisTable, 3> lines;  ///< On a product cell: along x, y and z.
+  CellTable dense;                  ///< On any other.
+};
+
+/// One kernel::NodalField or kernel::DenseField of a plan.
 struct FieldPlan {
   /// Null for the coordinates of curved elements, and where the caller binds the values.
   std::shared_ptr<Port> port;
   kernel::Access access = kernel::Access::indexed;
   int components = 1;
   bool is_copied = false, has_gradient = false;
-  std::array<BasisTable, 3> tables;  ///< Along x, y and z.
+  FieldTables tables;
   int binding = 0;
 };
 
@@ -66,14 +73,18 @@ struct KernelPlan {
   /// Reserves an entry of the kernel's bindings.
   int bind();
 
-  std::array<BasisTable, 3> tables_of(const Basis& basis) const;
-  /// The rule along x, y and z.
+  FieldTables tables_of(const Element& element) const;
+  bool is_product() const { return domain->cell().is_product; }
+  /// On a product cell, the rule along x, y and z.
   std::array<Quadrature, 3> rules() const;
-  Size points_per_item() const;
+  /// On any other.
+  CellRule dense_rule() const { return cell_rule(domain->cell(), quadrature, domain->has_faces()); }
+  Size points_per_item() const { return point_count(domain->cell(), quadrature, domain->has_faces()); }
   /// On all ranks.
   Size points() const { return domain->global_items() * points_per_item(); }
   bool has_gradients() const;
   bool has_curved_geometry() const { return geometry_binding && domain->mesh()->geometry_degree() > 1; }
+  bool has_affine_geometry() const { return geometry_binding && !has_curved_geometry() && !is_product(); }
 
  private:
   argument::Data data_at(const Field& field, bool is_written);

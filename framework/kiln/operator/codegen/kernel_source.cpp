@@ -5,8 +5,8 @@
 #include <map>
 
 #include "kiln/core/text.hpp"
+#include "kiln/operator/codegen/dense_layout.hpp"
 #include "kiln/operator/codegen/type_names.hpp"
-#include "kiln/planner/planner.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -71,31 +71,85 @@ class Tables {
   std::map<std::pair<int, std::vector<double>>, std::string> types_;
 };
 
-/// Declares the type of each source or target, and their List.
-std::string declare_fields(Role role, const KernelPlan& plan, Tables& tables) {
+/// The types of a plan's sources and targets, and the tables that are compiled in.
+struct FieldTypes {
+  std::vector<std::string> sources, targets;
+  std::vector<double> coefficients{0};
+};
+
+/// The arguments that both kinds of field start with.
+std::string restriction_of(const FieldPlan& field) {
   constexpr std::array access_names{"indexed", "owned", "direct", "unit"};
+  return fmt::format("{}, {}, Access::{}, {}, {}", field.binding,
+                     scalar_name(field.port ? field.port->precision : Precision::full),
+                     access_names.at(static_cast<int>(field.access)), field.components, field.is_copied);
+}
+
+FieldTypes product_fields(const KernelPlan& plan) {
+  Tables tables;
+  const auto types_of = [&](const std::vector<FieldPlan>& fields) {
+    std::vector<std::string> types;
+    int first_array = 0;
+    for (const FieldPlan& field : fields) {
+      std::string text = fmt::format("NodalField<{}, {}, {}", restriction_of(field), field.has_gradient, first_array);
+      for (const BasisTable& table : field.tables.lines) {
+        const std::string values = tables.add(table.values, table.points, table.functions);
+        text += fmt::format(",\n      Along<{}, {}>", values,
+                            field.has_gradient ? tables.add(table.derivatives, table.points, table.functions) : values);
+      }
+      types.push_back(text + ">");
+      first_array += arrays_of(field, plan.domain->dimension());
+    }
+    return types;
+  };
+  return {types_of(plan.sources), types_of(plan.targets), tables.coefficients()};
+}
+
+FieldTypes dense_fields(const KernelPlan& plan, const Schedule& schedule) {
+  const DenseLayout layout(plan, schedule);
+  const auto types_of = [](const std::vector<FieldPlan>& fields, const std::vector<DenseLayout::FieldPlace>& places) {
+    std::vector<std::string> types(fields.size());
+    std::ranges::transform(fields, places, types.begin(), [](const FieldPlan& field, const auto& place) {
+      return fmt::format("DenseField<{}, {}, DenseTable<{}, {}, {}, {}>>", restriction_of(field), place.first_number,
+                         place.nodes, place.parts, place.table_start, place.is_collocated);
+    });
+    return types;
+  };
+  FieldTypes types{types_of(plan.sources, layout.sources), types_of(plan.targets, layout.targets)};
+  if (schedule.unrolls_dense_points && !layout.tables.empty()) types.coefficients = layout.tables;
+  return types;
+}
+
+/// Names each source or target, and their List.
+std::string declare_fields(Role role, const std::vector<std::string>& types) {
   std::string text;
   std::vector<std::string> names;
-  int first_array = 0;
-  for (const FieldPlan& field : role == Role::source ? plan.sources : plan.targets) {
+  for (const std::string& type : types) {
     names.push_back(type_name(role, names.size()));
-    text += fmt::format("  using {} = NodalField<{}, {}, Access::{}, {}, {}, {}, {}", names.back(), field.binding,
-                        scalar_name(field.port ? field.port->precision : Precision::full),
-                        access_names.at(static_cast<int>(field.access)), field.components, field.is_copied,
-                        field.has_gradient, first_array);
-    for (const BasisTable& table : field.tables) {
-      const std::string values = tables.add(table.values, table.points, table.functions);
-      text += fmt::format(",\n      Along<{}, {}>", values,
-                          field.has_gradient ? tables.add(table.derivatives, table.points, table.functions) : values);
-    }
-    text += ">;\n";
-    first_array += arrays_of(field, plan.domain->dimension());
+    text += fmt::format("  using {} = {};\n", names.back(), type);
   }
   return text + fmt::format("  using {} = List<{}>;\n", role == Role::source ? "Sources" : "Targets", join(names));
 }
 
+/// The points and weights of x, y and z, one after another.
+CellRule listed_rules(const KernelPlan& plan) {
+  CellRule all;
+  if (!plan.is_product()) {
+    all = plan.dense_rule();
+    all.weights.insert(all.weights.begin(), 1);
+    all.weights.push_back(1);
+    return all;
+  }
+  for (const Quadrature& rule : plan.rules()) {
+    all.points.insert(all.points.end(), rule.points.begin(), rule.points.end());
+    all.weights.insert(all.weights.end(), rule.weights.begin(), rule.weights.end());
+  }
+  return all;
+}
+
 std::string geometry_type(const KernelPlan& plan) {
   if (!plan.geometry_binding) return "NoGeometry";
+  if (plan.has_affine_geometry()) return fmt::format("AffineGeometry<{}>", *plan.geometry_binding);
   if (!plan.has_curved_geometry())
     return fmt::format("MultilinearGeometry<{}, {}>", *plan.geometry_binding, plan.has_gradients());
   const auto coordinates = std::ranges::find(plan.sources, *plan.geometry_binding, &FieldPlan::binding);
@@ -112,6 +166,8 @@ void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& sour
   define("KILN_SCALAR", scalar_name(plan.precision));
   define("KILN_LANES", schedule.target.lanes);
   define("KILN_DIMENSION", plan.domain->dimension());
+  define("KILN_IS_PRODUCT", plan.is_product());
+  define("KILN_CELL_VOLUME", literals({plan.domain->cell().volume}, plan.precision));
   define("KILN_ON_FACES", plan.domain->has_faces());
   define("KILN_POINTS_X", footprint.points[0]);
   define("KILN_POINTS_Y", footprint.points[1]);
@@ -122,22 +178,19 @@ void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& sour
   define("KILN_SCRATCH_STRIDES", fmt::format("{},{},{},{}", strides.row, strides.plane, strides.array, strides.slot));
   define("KILN_UNROLL_CONTRACTIONS", unrolls);
   define("KILN_UNROLL_COMPONENTS", unrolls && footprint.arrays <= most_unrolled_arrays && plan.is_hot);
-  define("KILN_UNROLL_POINTS", unrolls && footprint.arrays <= most_unrolled_arrays && plan.is_hot && plan.is_light);
+  const bool unrolls_line = unrolls && footprint.arrays <= most_unrolled_arrays && plan.is_hot && plan.is_light;
+  define("KILN_UNROLL_POINTS", plan.is_product() ? unrolls_line : schedule.unrolls_dense_points);
   define("KILN_MAX_THREADS", schedule.max_threads());
   define("KILN_MIN_BLOCKS", schedule.min_blocks());
   define("KILN_STAGED_NUMBERS", schedule.staged_numbers);
   define("KILN_SWAP_Y_LINES", swaps_y_lines);
   define("KILN_SWAP_X_LINES", swaps_x_lines);
   // A thread that does a whole element gains more from literals, since the compiler then merges equal products.
-  define("KILN_TABLES_IN_CONSTANT_MEMORY",
-         schedule.target.is_gpu && plan.precision == Precision::full && schedule.scratch != kernel::Scratch::local ? 1
-                                                                                                                   : 0);
+  const bool reads_tables =
+      plan.is_product() && plan.precision == Precision::full && schedule.scratch != kernel::Scratch::local;
+  define("KILN_TABLES_IN_CONSTANT_MEMORY", schedule.target.is_gpu && reads_tables ? 1 : 0);
 
-  std::vector<double> points, weights;
-  for (const Quadrature& rule : plan.rules()) {
-    points.insert(points.end(), rule.points.begin(), rule.points.end());
-    weights.insert(weights.end(), rule.weights.begin(), rule.weights.end());
-  }
+  const auto [points, weights] = listed_rules(plan);
   define("KILN_RULE_POINTS", literals(points, plan.precision));
   define("KILN_RULE_WEIGHTS", literals(weights, plan.precision));
 }
@@ -148,17 +201,14 @@ Source kernel_source(const KernelPlan& plan, const Schedule& schedule) {
   // A kernel without physics is named for what it does, so that all physics share it in the cache.
   const std::string function = type_name(plan.function);
   Source source = plan.qfunction ? plan.qfunction->source() : Source{.name = function.substr(0, function.find('<'))};
-  if (!schedule.target.is_gpu) {
-    source.optimisation =
-        Planner::of(plan.domain->runtime())->optimisation(static_cast<double>(plan.points()), plan.is_hot, plan.effort);
-  }
+  if (!schedule.target.is_gpu) source.optimisation = host_optimisation(plan);
   define_sizes(plan, schedule, source);
 
-  Tables tables;
-  const std::string sources = declare_fields(Role::source, plan, tables);
-  const std::string targets = declare_fields(Role::target, plan, tables);
-  source.defines["KILN_COEFFICIENT_COUNT"] = std::to_string(tables.coefficients().size());
-  source.defines["KILN_COEFFICIENTS"] = literals(tables.coefficients(), plan.precision);
+  const FieldTypes fields = plan.is_product() ? product_fields(plan) : dense_fields(plan, schedule);
+  const std::string sources = declare_fields(Role::source, fields.sources);
+  const std::string targets = declare_fields(Role::target, fields.targets);
+  source.defines["KILN_COEFFICIENT_COUNT"] = std::to_string(fields.coefficients.size());
+  source.defines["KILN_COEFFICIENTS"] = literals(fields.coefficients, plan.precision);
   // Kiln's headers come first, out of reach of the user's macros.
   source.text = fmt::format(R"(#include "kiln/kernel/adaptors/branches.hpp"
 #include "kiln/kernel/element/element_kernel.hpp"

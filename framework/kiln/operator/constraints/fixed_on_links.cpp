@@ -33,13 +33,13 @@ std::vector<FixedOnLinks::Place> FixedOnLinks::places_of(const Group& group) con
   const Mesh& mesh = space_.mesh();
   const int dimension = mesh.dimension();
   const Nodes& nodes = *space_.shared_nodes();
-  const BasisTable table = Basis::lobatto(mesh.geometry_degree()).at(nodes.basis.nodes());
+  const Resampling to_nodes = mesh.data().geometry().to_nodes(space_.degree());
   std::vector<double> points(nodes.per_element() * dimension), work;
   std::vector<Place> places;
   Index loaded = -1;
   for (const auto& [part, node, id, turn] : linked_nodes(space_, group.parts)) {
     if (std::exchange(loaded, part.element) != part.element) {
-      interpolate(table, dimension, dimension, mesh.nodes(part.element).data(), points.data(), work);
+      to_nodes.apply(dimension, mesh.nodes(part.element).data(), points.data(), work);
     }
     places.push_back({id, turn, mesh.element_ids()[part.element] * nodes.per_element() + node});
     std::copy_n(&points[Size{node} * dimension], dimension, places.back().x.begin());

@@ -74,7 +74,8 @@ std::vector<ElementCandidates::Candidate> ElementCandidates::list_for(const Targ
     for (const Schedule& schedule : propose_schedules(plan, target)) list.push_back({&plan, schedule});
   }
   // Candidates that share their arrays stand together.
-  std::ranges::stable_partition(list, [](const Candidate& c) { return c.schedule.scratch != kernel::Scratch::local; });
+  const int likeliest = list.front().schedule.interleave();
+  std::ranges::stable_partition(list, [&](const Candidate& c) { return c.schedule.interleave() == likeliest; });
   return list;
 }
 

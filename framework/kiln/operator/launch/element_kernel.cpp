@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "kiln/core/text.hpp"
+#include "kiln/operator/codegen/dense_layout.hpp"
 #include "kiln/operator/codegen/kernel_source.hpp"
 #include "kiln/planner/planner.hpp"
 
@@ -30,6 +31,19 @@ ElementKernel::ElementKernel(KernelPlan plan, const Schedule& schedule) : plan_(
     geometry_ = item_geometry(*plan_.domain, plan_.precision, schedule_.interleave());
     bind(*plan_.geometry_binding, geometry_.get());
   }
+  if (!plan_.is_product() && !schedule_.unrolls_dense_points) {
+    plan_.domain->runtime().communicator().agree([&] { upload_tables(); });
+  }
+}
+
+void ElementKernel::upload_tables() {
+  const std::vector<double> entries = DenseLayout(plan_, schedule_).tables;
+  with_type(plan_.precision, [&]<class T>() {
+    const std::vector<T> rounded(entries.begin(), entries.end());
+    const auto tables = std::make_shared<const Array<T>>(plan_.domain->runtime().device(), rounded, "basis tables");
+    arguments_.tables = tables->read(Side::device).data();
+    tables_ = tables;
+  });
 }
 
 void ElementKernel::compile() {
@@ -55,7 +69,7 @@ void ElementKernel::make_global_scratch() {
   const Runtime& runtime = plan_.domain->runtime();
   const Footprint footprint(plan_);
   const GpuLimits& limits = schedule_.target.limits;
-  const Size bytes = Size{footprint.scratch_numbers()} * footprint.number_bytes;
+  const Size bytes = Size{schedule_.layout.strides.slot} * footprint.number_bytes;
   runtime.log().notice(
       "{} needs {} of shared memory for a block of {} threads with {} registers each, and the GPU has {}. It works in "
       "device memory instead, which is slower. A lower degree or fewer components would fit.",

@@ -57,6 +57,7 @@ class ElementKernel : public DomainKernel {
   void compile();
   void add_restrictions(const std::vector<FieldPlan>& fields, Halo::Direction direction);
   void make_global_scratch();
+  void upload_tables();
 
   KernelPlan plan_;
   Schedule schedule_;
@@ -66,7 +67,7 @@ class ElementKernel : public DomainKernel {
   kernel::ElementArguments arguments_{};
   std::vector<ElementRestriction> restrictions_;
   std::vector<int> restriction_bindings_;  ///< [restriction]
-  std::shared_ptr<const void> geometry_, global_scratch_;
+  std::shared_ptr<const void> geometry_, global_scratch_, tables_;
 };
 
 }  // namespace kiln::internal

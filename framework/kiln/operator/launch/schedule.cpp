@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kiln/operator/codegen/dense_layout.hpp"
+#include "kiln/planner/planner.hpp"
+
 namespace kiln::internal {
 namespace {
 
@@ -41,7 +44,9 @@ int estimated_registers(const KernelPlan& plan, const Schedule& schedule) {
                        : plan.has_gradients()                               ? map_with_adjugate
                                                                             : map_alone;
   const int under_way = schedule.staged_numbers > 0 ? 0 : std::min(2 * plan.tangent_numbers, most_under_way);
-  const int numbers = footprint.arrays * line + line + geometry + under_way;
+  // A dense table's loop has four steps' entries and values under way.
+  constexpr int in_dense_loop = 24;
+  const int numbers = footprint.arrays * line + (plan.is_product() ? line : in_dense_loop) + geometry + under_way;
   return for_addresses + numbers * footprint.number_bytes / register_bytes + (plan.is_light ? 0 : for_heavy_physics);
 }
 
@@ -79,16 +84,58 @@ Schedule plain_schedule(const KernelPlan& plan, const Target& target) {
   return {target, Scratch::global, {footprint.unpadded()}};
 }
 
+/// The ways to do a cell that is no product, the likeliest first. A thread for each cell needs no scratch memory, and
+/// is the fastest while the cell fits its registers.
+std::vector<Schedule> dense_schedules(const KernelPlan& plan, const Target& target) {
+  Schedule by_points{target, Scratch::shared}, by_cells{target, Scratch::local};
+  // An odd length spreads the cells of a block over the banks.
+  by_points.layout.strides = {.row = 1, .slot = DenseLayout(plan, by_points).scratch_numbers | 1};
+  if (target.is_gpu && shared_bytes(plan, by_points, 1) > target.limits.shared_bytes_per_block) {
+    by_points.scratch = Scratch::global;
+  }
+  // Kernels that assemble read a tangent that is not interleaved on a GPU.
+  if (!plan.is_hot) return {by_points};
+
+  const DenseLayout whole(plan, by_cells);
+  constexpr Size most_bytes_in_registers = 800;
+  // A CPU's compiler unrolls no longer loops.
+  constexpr int most_unrolled = 32;
+  if (whole.scratch_numbers * bytes_of(plan.precision) > most_bytes_in_registers) return {by_points};
+  if (!target.is_gpu && whole.most_nodes > most_unrolled) return {by_points};
+
+  // On a GPU that is degree 3 on tetrahedra, or degree 2 for three components: longer code outgrows the instruction
+  // cache. A CPU keeps each entry as a whole SIMD register's worth of constants, which outgrow its cache sooner.
+  const Size most_products = target.is_gpu ? 4000 : host_optimisation(plan) == Optimisation::full ? 1200 : 400;
+  by_cells.layout.strides = {.row = 1, .slot = std::max(whole.scratch_numbers, 1)};
+  by_cells.unrolls_dense_points =
+      plan.is_light && plan.points_per_item() <= most_unrolled && whole.products <= most_products;
+  // A loop cannot pick the register that holds its point's node.
+  if (whole.has_collocated_field && !by_cells.unrolls_dense_points) return {by_points};
+  return {by_cells, by_points};
+}
+
 }  // namespace
 
+Optimisation host_optimisation(const KernelPlan& plan) {
+  const auto points = static_cast<double>(plan.points());
+  return Planner::of(plan.domain->runtime())->optimisation(points, plan.is_hot, plan.effort);
+}
+
 Schedule likeliest_schedule(const KernelPlan& plan, const Target& target) {
-  const Schedule plain = plain_schedule(plan, target);
+  const Schedule plain = plan.is_product() ? plain_schedule(plan, target) : dense_schedules(plan, target).front();
   return target.is_gpu ? with_register_caps(plan, plain, 1).front() : plain;
 }
 
 std::vector<Schedule> propose_schedules(const KernelPlan& plan, const Target& target) {
+  if (!target.is_gpu) return {likeliest_schedule(plan, target)};
+  if (!plan.is_product()) {
+    std::vector<Schedule> schedules;
+    for (const Schedule& way : dense_schedules(plan, target)) {
+      std::ranges::copy(with_register_caps(plan, way, schedules.empty() ? 2 : 1), std::back_inserter(schedules));
+    }
+    return schedules;
+  }
   const Schedule plain = plain_schedule(plan, target);
-  if (!target.is_gpu) return {plain};
   std::vector<Schedule> schedules = with_register_caps(plan, plain, 3);
   if (plain.scratch == Scratch::global) return schedules;
   const auto add = [&](const Schedule& schedule) {

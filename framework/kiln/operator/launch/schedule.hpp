@@ -17,6 +17,8 @@ struct Schedule {
   int staged_numbers = 0;
   /// The registers of a thread are capped so that a multiprocessor holds this many threads.
   int resident_threads = 0;
+  /// Whether a thread that does a whole cell that is no product has its own code for each point.
+  bool unrolls_dense_points = false;
 
   int interleave() const {
     return !target.is_gpu ? target.lanes : scratch == kernel::Scratch::local ? Domain::batch : 1;
@@ -24,6 +26,9 @@ struct Schedule {
   int min_blocks() const { return resident_threads > target.limits.threads_per_block ? 2 : 1; }
   int max_threads() const { return resident_threads / min_blocks(); }
 };
+
+/// How hard the host's compiler should try.
+Optimisation host_optimisation(const KernelPlan& plan);
 
 Schedule likeliest_schedule(const KernelPlan& plan, const Target& target);
 

@@ -80,12 +80,13 @@ struct KnownLayouts {
 int arrays_of(const FieldPlan& field, int dimension) { return field.components * (field.has_gradient ? dimension : 1); }
 
 Footprint::Footprint(const KernelPlan& plan) : number_bytes(static_cast<int>(bytes_of(plan.precision))) {
-  std::ranges::transform(plan.rules(), points.begin(), &Quadrature::size);
+  points = {1, static_cast<int>(plan.points_per_item()), 1};
+  if (plan.is_product()) std::ranges::transform(plan.rules(), points.begin(), &Quadrature::size);
   for (const auto* fields : {&plan.sources, &plan.targets}) {
     int total = 0;
     for (const FieldPlan& field : *fields) {
       total += arrays_of(field, plan.domain->dimension());
-      for (int d = 0; d < 3; ++d) nodes[d] = std::max(nodes[d], field.tables[d].functions);
+      for (int d = 0; d < 3; ++d) nodes[d] = std::max(nodes[d], field.tables.lines[d].functions);
     }
     arrays = std::max(arrays, total);
   }

@@ -12,7 +12,8 @@
 
 namespace kiln::internal {
 
-/// The sizes of a plan that decide its scratch.
+/// The sizes of a plan that decide its scratch. On a cell that is no product, DenseLayout has the nodes and the
+/// scratch.
 struct Footprint {
   std::array<int, 3> points{};
   std::array<int, 3> nodes{1, 1, 1};  ///< The most of any field.

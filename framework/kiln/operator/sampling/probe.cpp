@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kiln/linalg/loop.hpp"
+#include "kiln/mesh/mesh_data.hpp"
 #include "kiln/pointwise/tensor.hpp"
 
 namespace kiln::internal {
@@ -14,20 +15,14 @@ struct Jet {
 };
 
 /// A polynomial given by its values at the nodes, [node][width], for each of its `width` entries.
-std::vector<Jet> jets_at(const Basis& basis, int dimension, const Location& where, const double* values, int width) {
-  const BasisTable table = basis.at(std::span(where.reference).first(dimension));
-  const int n = basis.size();
+std::vector<Jet> jets_at(const Element& element, const Location& where, const double* values, int width) {
+  const int dimension = element.cell().dimension;
+  const CellTable table = element.at(std::span(where.reference).first(dimension));
   std::vector<Jet> jets(width);
-  for (Size node = 0; node < power(n, dimension); ++node) {
-    Jet shape{1};
-    for (int d = 0, rest = static_cast<int>(node); d < dimension; ++d, rest /= n) {
-      shape.slope *= table.values[d * n + rest % n];
-      shape.slope[d] = shape.value * table.derivatives[d * n + rest % n];
-      shape.value *= table.values[d * n + rest % n];
-    }
+  for (Size node = 0; node < table.functions; ++node) {
     for (int c = 0; c < width; ++c) {
-      jets[c].value += values[node * width + c] * shape.value;
-      jets[c].slope += values[node * width + c] * shape.slope;
+      jets[c].value += values[node * width + c] * table.at(0, 0, node);
+      for (int d = 0; d < dimension; ++d) jets[c].slope[d] += values[node * width + c] * table.at(0, 1 + d, node);
     }
   }
   return jets;
@@ -35,8 +30,7 @@ std::vector<Jet> jets_at(const Basis& basis, int dimension, const Location& wher
 
 Mat<double, 3> jacobian_at(const Mesh& mesh, const Location& where) {
   const int dimension = mesh.dimension();
-  const auto map =
-      jets_at(Basis::lobatto(mesh.geometry_degree()), dimension, where, mesh.nodes(where.element).data(), dimension);
+  const auto map = jets_at(mesh.data().geometry(), where, mesh.nodes(where.element).data(), dimension);
   return make_vec<3>([&](int c) { return c < dimension ? map[c].slope : identity<3>()[c]; });
 }
 
@@ -44,7 +38,7 @@ Mat<double, 3> jacobian_at(const Mesh& mesh, const Location& where) {
 
 double element_volume(const Mesh& mesh, const Location& where) {
   return mesh.communicator().sum(where.element < 0 ? 0
-                                                   : (1 << mesh.dimension()) * determinant(jacobian_at(mesh, where)));
+                                                   : mesh.data().cell->volume * determinant(jacobian_at(mesh, where)));
 }
 
 Probe::Probe(const Space& space, std::vector<Location> locations) : space_(space), locations_(std::move(locations)) {
@@ -94,7 +88,7 @@ PointValues Probe::read(const Vector& u) {
     const double*& values = next[where.element < mesh.interior_elements() ? 0 : 1];
     const Mat<double, 3> to_physical = inverse(jacobian_at(mesh, where));
     Size entry = point * components;
-    for (const Jet& jet : jets_at(space_.shared_nodes()->basis, dimension, where, values, components)) {
+    for (const Jet& jet : jets_at(space_.shared_nodes()->element, where, values, components)) {
       std::copy_n((jet.slope * to_physical).entries, dimension, &result.gradients[entry * dimension]);
       result.values[entry++] = jet.value;
     }

@@ -116,11 +116,13 @@ std::vector<KernelPlan> LinearTerm::plans(const Planner& planner, Tangent way, P
   }
   if (way != Tangent::automatic) return way == Tangent::stored ? stored : recomputing;
 
-  const TangentOrder order =
-      planner.order({.numbers = pattern.numbers,
-                     .is_curved = recomputing.front().has_curved_geometry(),
-                     .is_linear = term().is_linear(),
-                     .has_3d_gradients = promises.uses_gradients && term().domain->dimension() == 3});
+  // A straight simplex has one map for all its points, which is less to read than any tangent.
+  const bool is_affine = recomputing.front().has_affine_geometry() && term().is_linear();
+  TangentOrder order = planner.order({.numbers = pattern.numbers,
+                                      .is_curved = recomputing.front().has_curved_geometry(),
+                                      .is_linear = term().is_linear(),
+                                      .has_3d_gradients = promises.uses_gradients && term().domain->dimension() == 3});
+  if (is_affine && order == TangentOrder::stored_first) order = TangentOrder::recomputed_first;
   if (order == TangentOrder::stored_only) return stored;
   if (order == TangentOrder::recomputed_only) return recomputing;
   recomputing.insert(order == TangentOrder::stored_first ? recomputing.begin() : recomputing.end(), stored.begin(),

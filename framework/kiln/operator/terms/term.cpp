@@ -59,6 +59,13 @@ void check_roles(const Term& term) {
   }
 }
 
+/// The like of a rule, for elements whose degree is higher by `change`.
+Quadrature shifted(const Quadrature& rule, const CellType& cell, int change) {
+  if (!cell.is_product) return Quadrature::exact_to(std::max(rule.degree() + 2 * change, 1));
+  return rule.rule == Quadrature::Rule::lobatto ? Quadrature::lobatto(std::max(rule.size() + change, 2))
+                                                : Quadrature::gauss(std::max(rule.size() + change, 1));
+}
+
 /// Finds the term's domain and rule.
 Term placed(Term term, const Over& over) {
   const QFunction& function = term.function;
@@ -79,16 +86,23 @@ Term placed(Term term, const Over& over) {
   if (needs_mesh) highest->mesh();
 
   term.domain = Domain::of(*highest, over.region, over.boundary);
-  term.quadrature =
-      points != nullptr && !over.quadrature ? points->quadrature() : quadrature_for(over, highest->degree());
+  term.quadrature = points != nullptr && !over.quadrature ? points->quadrature() : quadrature_for(over, *highest);
+  if (term.adaptor == Adaptor::none || term.adaptor == Adaptor::weak_form)
+    require_weights(*term.domain, term.quadrature);
   function.runtime().communicator().agree([&] { check_roles(term); });
   return term;
 }
 
 }  // namespace
 
-Quadrature quadrature_for(const Over& over, int degree) {
-  if (!over.quadrature) return Quadrature::gauss(degree + 2);
+void require_weights(const Domain& domain, const Quadrature& rule) {
+  if (domain.cell().is_product || rule.rule != Quadrature::Rule::lobatto) return;
+  throw InputError("There is no Gauss-Lobatto quadrature on {}. Use Quadrature::exact_to.", domain.cell().plural);
+}
+
+Quadrature quadrature_for(const Over& over, const Space& space) {
+  const Nodes& nodes = *space.shared_nodes();
+  if (!over.quadrature) return usual_quadrature(nodes.element, nodes.mesh ? nodes.mesh->geometry_degree() : 1);
   const Quadrature& rule = *over.quadrature;
   if (rule.size() < 1 || rule.size() > Quadrature::max_points || rule.points.size() != rule.weights.size()) {
     throw InputError("A quadrature rule needs 1 to {} points and as many weights, not {} and {}.",
@@ -133,11 +147,8 @@ Term Term::on(const Space& space, const std::optional<Quadrature>& rule) const {
   }
   Term moved = *this;
   if (std::ranges::none_of(inputs, [](const Field& input) { return input.points.has_value(); })) {
-    const int points = quadrature.size() + space.degree() - input_space()->degree();
-    const bool is_lobatto = quadrature.rule == Quadrature::Rule::lobatto;
-    moved.quadrature = rule         ? *rule
-                       : is_lobatto ? Quadrature::lobatto(std::max(points, 2))
-                                    : Quadrature::gauss(std::max(points, 1));
+    moved.quadrature = rule ? *rule : shifted(quadrature, domain->cell(), space.degree() - input_space()->degree());
+    require_weights(*domain, moved.quadrature);
   }
   for (auto* fields : {&moved.inputs, &moved.outputs}) {
     for (Field& field : *fields) {

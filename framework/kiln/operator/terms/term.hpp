@@ -39,8 +39,8 @@ struct Term {
   /// Only a weak form takes notice. Null makes it steady.
   void set_history(const std::shared_ptr<Vector>& history);
   bool is_history(const Field& input) const { return at && at->history && input.vector == at->history; }
-  /// The same equations with the active fields on another space. The rule keeps as many points more than nodes, unless
-  /// one is given or the term has point data.
+  /// The same equations with the active fields on another space. The rule keeps as many points more than nodes, or on
+  /// a simplex as many degrees more than twice the space's, unless one is given or the term has point data.
   Term on(const Space& space, const std::optional<Quadrature>& rule) const;
 
   bool is_linear() const { return function.promises().is_linear; }
@@ -58,7 +58,10 @@ struct Term {
   KernelPlan plan(Ports& ports) const;
 };
 
-/// The rule that `over` gives, or the default for elements of the degree.
-Quadrature quadrature_for(const Over& over, int degree);
+/// The rule that `over` gives, or the default for the space's elements.
+Quadrature quadrature_for(const Over& over, const Space& space);
+
+/// Refuses a rule whose points have no weights on the domain's cells.
+void require_weights(const Domain& domain, const Quadrature& rule);
 
 }  // namespace kiln::internal

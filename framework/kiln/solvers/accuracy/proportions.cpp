@@ -8,6 +8,7 @@
 
 #include "kiln/core/threads.hpp"
 #include "kiln/mesh/geometry.hpp"
+#include "kiln/mesh/mesh_data.hpp"
 #include "kiln/space/nodes.hpp"
 
 namespace kiln::internal {
@@ -17,9 +18,10 @@ namespace {
 std::array<double, 3> edge_lengths(const Mesh& mesh, Index element) {
   const int dimension = mesh.dimension(), degree = mesh.geometry_degree();
   const std::span<const double> nodes = mesh.nodes(element);
+  const CellType& cell = *mesh.data().cell;
   std::array<double, 3> lengths{};
   for (int d = 0; d < dimension; ++d) {
-    const Size end = degree * power(degree + 1, d) * dimension;
+    const Size end = cell.corner_node(cell.entities[cell.inside].end_of_axis(d), degree) * dimension;
     for (int c = 0; c < dimension; ++c) lengths[d] += (nodes[end + c] - nodes[c]) * (nodes[end + c] - nodes[c]);
     lengths[d] = std::sqrt(lengths[d]);
   }
@@ -41,7 +43,8 @@ Sizes sizes_of(const Mesh& mesh, Index element) {
   const std::array<double, 3> all = edge_lengths(mesh, element);
   const std::span lengths = std::span(all).first(mesh.dimension());
   const auto [least, most] = std::ranges::minmax(lengths);
-  return {least, most / least, std::accumulate(lengths.begin(), lengths.end(), 1.0, std::multiplies())};
+  const double share_of_box = mesh.has_simplices() ? mesh.data().cell->volume : 1;
+  return {least, most / least, std::accumulate(lengths.begin(), lengths.end(), share_of_box, std::multiplies())};
 }
 
 }  // namespace

@@ -166,6 +166,10 @@ class Schwarz::LocalSolves : public DomainKernel {
 };
 
 bool Schwarz::is_wanted(const Space& finest, solvers::Smoother smoother) {
+  if (finest.mesh().has_simplices()) {
+    if (smoother != solvers::Smoother::schwarz) return false;
+    throw InputError("The Schwarz smoother needs quadrilaterals or hexahedra. On native simplices use Jacobi's.");
+  }
   // At lower degrees Jacobi is as fast, and much quicker to set up.
   constexpr int from_degree = 5;
   return smoother == solvers::Smoother::automatic ? finest.degree() >= from_degree
