@@ -15,6 +15,7 @@
 #include "kiln/linalg/loop.hpp"
 #include "kiln/mesh/cells/entity_counts.hpp"
 #include "kiln/mesh/mesh_data.hpp"
+#include "kiln/runtime/transport/transport.hpp"
 
 namespace kiln {
 namespace {
@@ -22,11 +23,13 @@ namespace {
 Runtime start_runtime(const Deck& deck, RuntimeOptions options) {
   options.reproducible = deck["reproducible"].otherwise("false").flag();
   if (const DeckValue compiler = deck["gpu_compiler"]) options.gpu_compiler = compiler.choice({"nvrtc", "clang"});
+  if (const DeckValue way = deck["transport"]) options.transport = way.choice({"auto", "nccl", "mpi", "staged"});
   Runtime runtime(options);
   const int ranks = runtime.communicator().size();
   runtime.log().progress("Kiln {}: {} on {} rank{}", version(), deck.file().string(), ranks, ranks == 1 ? "" : "s");
   runtime.log().progress("  backend   {}: {}", to_string(runtime.device().backend()), runtime.device().description());
   runtime.log().progress("            {}", runtime.device().reason());
+  if (ranks > 1) runtime.log().progress("  transport {}", runtime.transport().description());
   internal::start_loops(runtime);
   return runtime;
 }

@@ -123,8 +123,9 @@ def test_a_file_system_that_cannot_reserve_is_not_filled_block_by_block(kiln):
 
 def test_the_transport_is_named_and_checked(on_backend):
     assert on_backend.run(HEAT).summary["transport"] == "none"
-    staged = on_backend.run(HEAT, env={"KILN_TRANSPORT": "staged"}, ranks=2)
-    assert staged.summary["transport"] == "staged"
+    staged = on_backend.run(HEAT, set={"transport": "staged"}, env={"KILN_TRANSPORT": "nccl"}, ranks=2)
+    assert staged.summary["transport"] == "staged" and "transport staged" in staged.stdout
+    assert "Transport       staged" in on_backend("info", env={"KILN_TRANSPORT": "staged"}, ranks=2).stdout
     assert "'nccl'" in on_backend.run(HEAT, env={"KILN_TRANSPORT": "ncl"}, ranks=2, status=2).stderr
 
 

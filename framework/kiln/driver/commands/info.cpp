@@ -14,6 +14,7 @@
 #include "kiln/mesh/quality.hpp"
 #include "kiln/mesh/topology/numbering.hpp"
 #include "kiln/runtime/runtime.hpp"
+#include "kiln/runtime/transport/transport.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -51,6 +52,7 @@ void show_machine(const Communicator& ranks, const Log& log) {
   show(log, "GPU", device.is_gpu() ? device.description() : "none");
   show(log, "GPU compiler", runtime.jit().can_compile_for_gpu() ? "found" : "none");
   show(log, "Backend", fmt::format("{} ({})", to_string(device.backend()), device.reason()));
+  show(log, "Transport", runtime.transport().description());
   show(log, "Kernel cache", cache_contents(runtime.jit().cache_folder()));
 }
 
