@@ -66,13 +66,13 @@ struct FingerprintAt {
       KILN_NO_UNROLL for (int c = 0; c < Columns; ++c) {
         KILN_UNROLL for (int r = 0; r < Rows; ++r) {
           // Adding 0 turns -0 into 0: a source's sign can reach zeros without changing the Jacobian.
-          hashes ^= __builtin_bit_cast(Bits, columns[c][r] + 0);
+          hashes ^= bits_as<Bits>(columns[c][r] + 0);
           // Shifts, since most processors cannot multiply 64-bit lanes side by side.
           hashes += (hashes << 13) + golden_ratio;
           hashes ^= hashes >> 29;
         }
       }
-      const auto of_lanes = __builtin_bit_cast(Vec<unsigned long, lanes>, hashes + 0);
+      const auto of_lanes = bits_as<Vec<unsigned long, lanes>>(hashes + 0);
       unsigned long total = 0;
       repeat<lanes>([&](int lane) { total += stirred(of_lanes[lane] + (place * lanes + lane) * golden_ratio); });
       add_shared(sum, total);
@@ -86,6 +86,18 @@ struct FingerprintAt {
   }
 
  private:
+  template <class To>
+  KILN_INLINE static To bits_as(const auto& from) {
+#ifdef __CUDACC_RTC__
+    // NVRTC 12.2 has no bit_cast.
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+#else
+    return __builtin_bit_cast(To, from);
+#endif
+  }
+
   /// Each bit of the argument reaches every bit of the result.
   KILN_INLINE static unsigned long stirred(unsigned long bits) {
     bits = (bits ^ bits >> 32) * golden_ratio;
