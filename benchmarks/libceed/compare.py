@@ -3,7 +3,7 @@
 
 import argparse
 import json
-import math
+import re
 import statistics
 import subprocess
 import sys
@@ -11,54 +11,82 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-BUMP = "0.05 * sin(2*pi*x) * sin(2*pi*y) * sin(2*pi*z)"
-PEER_BACKENDS = {"cuda": ["/gpu/cuda/gen"], "cpu": ["/cpu/self/xsmm/blocked", "/cpu/self/avx/blocked"]}
+from cases import MESHES, Case, problems_and_degrees
+
+HEADER = "backend,mesh,bp,degree,n,kiln,libceed,ratio,unknowns,kiln_geometry,libceed_backend,libceed_points"
+UNKNOWNS = {"cuda": 10e6, "cpu": 2e6}
 
 
-def run_kiln(args: argparse.Namespace, bp: int, degree: int, n: int) -> Any:
-    mesh: dict[str, Any] = {"box": {"elements": [n] * 3}}
-    if args.mesh == "kershaw":
-        mesh["box"]["kershaw"] = 0.3
-    else:
-        mesh["map"] = [f"x + {BUMP}", f"y - {BUMP}", f"z + 0.5 * {BUMP}"]
-    deck = {"app": "bakeoff", "problem": f"bp{bp}", "mesh": mesh, "degree": degree, "geometry": args.geometry}
+def kiln_command(kiln: str, case: Case, geometry: str, folder: Path) -> list[str]:
+    deck = folder / "deck.yaml"
+    deck.write_text(json.dumps(case.deck(geometry)))
+    return [kiln, "run", str(deck), "--backend", case.backend, "--output", str(folder / "out")]
+
+
+def kiln_result(folder: Path, log: str) -> dict[str, Any]:
+    summary = json.loads((folder / "out/summary.json").read_text())
+    (geometry,) = re.findall(r"^ *geometry +(stored|recomputed)$", log, re.MULTILINE)
+    return {**summary, **summary["report"], "geometry": geometry}
+
+
+def run_kiln(kiln: str, case: Case, geometry: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "deck.yaml")
-        path.write_text(json.dumps(deck))
-        command = [args.kiln, "run", path, "--backend", args.backend, "--output", f"{folder}/out"]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        return json.loads(Path(folder, "out/summary.json").read_text())["report"]
+        log = subprocess.check_output(kiln_command(kiln, case, geometry, Path(folder)), text=True)
+        return kiln_result(Path(folder), log)
 
 
-def run_libceed(args: argparse.Namespace, bp: int, degree: int, n: int) -> Any:
-    case = [str(bp), str(degree), str(n), args.mesh, "20" if args.backend == "cuda" else "2"]
-    runs = [json.loads(subprocess.check_output([args.client, peer, *case])) for peer in PEER_BACKENDS[args.backend]]
-    return max(runs, key=lambda run: run["gdofs_per_s"])
+def run_libceed(client: str, case: Case) -> list[dict[str, Any]]:
+    commands = [[client, backend, *case.client_arguments()] for backend in case.peer_backends()]
+    return [json.loads(subprocess.check_output(command)) for command in commands]
 
 
-def main() -> None:
+def compared(case: Case, ours: dict[str, Any], peers: list[dict[str, Any]]) -> tuple[float, str]:
+    """Kiln's speed over that of libCEED's fastest backend, and the case's row."""
+    best = max(peers, key=lambda peer: peer["gdofs_per_s"])
+    speeds = ours["operator_gdofs_per_s"], best["gdofs_per_s"]
+    ratio = speeds[0] / speeds[1]
+    return ratio, (
+        f"{case.backend},{case.mesh},{case.bp},{case.degree},{case.n},{speeds[0]:.4g},{speeds[1]},{ratio:.2f},"
+        f"{ours['dofs']},{ours['geometry']},{best['backend']},{best['points']}"
+    )
+
+
+def overall(ratios: list[float]) -> str:
+    return f"{len(ratios)} cases: geometric mean {statistics.geometric_mean(ratios):.2f}, lowest {min(ratios):.2f}"
+
+
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kiln")
     parser.add_argument("client", help="client.cpp, built against libCEED")
-    parser.add_argument("--backend", choices=PEER_BACKENDS, default="cuda")
-    parser.add_argument("--bps", type=int, nargs="+", default=range(1, 7))
-    parser.add_argument("--degrees", type=int, nargs="+", default=range(1, 9))
-    parser.add_argument("--mesh", choices=["kershaw", "curved"], default="kershaw")
-    parser.add_argument("--geometry", choices=["auto", "stored", "recomputed"], default="auto")
+    parser.add_argument("--backend", choices=UNKNOWNS, default="cuda")
+    parser.add_argument("--mesh", choices=MESHES, default="kershaw")
+    parser.add_argument("--bps", type=int, nargs="+", help="by default 1 to 6, and on tetrahedra 3 and 4")
+    parser.add_argument("--degrees", type=int, nargs="+", help="by default 1 to 8, and on tetrahedra 1 to 4")
+    parser.add_argument("--unknowns", type=float, help="by default 10e6 on a GPU and 2e6 on a CPU")
+    parser.add_argument("--geometry", choices=["auto", "stored", "recomputed"], default="auto", help="Kiln's")
     args = parser.parse_args()
+    bps, degrees = problems_and_degrees(args.mesh)
+    args.bps, args.degrees = args.bps or bps, args.degrees or degrees
+    if not (set(args.bps) <= set(bps) and set(args.degrees) <= set(degrees)):
+        parser.error(f"--mesh {args.mesh} has BP{bps[0]} to BP{bps[-1]}, at degrees {degrees[0]} to {degrees[-1]}")
+    return args
+
+
+def main() -> None:
+    args = parse_arguments()
     ratios = []
-    print("backend,mesh,bp,degree,n,kiln,libceed")
+    print(HEADER)
     for bp in args.bps:
         for degree in args.degrees:
-            nodes = (10e6 if args.backend == "cuda" else 2e6) / (1 if bp % 2 else 3)
-            n = 6 * max(1, round((nodes ** (1 / 3) - 1) / degree / 6))
-            ours, theirs = run_kiln(args, bp, degree, n), run_libceed(args, bp, degree, n)
-            if not math.isclose(ours["energy"], theirs["energy"], rel_tol=1e-10):
-                sys.exit(f"BP{bp}, degree {degree}: energy {ours['energy']} against libCEED's {theirs['energy']}")
-            speeds = ours["operator_gdofs_per_s"], theirs["gdofs_per_s"]
-            ratios.append(speeds[0] / speeds[1])
-            print(f"{args.backend},{args.mesh},{bp},{degree},{n},{speeds[0]:.4g},{speeds[1]}", flush=True)
-    print(f"geometric mean {statistics.geometric_mean(ratios):.2f}, lowest {min(ratios):.2f}", file=sys.stderr)
+            case = Case(args.backend, args.mesh, bp, degree, args.unknowns or UNKNOWNS[args.backend])
+            ours, peers = run_kiln(args.kiln, case, args.geometry), run_libceed(args.client, case)
+            if faults := [fault for peer in peers for fault in case.disagreements(ours, peer)]:
+                sys.exit("\n".join(faults))
+            ratio, row = compared(case, ours, peers)
+            ratios.append(ratio)
+            print(row, flush=True)
+    print(overall(ratios), file=sys.stderr)
 
 
 if __name__ == "__main__":
