@@ -21,15 +21,19 @@ class Case(NamedTuple):
     deck: Path
     changes: dict[str, object]
     bar: float | None
+    variant: str = ""
 
 
 def cases(bracket_mesh: Path) -> list[Case]:
+    native: dict[str, object] = {"mesh.file": str(bracket_mesh)}
+    split = {**native, "mesh.simplices": "split", "degree": 2}
     return [
         Case(DECKS / "kershaw-solver.yaml", {}, None),
         Case(DECKS / "elastic-block.yaml", {}, 1.0),
         Case(DECKS / "heat-step.yaml", {}, 2.0),
         Case(DECKS / "linear-elements.yaml", {}, 2.0),
-        Case(BRACKET / "bracket.yaml", {"mesh.file": str(bracket_mesh)}, 4.0),
+        Case(BRACKET / "bracket.yaml", split, 4.0, ", split, degree 2"),
+        Case(BRACKET / "bracket.yaml", native, None, ", native, degree 3"),
         Case(DECKS / "wave-cube.yaml", {"output.fields": True}, 2.5),
     ]
 
@@ -50,14 +54,14 @@ def main() -> int:
     print("|---" * 9 + "|")
     failed = False
     with tempfile.TemporaryDirectory() as folder:
-        for deck, changes, bar in cases((arguments.bracket_mesh or make_bracket(Path(folder))).resolve()):
-            os.environ["KILN_CACHE_DIR"] = f"{folder}/{deck.stem}"
+        for deck, changes, bar, variant in cases((arguments.bracket_mesh or make_bracket(Path(folder))).resolve()):
+            os.environ["KILN_CACHE_DIR"] = tempfile.mkdtemp(dir=folder)
             first, *later = (outcome(arguments, ["run", deck, *settings(changes)]) for _ in range(1 + arguments.runs))
             run = sorted(later, key=lambda summary: summary["seconds"]["total"])[len(later) // 2]
             seconds = " | ".join(f"{run['seconds'][part]:.2f}" for part in ("setup", "solve", "output", "total"))
             compiling = first["seconds"]["jit"]
             counts = f"{run['dofs']:,} | {run['linear_iterations']}"
-            print(f"| `{deck.name}` | {counts} | {seconds} | {bar or ''} | {compiling:.1f} |", flush=True)
+            print(f"| `{deck.name}`{variant} | {counts} | {seconds} | {bar or ''} | {compiling:.1f} |", flush=True)
             failed |= (bar is not None and run["seconds"]["total"] > bar) or compiling > MOST_COMPILING
     return int(failed)
 

@@ -1,8 +1,9 @@
-# A real part. First: gmsh -3 -bin bracket.geo (about 81,000 curved tetrahedra, and 8.3 million unknowns).
-# Expected value: Kiln 0.1.0's. The margin allows for another Gmsh's mesh.
+# A real part. First: gmsh -3 -bin bracket.geo (about 81,000 curved tetrahedra, and 1.2 million unknowns).
+# Expected value: Kiln 0.1.0's at degree 2, with 8.3 million unknowns after splitting. This deck gives 147.52.
+# The margin allows for another Gmsh's mesh.
 app: elasticity
-mesh: {file: bracket.msh}
-degree: 2
+mesh: {file: bracket.msh, simplices: native}
+degree: 3
 materials: {steel: {young: 210e3, poisson: 0.3}}
 boundaries:
   wall: {ux: 0, uy: 0, uz: 0}
