@@ -24,7 +24,8 @@ ENTITIES = {
     2: [0, 2, 8, 6, 1, 5, 7, 3, 4],
     3: [0, 2, 8, 6, 18, 20, 26, 24, 1, 5, 7, 3, 19, 23, 25, 21, 9, 11, 17, 15, 12, 14, 10, 16, 4, 22, 13],
 }
-SIMPLEX_TYPES = (69, 71)
+# VTK's types of cell.
+TRIANGLE, TETRAHEDRON, PRISM, LINEAR_PYRAMID = 69, 71, 73, 14
 
 
 def simplex_points(corners: list[Array], degree: int) -> list[Array]:
@@ -41,28 +42,74 @@ def simplex_points(corners: list[Array], degree: int) -> list[Array]:
     return points
 
 
-def simplex_surface(cells: Array, dimension: int) -> Array:
-    """From [cell][point][4] to the triangles that can be seen, as quadrilaterals with one side of no length."""
-    degree = next(p for p in itertools.count(1) if math.comb(p + dimension, p) >= cells.shape[1])
-    steps = np.array(simplex_points(list(np.eye(dimension + 1)), degree))
+def triangle_patches(cells: Array, steps: Array) -> Array:
+    """From the values at a triangle's points, whose barycentric steps are given, to a square with a side of no length."""
+    degree = round(steps[0].sum())
     t, s = np.meshgrid(*[np.linspace(0, 1, degree + 1)] * 2, indexing="ij")
     collapsed = np.stack([(1 - s) * (1 - t), s * (1 - t), t], axis=-1).reshape(-1, 3)
-    patches, centres = [], []
+    at_nodes, at_lattice = (np.prod(x[:, None] ** steps, axis=2) for x in (steps / degree, collapsed))
+    return np.asarray(at_lattice @ np.linalg.inv(at_nodes) @ cells).reshape(-1, degree + 1, degree + 1, 4)
+
+
+def simplex_faces(cells: Array, dimension: int) -> Array:
+    degree = next(p for p in itertools.count(1) if math.comb(p + dimension, p) >= cells.shape[1])
+    steps = np.array(simplex_points(list(np.eye(dimension + 1)), degree))
+    patches = []
     for corners in map(list, itertools.combinations(range(dimension + 1), 3)):
         on_face = steps[:, corners].sum(axis=1) == degree
-        powers = steps[on_face][:, corners]
-        at_nodes, at_lattice = (np.prod(x[:, None] ** powers, axis=2) for x in (powers / degree, collapsed))
-        patches.append(at_lattice @ np.linalg.inv(at_nodes) @ cells[:, on_face])
-        centres.append(cells[:, corners, :3].mean(axis=1))
-    faces = np.concatenate(patches).reshape(-1, degree + 1, degree + 1, 4)
-    return unshared(faces, np.concatenate(centres))
+        patches.append(triangle_patches(cells[:, on_face], steps[on_face][:, corners]))
+    return np.concatenate(patches)
 
 
-def read_cells(path: str, field: str | None, warp: float) -> tuple[str, int, Array]:
-    """The field's name, the dimension, and x, y, z and its value at each cell's points: [cell]([k])([j])[i][4].
+def prism_faces(cells: Array) -> Array:
+    p = next(p for p in itertools.count(1) if math.comb(p + 2, 2) * (p + 1) >= cells.shape[1])
+    corners, between = [(0, 0), (p, 0), (0, p)], range(1, p)
+    edges = [[(k, 0) for k in between], [(p - k, k) for k in between], [(0, p - k) for k in between]]
+    inside = [(x, y) for y in between for x in range(1, p - y)]
+    # VTK lists parts of the triangle, each at some heights.
+    parts = [(corners, [0, p]), (edges[0] + edges[1] + edges[2], [0, p]), *(([c], list(between)) for c in corners)]
+    parts += [(inside, [0, p]), *((edge, list(between)) for edge in edges)]
+    number = {point: n for n, point in enumerate((x, y, z) for part, zs in parts for z in zs for x, y in part)}
+    triangle = [(x, y) for y in range(p + 1) for x in range(p + 1 - y)]
+    steps = np.array([(p - x - y, x, y) for x, y in triangle])
+    patches = [triangle_patches(cells[:, [number[x, y, z] for x, y in triangle]], steps) for z in (0, p)]
+    for side in steps.T == 0:
+        patches.append(cells[:, [[number[x, y, z] for _, x, y in steps[side]] for z in range(p + 1)]])
+    return np.concatenate(patches)
 
-    Of triangles and tetrahedra it gives only the surface.
-    """
+
+def patches_of(cells: Array, cell_type: int, dimension: int) -> Array:
+    """From [cell][point][4] to the cells as lattices, or in 3D to their faces: [patch]([j])[i][4]."""
+    if cell_type in (TRIANGLE, TETRAHEDRON):
+        return simplex_faces(cells, dimension)
+    if cell_type == PRISM:
+        return prism_faces(cells)
+    if cell_type == LINEAR_PYRAMID:
+        cells = cells[:, [0, 1, 2, 3, 4, 4, 4, 4]]
+    side = round(cells.shape[1] ** (1 / dimension))
+    digits = [0] + [1] * (side - 2) + [2]
+    entities = [int("".join(map(str, point)), 3) for point in itertools.product(digits, repeat=dimension)]
+    vtk_order = np.argsort([ENTITIES[dimension].index(entity) for entity in entities], kind="stable")
+    lattices = cells[:, np.argsort(vtk_order)].reshape(-1, *[side] * dimension, 4)
+    if dimension < 3:
+        return lattices
+    faces = np.concatenate([lattices.take(end, axis) for axis in (1, 2, 3) for end in (0, -1)])
+    # A pyramid's top is a point.
+    return np.asarray(faces[np.ptp(faces[..., :3], axis=(1, 2)).any(axis=1)])
+
+
+def unshared(faces: Array) -> Array:
+    """A face is known by the mean of its corners, among which a triangle repeats one."""
+    corners = faces[:, [0, 0, -1, -1], [0, -1, 0, -1], :3]
+    repeats = np.isclose(corners[:, :, None], corners[:, None], rtol=0, atol=1e-9 * np.ptp(corners)).all(3).sum(2)
+    centres = (corners / repeats[..., None]).sum(axis=1) / (1 / repeats).sum(axis=1, keepdims=True)
+    places = np.round(centres / np.ptp(centres) * 1e6 + 0.123)
+    _, first, count = np.unique(places, axis=0, return_index=True, return_counts=True)
+    return np.asarray(faces[first[count == 1]])
+
+
+def read_patches(path: str, field: str | None, warp: float) -> tuple[str, int, Array]:
+    """The field's name, the dimension, and x, y, z and its value on what can be seen: [patch]([j])[i][4]."""
     with h5py.File(path, "r") as file:
         grid, dimension = file["VTKHDF"], int(file["Kiln"].attrs["dimension"])
         fields = grid["PointData"]
@@ -75,30 +122,16 @@ def read_cells(path: str, field: str | None, warp: float) -> tuple[str, int, Arr
             if not vectors:
                 sys.exit(f"{path} has no vector field to move the points by.")
             points += warp * vectors[0][:]
-        cells = grid["Connectivity"][:].reshape(len(grid["Types"]), -1)
-        has_simplices = grid["Types"][0] in SIMPLEX_TYPES
+        types, offsets, connectivity = grid["Types"][:], grid["Offsets"][:], grid["Connectivity"][:]
     if values.ndim > 1:
         name, values = f"|{name}|", np.linalg.norm(values, axis=1)
-    if has_simplices:
-        return name, dimension, simplex_surface(np.column_stack([points, values])[cells], dimension)
-
-    side = round(cells.shape[1] ** (1 / dimension))
-    digits = [0] + [1] * (side - 2) + [2]
-    entities = [int("".join(map(str, point)), 3) for point in itertools.product(digits, repeat=dimension)]
-    vtk_order = np.argsort([ENTITIES[dimension].index(entity) for entity in entities], kind="stable")
-    lattices = cells[:, np.argsort(vtk_order)].reshape(-1, *[side] * dimension)
-    return name, dimension, np.column_stack([points, values])[lattices]
-
-
-def unshared(faces: Array, centres: Array) -> Array:
-    places = np.round(centres / np.ptp(centres) * 1e6 + 0.123)
-    _, first, count = np.unique(places, axis=0, return_index=True, return_counts=True)
-    return np.asarray(faces[first[count == 1]])
-
-
-def outer_faces(cells: Array) -> Array:
-    faces = np.concatenate([cells.take(end, axis) for axis in (1, 2, 3) for end in (0, -1)])
-    return unshared(faces, faces[..., :3].mean(axis=(1, 2)))
+    table, blocks = np.column_stack([points, values]), []
+    for cell_type in np.unique(types):
+        cells = np.flatnonzero(types == cell_type)
+        listed = connectivity[offsets[cells, None] + np.arange(offsets[cells[0] + 1] - offsets[cells[0]])]
+        blocks.append(patches_of(table[listed], cell_type, dimension))
+    patches = np.concatenate(blocks)
+    return name, dimension, unshared(patches) if dimension == 3 else patches
 
 
 def refined(patches: Array, pieces: int) -> Array:
@@ -153,16 +186,14 @@ def main() -> None:
     parser.add_argument("--no-edges", action="store_true", help="leaves out the elements' edges")
     options = parser.parse_args()
 
-    name, dimension, cells = read_cells(options.result, options.field, options.warp)
+    name, dimension, patches = read_patches(options.result, options.field, options.warp)
     figure = Figure(figsize=(7, 5.5))
     if dimension == 1:
-        lines = refined(cells, 16)
+        lines = refined(patches, 16)
         figure.add_subplot(xlabel="x", ylabel=name).plot(lines[..., 0].T, lines[..., 3].T, color="C0")
-    elif dimension == 2:
-        draw_surface(figure, name, cells, np.eye(3), not options.no_edges)
     else:
-        faces = outer_faces(cells) if cells.ndim == 5 else cells
-        draw_surface(figure, name, faces, view_from(*options.view), not options.no_edges)
+        view = np.eye(3) if dimension == 2 else view_from(*options.view)
+        draw_surface(figure, name, patches, view, not options.no_edges)
     figure.savefig(options.picture, dpi=110, bbox_inches="tight")
 
 

@@ -60,7 +60,7 @@ TEST(SimplexRules, TreatAllCornersAlike) {
 TEST(SimplexElements, ReproducePolynomialsAndTheirGradients) {
   for (const int dimension : {2, 3}) {
     const std::vector<double> points = simplex_rule(dimension, 3).points;
-    for (int degree = 1; degree <= Element::max_simplex_degree; ++degree) {
+    for (int degree = 1; degree <= Element::max_dense_degree; ++degree) {
       const Element element(CellType::simplex(dimension), degree);
       const std::vector<double> nodes = element.nodes();
       const CellTable table = element.at(points);

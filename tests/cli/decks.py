@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 import h5py
+import yaml
 
 HEAT = """
 app: heat
@@ -46,3 +47,17 @@ def answer_of(outcome) -> tuple:
     summary = outcome.summary
     counts = [summary[key] for key in ("steps", "linear_iterations", "newton_iterations")]
     return hash_of(outcome.output / summary["result"]), summary["report"], counts, outcome.history
+
+
+def heat(mesh, degree, exact, source, **more):
+    """Its solution is `exact`, whose Laplacian is -`source`."""
+    deck = {
+        "app": "heat",
+        "mesh": mesh,
+        "degree": degree,
+        "materials": {"all": {"conductivity": 1, "source": source}},
+        "boundaries": {"all": {"temperature": exact}},
+        "solver": {"preconditioner": "jacobi", "tolerance": 1e-13},
+        "report": {"error": {"l2_norm": f"T - ({exact})"}},
+    }
+    return yaml.safe_dump(deck | more)

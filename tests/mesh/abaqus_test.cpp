@@ -175,7 +175,6 @@ TEST(ParallelAbaqus, FaultsAreReportedWithTheirLine) {
   EXPECT_TRUE(refused(changed(cube, "7, 8\n", "7, 9\n"), {"sample.msh:11:", "Element 1 has node 9"}));
   EXPECT_TRUE(refused(changed(cube, "7, 8\n", "7,\n"), {"sample.msh:11:", "fewer nodes than the 8 of a C3D8"}));
   EXPECT_TRUE(refused(changed(cube, "C3D8", "C3D4"), {"sample.msh:11:", "more nodes than the 4"}));
-  EXPECT_TRUE(refused(changed(cube, "C3D8", "C3D5"), {"sample.msh:10:", "pyramids"}));
   EXPECT_TRUE(refused(changed(cube, "C3D8", "COH3D8"), {"sample.msh:10:", "type 'COH3D8'"}));
   EXPECT_TRUE(refused(changed(cube, "TYPE=C3D8,", ""), {"sample.msh:10:", "needs TYPE="}));
   EXPECT_TRUE(refused(changed(cube, "*NODE", "*NODE, SYSTEM=C"), {"sample.msh:1:", "rectangular"}));

@@ -35,7 +35,7 @@ TEST(ParallelBadFiles, ElementsThatCannotBeUsedAreReportedByNumber) {
   EXPECT_TRUE(refused(msh2(cube, {"45 2 0 1 2 3", "46 2 0 2 1 4"}), {"Elements 45 and 46", "overlap"}));
   EXPECT_TRUE(refused(msh2({"1 0 0 0", "2 1 0 0", "3 2 0 0", "4 3 0 0"}, {"7 1 0 1 2", "8 1 0 2 3", "9 1 0 2 4"}),
                       {"share a face with a third"}));
-  EXPECT_TRUE(refused(msh2(cube, {"1 7 0 1 2 3 4 5"}), {"sample.msh:17:", "pyramids"}));
+  EXPECT_TRUE(refused(msh2(cube, {"1 7 0 1 2 3 4 5"}), {"sample.msh has pyramids", "mesh.simplices: native"}));
   EXPECT_TRUE(refused(msh2(cube, {"1 94 0 1"}), {"type 94", "orders 1 to 4"}));
   EXPECT_TRUE(refused(msh2(cube, {"1 3 0 1 2 6 5"}), {"has only surfaces", "physical groups"}));
 }

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "kiln/basis/basis.hpp"
+#include "kiln/mesh/cells/entity_counts.hpp"
 #include "kiln/mesh/geometry.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/topology/numbering.hpp"
@@ -33,15 +34,15 @@ std::array<Size, 3> rounded(const std::vector<double>& x, const std::vector<doub
 std::vector<Sighting> sightings(const Mesh& mesh, int degree, const Numbering& numbering,
                                 const std::vector<double>& periods) {
   const int dimension = mesh.dimension();
-  const internal::Resampling to_nodes = mesh.data().geometry().to_nodes(degree);
-  const Size size = to_nodes.points();
+  const auto resamplings = mesh.data().geometry_to_nodes(degree);
   std::vector<Sighting> seen;
-  std::vector<double> x(size * dimension), work;
+  std::vector<double> x(numbering.width * dimension), work;
   for (Index e = 0; e < mesh.elements(); ++e) {
+    const internal::Resampling& to_nodes = resamplings[mesh.data().kind(e)];
     to_nodes.apply(dimension, mesh.nodes(e).data(), x.data(), work);
-    for (Size n = 0; n < size; ++n) {
+    for (Size n = 0; n < to_nodes.points(); ++n) {
       const std::vector<double> place(x.begin() + n * dimension, x.begin() + (n + 1) * dimension);
-      seen.push_back({numbering.global_ids.at(numbering.element_nodes[e * size + n]), rounded(place, periods)});
+      seen.push_back({numbering.global_ids.at(numbering.of_element(e)[n]), rounded(place, periods)});
     }
   }
   const std::vector<double> own = node_coordinates(mesh, degree, numbering);
@@ -95,7 +96,7 @@ GlobalIndex check_numbering(const Mesh& mesh, int degree, const std::vector<doub
     torn += place_of.try_emplace(id, place).first->second != place ? 1 : 0;
     places.insert(place);
   }
-  EXPECT_EQ(internal::count_nodes(mesh, degree), numbering.global);
+  EXPECT_EQ(internal::EntityCounts::of(mesh).nodes(degree), numbering.global);
   EXPECT_EQ(torn, 0) << "nodes lie in two places";
   EXPECT_EQ(std::ssize(places), numbering.global);
 
@@ -104,7 +105,7 @@ GlobalIndex check_numbering(const Mesh& mesh, int degree, const std::vector<doub
   EXPECT_EQ(std::ssize(own), numbering.global);
   EXPECT_TRUE(own.front() == 0 && own.back() == numbering.global - 1 && std::ranges::adjacent_find(own) == own.end());
 
-  const Size size = mesh.data().cell->node_count(degree);
+  const Size size = numbering.width;
   for (Index e = 0; e < mesh.elements(); ++e) {
     const Index highest = std::ranges::max(std::span(numbering.element_nodes).subspan(e * size, size));
     // At a low degree, an edge or a face that another rank owns has no node.
@@ -119,7 +120,7 @@ void expect_same_mesh(const Mesh& shared, const Mesh& whole) {
   EXPECT_EQ(shared.global_elements(), whole.elements());
   EXPECT_EQ(fingerprint(shared), fingerprint(whole));
   const Numbering here = internal::number_nodes(shared, 3), there = internal::number_nodes(whole, 3);
-  const Size size = shared.data().cell->node_count(3);
+  const Size size = here.width;
   int differences = 0;
   for (Index e = 0; e < shared.elements(); ++e) {
     const auto id = static_cast<Index>(shared.element_ids()[e]);

@@ -32,7 +32,7 @@ std::optional<Mesh> pair_with(const std::array<GlobalIndex, 8>& corners) {
     return inversions % 2 == 1;
   };
   if (is_odd(0) || is_odd(4)) return {};
-  internal::MeshData data(alone(), internal::CellType::simplex(3), 1, 2);
+  internal::MeshData data(alone(), internal::CellTypes(internal::CellType::simplex(3)), 1, 2);
   std::ranges::copy(std::array{0, 1}, data.ids.all().begin());
   for (std::size_t k = 0; k < 24; ++k) data.nodes.all()[k] = places[corners[k / 3]][k % 3];
   return connect(std::move(data), corners, {});
@@ -98,8 +98,9 @@ TEST(ParallelSimplices, AFileKeepsItsElementsAndGroups) {
   for (const auto& x : places_on(mesh, 3, mesh.boundary("7"))) EXPECT_NEAR(x[0] + x[1] + x[2], 1, 1e-15);
   EXPECT_EQ(sample.said.find("element 2 is numbered inside out") != std::string::npos, sample.comm.rank() == 0);
   EXPECT_EQ(sample.said.find("crack"), std::string::npos);
-  EXPECT_EQ(EntityCounts::of(refined(sample.read())).refined(-1).before_splitting().counts,
-            (std::vector{5., 9., 7., 2.}));
+  const Mesh split = refined(sample.read());
+  EXPECT_EQ(EntityCounts::of(split).refined(-1).before_splitting(split.data().unsplit).counts,
+            (std::array{5., 9., 7., 0., 2., 0., 0., 0.}));
 }
 
 TEST(ParallelSimplices, BadFilesAreRefusedOnEveryRank) {
@@ -110,8 +111,6 @@ TEST(ParallelSimplices, BadFilesAreRefusedOnEveryRank) {
   EXPECT_TRUE(fails_with(read(five_nodes, {"1 4 0 1 2 3 4", "2 4 0 2 3 4 5", "3 4 0 6 2 3 4"}), {"Elements"}));
   const std::vector<std::string> flat{"1 0 0 0", "2 1 0 0", "3 0 1 0", "4 1 1 0", "5 2 0 0"};
   EXPECT_TRUE(fails_with(read(flat, {"9 4 0 1 2 3 4"}), {"Element 9", "is flat"}));
-  EXPECT_TRUE(fails_with(read(flat, {"1 3 0 1 2 4 3", "2 2 0 2 5 4"}),
-                         {"has quadrilaterals and triangles", "only triangles or only tetrahedra", "mesh.simplices"}));
 }
 
 TEST(Simplices, ACrackIsReported) {
@@ -138,7 +137,7 @@ TEST(ParallelSimplices, PointsAreFoundInCurvedElements) {
     std::array<double, 3> place{};
     std::vector<double> work;
     mesh.data()
-        .geometry()
+        .geometry()[internal::CellKind::tetrahedron]
         .to_points(found[p].reference)
         .apply(3, mesh.nodes(found[p].element).data(), place.data(), work);
     for (int d = 0; d < 3; ++d) EXPECT_NEAR(place[d], points[3 * p + d], 1e-13);

@@ -5,7 +5,7 @@
 namespace kiln {
 
 /// Points on [-1, 1] and their weights. Quadrilaterals and hexahedra use the same rule in each direction. In place of
-/// a Gauss rule, triangles and tetrahedra use a symmetric rule of the same degree.
+/// a Gauss rule, other cells use a symmetric rule of the same degree.
 struct Quadrature {
   enum class Rule { gauss, lobatto, other };
   static constexpr int max_points = 32;

@@ -20,14 +20,14 @@ struct Inversion {
 std::vector<Inversion> find_inversions(const Space& space, const Vector& displacement, const Group& region) {
   const std::vector<double> moves = space.with_ghosts(displacement);
   const Size dimension = space.dimension(), stride = std::ssize(moves) / dimension;
-  const Size nodes = space.mesh().data().cell->node_count(space.degree());
   internal::ElementShape before(space), after(space);
   std::vector<Inversion> found;
   for (const ElementPart& part : region.parts) {
     const std::vector<double>& places = before.load(part.element);
     std::vector<double>& moved = after.load(part.element);
+    const Size nodes = std::ssize(places) / dimension;
     for (Size i = 0; i < nodes * dimension; ++i) {
-      moved[i] += moves[i % dimension * stride + space.numbering().element_nodes[part.element * nodes + i / dimension]];
+      moved[i] += moves[i % dimension * stride + space.numbering().of_element(part.element)[i / dimension]];
     }
     Inversion worst{space.mesh().data().label(part.element)};
     for (int node = 0; node < nodes; ++node) {
@@ -57,8 +57,7 @@ void warn_of_inverted_elements(const Job& job, const Space& space, const Vector&
   job.log().warning(
       "the result is not physical: {} of the elements of '{}' are inverted, turned inside out ({}{}). The worst is "
       "element {}, with det F = {:.3g} at {}. Apply the load in steps, give a nearer first guess (`initial`), or "
-      "refine "
-      "the mesh there.",
+      "refine the mesh there.",
       internal::format_count(std::ssize(all)), region, internal::join(labels), all.size() > most_named ? " ..." : "",
       worst.label, worst.volume_ratio, internal::format_point(std::span(worst.place).first(space.dimension())));
 }

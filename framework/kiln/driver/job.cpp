@@ -61,11 +61,12 @@ Space Job::make_space(int components) {
   Space space(runtime, mesh, {.degree = degree, .components = components});
   summary.dofs = space.global_size();
   log().progress("  unknowns  {} of degree {}", internal::format_count(summary.dofs), degree);
-  if (mesh.data().is_split) {
+  if (!mesh.data().unsplit.empty()) {
     const int times = internal::refinements(deck);
-    const auto native = internal::EntityCounts::of(mesh).refined(-times).before_splitting().refined(times);
+    const auto native =
+        internal::EntityCounts::of(mesh).refined(-times).before_splitting(mesh.data().unsplit).refined(times);
     log().notice("the split {} have {} unknowns. With `mesh.simplices: native` they would have {}.",
-                 native.cell->plural, internal::format_count(summary.dofs),
+                 native.cells().plural(), internal::format_count(summary.dofs),
                  internal::format_count(std::llround(native.nodes(degree)) * components));
   }
   return space;

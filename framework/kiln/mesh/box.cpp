@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "kiln/core/threads.hpp"
-#include "kiln/mesh/cells/subdivision.hpp"
+#include "kiln/mesh/cells/subdivided.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/quality.hpp"
 
@@ -130,11 +130,12 @@ internal::EntityOwner find_link(const Box& box, const Brick& whole, const Brick&
       entity -= 2 * internal::entity_count(d);
     }
   }
-  if (mine.holds(cell)) return {static_cast<Index>(mine.number(cell)), internal::Alignment(entity)};
+  const internal::Alignment alignment(data.cells.largest().kind, entity);
+  if (mine.holds(cell)) return {static_cast<Index>(mine.number(cell)), alignment};
   const int rank = bisect(whole, [&](const Brick& half) { return half.holds(cell); }).first_rank;
   static std::mutex ghosts;
   const std::scoped_lock lock(ghosts);
-  return {data.add_ghost({whole.number(cell), rank}), internal::Alignment(entity)};
+  return {data.add_ghost({whole.number(cell), rank}), alignment};
 }
 
 void link_row(const Box& box, const Brick& whole, const Brick& mine, CellIndex cell, MeshData& data) {
@@ -187,7 +188,7 @@ Mesh box_mesh(const Communicator& comm, const Box& box) {
 
   Brick mine = bisect(whole, [&](const Brick& half) { return comm.rank() < half.first_rank + half.ranks; });
   if (mine.first_rank != comm.rank()) mine = {};
-  MeshData data(comm, cube, 1, mine.size());
+  MeshData data(comm, internal::CellTypes(cube), 1, mine.size());
   data.source = "the box";
   place_vertices(box, mine, data);
   for_rows(mine, [&](Size row) {
@@ -201,7 +202,7 @@ Mesh box_mesh(const Communicator& comm, const Box& box) {
   }
   Mesh cubes = finish(std::move(data));
   if (!box.simplices || dimension == 1) return cubes;
-  Mesh simplices = subdivided(cubes.data(), internal::Subdivision::round_diagonal(dimension));
+  Mesh simplices = subdivided(cubes.data(), internal::Subdivision::round_diagonal);
   if (box.kershaw != 1) require_positive_jacobians(simplices.data(), 2);
   return simplices;
 }

@@ -29,8 +29,10 @@ void validate(const MeshArrays& arrays, const internal::MeshData& data) {
     throw InputError("The ids of a mesh's corners must not be negative.");
   }
   for (const Group& group : arrays.groups) {
-    const std::vector<int> entities = data.cell->entities_of_dimension(group.dimension);
-    if (entities.empty()) throw InputError("Group '{}' cannot have dimension {}.", group.name, group.dimension);
+    if (group.dimension < 0 || group.dimension > data.dimension) {
+      throw InputError("Group '{}' cannot have dimension {}.", group.name, group.dimension);
+    }
+    const std::vector<int>& entities = data.cells.largest().entities_of_dimension(group.dimension);
     for (const auto [element, entity] : group.parts) {
       if (element >= 0 && element < data.elements && std::ranges::binary_search(entities, entity)) continue;
       throw InputError("Group '{}' of dimension {} cannot hold entity {} of element {}.", group.name, group.dimension,
@@ -46,7 +48,7 @@ Mesh mesh_from_arrays(const Communicator& comm, const MeshArrays& arrays) {
   if (arrays.dimension < 1 || arrays.dimension > 3) {
     throw InputError("A mesh has 1, 2 or 3 dimensions, not {}.", arrays.dimension);
   }
-  internal::MeshData data(comm, internal::CellType::cube(arrays.dimension), arrays.geometry_degree,
+  internal::MeshData data(comm, internal::CellTypes(internal::CellType::cube(arrays.dimension)), arrays.geometry_degree,
                           std::ssize(arrays.corners) >> arrays.dimension);
   comm.agree([&] { validate(arrays, data); });
   if (data.global_elements == 0) throw InputError("A mesh needs at least one element.");

@@ -45,10 +45,11 @@ void move_shared_nodes(const Mesh& mesh, const PointMap& map, MeshData& data) {
 }
 
 void move_each_element(const Mesh& mesh, const PointMap& map, MeshData& data) {
-  const internal::Resampling to_nodes = mesh.data().geometry().to_nodes(data.geometry_degree);
+  const auto to_nodes = mesh.data().geometry_to_nodes(data.geometry_degree);
   std::vector<double> work;
   for (Index e = 0; e < data.elements; ++e) {
-    to_nodes.apply(data.dimension, mesh.nodes(e).data(), data.nodes[e].data(), work);
+    to_nodes[data.kind(e)].apply(data.dimension, mesh.nodes(e).data(), data.nodes[e].data(), work);
+    internal::pad_row(data.nodes[e], to_nodes[data.kind(e)].points(), data.dimension);
   }
   data.comm.agree([&] { map_in_batches(map, data.dimension, data.nodes.all()); });
 }
@@ -56,20 +57,19 @@ void move_each_element(const Mesh& mesh, const PointMap& map, MeshData& data) {
 }  // namespace
 
 Mesh moved(const Mesh& mesh, int geometry_degree, const PointMap& map) {
-  internal::require_memory(mesh.communicator(), *mesh.data().cell, geometry_degree, mesh.elements());
+  const internal::CellType& largest = mesh.data().cells.largest();
+  internal::require_memory(mesh.communicator(), largest, geometry_degree, mesh.elements());
   auto data = std::make_shared<MeshData>(mesh.data());
   data->geometry_degree = geometry_degree;
   data->source += " after the map";
-  data->comm.agree([&] {
-    data->nodes = {data->elements, data->cell->node_count(geometry_degree) * data->dimension, "element nodes"};
-  });
+  data->comm.agree(
+      [&] { data->nodes = {data->elements, largest.node_count(geometry_degree) * data->dimension, "element nodes"}; });
   (data->is_periodic ? move_each_element : move_shared_nodes)(mesh, map, *data);
   require_positive_jacobians(*data, geometry_degree + 1);
   if (data->is_periodic && has_stale_turns(*data)) {
     data->vector_refusal =
         "the map changes how the periodic sides are rotated against each other. Make the mesh in Gmsh, with a link "
-        "that "
-        "states the rotation.";
+        "that states the rotation.";
   }
   return Mesh(data);
 }

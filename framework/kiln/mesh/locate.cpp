@@ -181,13 +181,14 @@ NearestElements search(const Mesh& mesh, const std::vector<Index>& elements_by_i
   const bool is_curved = mesh.geometry_degree() > 1;
   // As shares of an element's size: how far outside it a point may lie, and how far it may bulge past its nodes' box.
   const double reach = is_curved ? 1e-3 : 1e-6, bulge = is_curved ? 0.25 : reach;
-  const internal::Element geometry = mesh.data().geometry();
-  const std::vector<double> places = geometry.nodes();
+  const internal::MeshData& data = mesh.data();
+  const auto geometry = data.geometry();
+  const internal::PerCell places(data.cells, [&](const auto& cell) { return geometry[cell.kind].nodes(); });
   const PointTree tree(points, dimension);
   NearestElements best{std::vector<Location>(points.size()), std::vector(points.size(), infinity)};
   std::vector<Size> near;
   for (const Index e : elements_by_id) {
-    const ElementMap map{geometry, dimension, places, mesh.nodes(e)};
+    const ElementMap map{geometry[data.kind(e)], dimension, places[data.kind(e)], mesh.nodes(e)};
     Bounds box = map.bounds();
     double size = 0, magnitude = 0;
     for (int d = 0; d < dimension; ++d) {

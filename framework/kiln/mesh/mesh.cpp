@@ -54,7 +54,7 @@ Mesh::Mesh(std::shared_ptr<const internal::MeshData> data) : data_(std::move(dat
 
 const Communicator& Mesh::communicator() const { return data_->comm; }
 int Mesh::dimension() const { return data_->dimension; }
-bool Mesh::has_simplices() const { return !data_->cell->is_product; }
+bool Mesh::has_simplices() const { return !data_->cells.are_products(); }
 int Mesh::geometry_degree() const { return data_->geometry_degree; }
 
 Index Mesh::elements() const { return data_->elements; }
@@ -62,7 +62,10 @@ Index Mesh::interior_elements() const { return data_->interior_elements; }
 GlobalIndex Mesh::global_elements() const { return data_->global_elements; }
 std::span<const GlobalIndex> Mesh::element_ids() const { return data_->ids.all(); }
 
-std::span<const double> Mesh::nodes(Index element) const { return data_->nodes[element]; }
+std::span<const double> Mesh::nodes(Index element) const {
+  if (!data_->cells.is_mixed()) return data_->nodes[element];
+  return data_->nodes[element].first(data_->cell(element).node_count(geometry_degree()) * dimension());
+}
 std::uint32_t Mesh::owned_entities(Index element) const { return data_->owned[element][0]; }
 
 const std::vector<Group>& Mesh::groups() const { return data_->groups; }

@@ -19,7 +19,8 @@ struct MeshData;
 ///
 /// An element has 3^dimension entities, numbered like the nodes of degree 2: the sum over directions d of 3^d times 0
 /// (at the lower end), 1 (along it) or 2 (at the upper end). In a triangle or tetrahedron, an entity's number is one
-/// less than the sum of 2^corner over its corners.
+/// less than the sum of 2^corner over its corners. A prism or a pyramid has its vertices, edges, faces and inside in
+/// turn.
 struct ElementPart {
   Index element;
   int entity;
@@ -38,15 +39,15 @@ struct Group {
 /// Its name, or else its number.
 std::string name_of(const Group& group);
 
-/// One rank's share of an unstructured mesh of lines, quadrilaterals, hexahedra, triangles or tetrahedra: a cheap,
-/// shared, unchanging handle. Every element has a positive Jacobian.
+/// One rank's share of an unstructured mesh, whose cells may have several shapes: a cheap, shared, unchanging handle.
+/// Every element has a positive Jacobian.
 class Mesh {
  public:
   explicit Mesh(std::shared_ptr<const internal::MeshData> data);
 
   const Communicator& communicator() const;
   int dimension() const;
-  /// Whether the elements are triangles or tetrahedra.
+  /// Whether any element, on any rank, is a triangle, tetrahedron, prism or pyramid.
   bool has_simplices() const;
   /// The degree of the elements' maps.
   int geometry_degree() const;

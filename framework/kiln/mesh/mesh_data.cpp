@@ -24,6 +24,16 @@ void move_rows_last(std::span<T> values, Size rows, const std::vector<Index>& la
   std::ranges::copy(aside, end);
 }
 
+void pad_rows(MeshData& data) {
+  if (!data.cells.is_mixed()) return;
+  for (Index e = 0; e < data.elements; ++e) {
+    const CellType& cell = data.cell(e);
+    pad_row(data.nodes[e], cell.node_count(data.geometry_degree), data.dimension);
+    pad_row(data.owners[e], cell.entity_count());
+    pad_row(data.alignments[e], cell.entity_count());
+  }
+}
+
 void put_halo_elements_last(MeshData& data) {
   if (data.ghosts.empty() && data.turns.empty()) return;
   std::vector<Index> last, place(data.elements);
@@ -38,8 +48,8 @@ void put_halo_elements_last(MeshData& data) {
   for (Index i = 0; i < std::ssize(last); ++i) place[last[i]] = data.interior_elements + i;
 
   const auto move = [&](auto... arrays) { (move_rows_last(arrays, data.elements, last), ...); };
-  move(data.ids.all(), std::span(data.labels), data.nodes.all(), data.owners.all(), data.alignments.all(),
-       data.owned.all(), data.turn_numbers.all());
+  move(data.ids.all(), data.kinds.all(), std::span(data.labels), data.nodes.all(), data.owners.all(),
+       data.alignments.all(), data.owned.all(), data.turn_numbers.all());
   for (Index& owner : data.owners.all()) owner = owner < data.elements ? place[owner] : owner;
   for (ElementPart& part : data.outer_faces.parts) part.element = place[part.element];
   for (Group& group : data.groups) {
@@ -55,7 +65,7 @@ void sort_parts(Group& group) {
 
 }  // namespace
 
-void require_memory(const Communicator& comm, const CellType& cell, int geometry_degree, double elements) {
+void require_memory(const Communicator& comm, const CellType& largest, int geometry_degree, double elements) {
   if (geometry_degree < 1 || geometry_degree >= Quadrature::max_points) {
     throw InputError("Geometry can have degree 1 to {}, not {}.", Quadrature::max_points - 1, geometry_degree);
   }
@@ -64,8 +74,8 @@ void require_memory(const Communicator& comm, const CellType& cell, int geometry
                      most, format_count(max_elements_per_rank));
   }
   constexpr Size coordinate_bytes = sizeof(double), entity_bytes = sizeof(Index) + sizeof(Alignment);
-  const Size element_bytes =
-      coordinate_bytes * Element(cell, geometry_degree).size() * cell.dimension + entity_bytes * cell.entity_count();
+  const Size element_bytes = coordinate_bytes * Element(largest, geometry_degree).size() * largest.dimension +
+                             entity_bytes * largest.entity_count();
   const Size bytes = static_cast<Size>(elements) * element_bytes;
   constexpr Size always_fits = 64 << 20;
   if (comm.max(bytes) < always_fits) return;
@@ -77,8 +87,12 @@ void require_memory(const Communicator& comm, const CellType& cell, int geometry
   });
 }
 
-MeshData::MeshData(Communicator communicator, const CellType& type, int geometry_degree, Size count)
-    : comm(std::move(communicator)), cell(&type), dimension(type.dimension), geometry_degree(geometry_degree) {
+MeshData::MeshData(Communicator communicator, CellTypes types, int geometry_degree, Size count)
+    : comm(std::move(communicator)),
+      cells(std::move(types)),
+      dimension(cells.largest().dimension),
+      geometry_degree(geometry_degree) {
+  const CellType& type = cells.largest();
   require_memory(comm, type, geometry_degree, static_cast<double>(count));
   elements = interior_elements = static_cast<Index>(count);
   global_elements = comm.sum(count);
@@ -86,6 +100,8 @@ MeshData::MeshData(Communicator communicator, const CellType& type, int geometry
   outer_faces = {.name = "all", .dimension = dimension - 1};
   comm.agree([&] {
     ids = {count, 1, "element ids"};
+    kinds = {count, 1, "element kinds"};
+    std::ranges::fill(kinds.all(), type.kind);
     nodes = {count, type.node_count(geometry_degree) * dimension, "element nodes"};
     owners = {count, type.entity_count(), "entity owners"};
     alignments = {count, type.entity_count(), "entity alignments"};
@@ -94,10 +110,10 @@ MeshData::MeshData(Communicator communicator, const CellType& type, int geometry
   });
 }
 
-MeshData MeshData::like(Size count, const CellType& other_cell) const {
-  MeshData other(comm, other_cell, geometry_degree, count);
+MeshData MeshData::like(Size count, const CellTypes& other_cells) const {
+  MeshData other(comm, other_cells, geometry_degree, count);
   other.is_periodic = is_periodic;
-  other.is_split = is_split;
+  other.unsplit = unsplit;
   other.vector_refusal = vector_refusal;
   if (!turns.empty()) comm.agree([&] { other.set_turns(turns); });
   other.source = source;
@@ -107,9 +123,13 @@ MeshData MeshData::like(Size count, const CellType& other_cell) const {
   return other;
 }
 
+PerCell<Resampling> MeshData::geometry_to_nodes(int degree) const {
+  return {cells, [&](const CellType& cell) { return Element(cell, geometry_degree).to_nodes(degree); }};
+}
+
 void MeshData::set_turns(std::vector<Turn> all) {
   turns = std::move(all);
-  turn_numbers = {elements, cell->entity_count(), "entity turns"};
+  turn_numbers = {elements, owners.width(), "entity turns"};
   std::ranges::fill(turn_numbers.all(), 0);
 }
 
@@ -138,13 +158,13 @@ std::vector<Index> MeshData::by_id() const {
 
 Mesh finish(MeshData data) {
   data.comm.agree([&] {
+    pad_rows(data);
     put_halo_elements_last(data);
     data.ghost_numbers = {};
     for (Group& group : data.groups) sort_parts(group);
     sort_parts(data.outer_faces);
-    const int entity = data.cell->inside;
     data.everything.parts.reserve(data.elements);
-    for (Index e = 0; e < data.elements; ++e) data.everything.parts.push_back({e, entity});
+    for (Index e = 0; e < data.elements; ++e) data.everything.parts.push_back({e, data.cell(e).inside});
   });
   return Mesh(std::make_shared<const MeshData>(std::move(data)));
 }

@@ -31,16 +31,28 @@ struct EntityOwner {
 
 /// One rank's elements. Entities have no numbers of their own: each is known by its owner, so that numbering nodes and
 /// refining need no search. Ids ascend among the interior elements, and again among the rest.
+///
+/// Rows are as wide as the largest type of cell needs. `finish` pads those of smaller cells.
 struct MeshData {
-  /// Allocates elements, to be filled in by ascending id and then passed to `finish`. Collective.
-  MeshData(Communicator comm, const CellType& cell, int geometry_degree, Size elements);
+  /// Allocates elements, to be filled in by ascending id and then passed to `finish`. They are of the largest type
+  /// until `kinds` says otherwise. Collective.
+  MeshData(Communicator comm, CellTypes cells, int geometry_degree, Size elements);
 
   /// Allocates other elements of the same mesh, with its groups but none of their parts. Collective.
-  MeshData like(Size count) const { return like(count, *cell); }
-  MeshData like(Size count, const CellType& other_cell) const;
+  MeshData like(Size count) const { return like(count, cells); }
+  MeshData like(Size count, const CellTypes& other_cells) const;
 
-  /// The element whose nodes `nodes` holds.
-  Element geometry() const { return {*cell, geometry_degree}; }
+  CellKind kind(Size element) const { return kinds[element][0]; }
+  const CellType& cell(Size element) const { return CellType::of(kind(element)); }
+  /// The elements whose nodes `nodes` holds.
+  PerCell<Element> geometry() const { return elements_of(cells, geometry_degree); }
+  /// From those to the nodes of another degree.
+  PerCell<Resampling> geometry_to_nodes(int degree) const;
+
+  /// An element's row of an array of corners, without its padding.
+  std::span<const GlobalIndex> corners_in(std::span<const GlobalIndex> corners, Size element) const {
+    return corners.subspan(element * cells.largest().corner_count(), cell(element).corner_count());
+  }
 
   EntityOwner link(Index element, int entity) const { return {owners[element][entity], alignments[element][entity]}; }
 
@@ -66,14 +78,15 @@ struct MeshData {
   GlobalIndex label(Index element) const { return labels.empty() ? ids[element][0] : labels[element]; }
 
   Communicator comm;
-  const CellType* cell;
+  CellTypes cells;  ///< Those that any rank has.
   int dimension, geometry_degree;
   Index elements = 0, interior_elements = 0;
   GlobalIndex global_elements = 0;
   /// Whether elements that share an entity may see it in different places.
   bool is_periodic = false;
-  /// Whether it was made by splitting a mesh that could have been native.
-  bool is_split = false;
+  /// Empty unless it was made by splitting a file's cells. [CellKind]: the number of those, and of their quadrilateral
+  /// faces.
+  std::vector<double> unsplit;
   /// Empty unless a periodic link rotates.
   std::vector<Turn> turns;
   /// Why the links cannot join a vector, if they cannot.
@@ -82,6 +95,7 @@ struct MeshData {
   std::string source;
 
   HostRows<GlobalIndex> ids;          ///< [element][1]
+  HostRows<CellKind> kinds;           ///< [element][1]
   std::vector<GlobalIndex> labels;    ///< [element]: numbers in the file, or empty.
   HostRows<double> nodes;             ///< [element][node][dimension]
   HostRows<Index> owners;             ///< [element][entity]
@@ -96,7 +110,7 @@ struct MeshData {
 };
 
 /// Refuses a share of a mesh that is past the limit or cannot fit in memory. Collective.
-void require_memory(const Communicator& comm, const CellType& cell, int geometry_degree, double elements);
+void require_memory(const Communicator& comm, const CellType& largest, int geometry_degree, double elements);
 
 /// Puts the elements that need the halo last, and sorts the groups' parts and drops repeated ones. Collective.
 Mesh finish(MeshData data);

@@ -103,7 +103,7 @@ void find_determinants(const MeshData& data, const Quadrature& rule, Index begin
 template <class Visit>
 void for_determinants(const MeshData& data, std::optional<int> samples, const Visit& visit) {
   std::vector<Determinants> found(data.elements);
-  if (data.cell->is_product) {
+  if (data.cells.are_products()) {
     const int degree = data.geometry_degree;
     const int exact = std::clamp((data.dimension * degree + 1) / 2, degree + 1, Quadrature::max_points);
     const Quadrature rule = samples ? Quadrature::lobatto(*samples) : Quadrature::gauss(exact);
@@ -111,10 +111,13 @@ void for_determinants(const MeshData& data, std::optional<int> samples, const Vi
       find_determinants(data, rule, static_cast<Index>(begin), static_cast<Index>(end), found.data());
     });
   } else {
-    using internal::SimplexDeterminants;
-    const auto in_simplex =
-        samples ? SimplexDeterminants(data.geometry(), *samples) : SimplexDeterminants(data.geometry());
-    internal::parallel_for("determinants", data.elements, [&](Size e) { found[e] = in_simplex.of(data.nodes[e]); });
+    using internal::DenseDeterminants;
+    const internal::PerCell in_cell(data.cells, [&](const internal::CellType& cell) {
+      const internal::Element geometry(cell, data.geometry_degree);
+      return samples ? DenseDeterminants(geometry, *samples) : DenseDeterminants(geometry);
+    });
+    internal::parallel_for("determinants", data.elements,
+                           [&](Size e) { found[e] = in_cell[data.kind(e)].of(data.nodes[e]); });
   }
   for (Index e = 0; e < data.elements; ++e) visit(e, found[e]);
 }

@@ -13,16 +13,17 @@ using internal::argument::Role;
 struct Interpolation::State {
   struct Way {
     internal::Ports ports;
-    internal::ElementKernel kernel;
+    std::vector<internal::ElementKernel> kernels;
   };
 
   Space from, to;
   std::array<std::optional<Way>, 4> ways;  ///< By precision, and whether transposed.
 
   /// The points are the nodes of `to`. Each is done by the element that owns it, so that side needs no halo and no sum.
-  internal::KernelPlan plan_for(Precision precision, bool is_transposed, internal::Ports& ports) const {
+  internal::KernelPlan plan_for(const std::shared_ptr<internal::Domain>& domain, Precision precision,
+                                bool is_transposed, internal::Ports& ports) const {
     internal::KernelPlan plan{.name = "Interpolation",
-                              .domain = internal::Domain::of(from, "all", ""),
+                              .domain = domain,
                               .quadrature = Quadrature::lobatto(to.degree() + 1),
                               .precision = precision,
                               .copies = from.components(),
@@ -31,7 +32,7 @@ struct Interpolation::State {
       return FieldPlan{.port = port,
                        .access = is_at_points ? kernel::Access::owned : kernel::Access::indexed,
                        .is_copied = true,
-                       .tables = plan.tables_of(port->space.shared_nodes()->element)};
+                       .tables = plan.tables_of(domain->element(port->space))};
     };
     const int source =
         plan.add(Role::source, field(ports.source(Field::value(is_transposed ? to : from)), is_transposed));
@@ -42,16 +43,24 @@ struct Interpolation::State {
     return plan;
   }
 
+  std::vector<internal::KernelPlan> plans_for(Precision precision, bool is_transposed, internal::Ports& ports) const {
+    std::vector<internal::KernelPlan> plans;
+    for (const auto& domain : internal::Domain::blocks_of(from, "all", "")) {
+      plans.push_back(plan_for(domain, precision, is_transposed, ports));
+    }
+    return plans;
+  }
+
   template <class T>
   void apply_add(const BasicVector<T>& x, BasicVector<T>& y, bool is_transposed) {
     std::optional<Way>& way = ways[2 * static_cast<int>(internal::precision_of<T>) + (is_transposed ? 1 : 0)];
     if (!way) {
       internal::Ports ports(internal::precision_of<T>);
-      const internal::KernelPlan plan = plan_for(internal::precision_of<T>, is_transposed, ports);
-      way.emplace(Way{ports, internal::ElementKernel(plan)});
+      const auto plans = plans_for(internal::precision_of<T>, is_transposed, ports);
+      way.emplace(Way{ports, std::vector<internal::ElementKernel>(plans.begin(), plans.end())});
     }
     way->ports.connect_agreed(x, y);
-    sweep(way->kernel);
+    sweep(way->kernels);
   }
 };
 
@@ -62,11 +71,13 @@ Interpolation::Interpolation(const Space& from, const Space& to) : state_(std::m
 }
 
 std::vector<Source> Interpolation::float_sources() const {
-  const auto source = [&](bool is_transposed) {
+  std::vector<Source> sources;
+  for (const bool is_transposed : {false, true}) {
     internal::Ports ports(Precision::single);
-    return likeliest_source(state_->plan_for(Precision::single, is_transposed, ports));
-  };
-  return {source(false), source(true)};
+    for (const auto& plan : state_->plans_for(Precision::single, is_transposed, ports))
+      sources.push_back(likeliest_source(plan));
+  }
+  return sources;
 }
 
 void Interpolation::apply_add(const Vector& x, Vector& y) const { state_->apply_add(x, y, false); }

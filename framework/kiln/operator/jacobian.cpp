@@ -129,7 +129,7 @@ Size least_bytes(const internal::KernelPlan& plan) {
   for (const auto* fields : {&plan.sources, &plan.targets}) {
     for (const internal::FieldPlan& field : *fields) vectors += field.port ? field.port->space.size() : 0;
   }
-  per_item += plan.targets.front().port->space.shared_nodes()->per_element() * Size{sizeof(Index)};
+  per_item += domain.element(plan.targets.front().port->space).size() * Size{sizeof(Index)};
   return per_item * domain.items() + vectors * Size{sizeof(double)};
 }
 

@@ -15,7 +15,8 @@ std::shared_ptr<Operator::State> state_of(std::vector<Term> terms) {
   return std::make_shared<Operator::State>(Operator::State{std::move(terms)});
 }
 
-Term weak_form(const Space& space, const QFunction& form, const Over& over, const std::optional<Field>& known) {
+std::vector<Term> weak_form(const Space& space, const QFunction& form, const Over& over,
+                            const std::optional<Field>& known) {
   const Field gradient = form.promises().uses_gradients ? Field::gradient(space) : Field{Field::Kind::absent};
   Over where = over;
   where.quadrature = internal::quadrature_for(over, space);
@@ -49,18 +50,14 @@ void Operator::State::prepare() {
   kernels = std::vector<internal::ElementKernel>(plans.begin(), plans.end());
 }
 
-void Operator::State::run() {
-  std::vector<internal::DomainKernel*> all(kernels.size());
-  std::ranges::transform(kernels, all.begin(), [](internal::ElementKernel& kernel) { return &kernel; });
-  sweep(all, clock);
-}
+void Operator::State::run() { sweep(kernels, clock); }
 
 Operator::Operator(const Space& space, const QFunction& form, const Over& over, const std::optional<Field>& known)
-    : state_(state_of({weak_form(space, form, over, known)})) {}
+    : state_(state_of(weak_form(space, form, over, known))) {}
 
 Operator::Operator(const QFunction& function, const std::vector<Field>& inputs, const std::vector<Field>& outputs,
                    const Over& over)
-    : state_(state_of({Term::general(function, inputs, outputs, over)})) {}
+    : state_(state_of(Term::general(function, inputs, outputs, over))) {}
 
 Operator operator+(const Operator& a, const Operator& b) {
   std::vector<Term> terms = a.state_->terms;

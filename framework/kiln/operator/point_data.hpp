@@ -22,25 +22,32 @@ class PointData {
   int components() const { return components_; }
   const Quadrature& quadrature() const { return quadrature_; }
 
-  /// This rank's values: [element or face][point][component], with x fastest among a product's points.
+  /// This rank's values: [element or face][point][component], with x fastest among a product's points. Where cells
+  /// or faces have several shapes, those of each shape stand together, from the fewest corners to the most.
   std::vector<double> values() const;
   void assign(std::span<const double> values);
 
   // Internal.
   const Space& space() const { return space_; }
-  const std::shared_ptr<internal::Domain>& domain() const { return domain_; }
-  Vector& storage() const { return *storage_; }
+  bool covers(const internal::Domain& domain) const;
+  /// The part on a domain that it covers.
+  Vector& storage(const internal::Domain& domain) const;
 
  private:
-  Size points() const;
+  struct Block {
+    std::shared_ptr<internal::Domain> domain;
+    Size points;  ///< Of an item.
+    std::shared_ptr<Vector> storage;
+  };
+
+  Size size() const;
   template <class Visit>
-  void visit_entries(const Visit& visit) const;
+  void visit_entries(const Block& block, Size first, const Visit& visit) const;
 
   Space space_;
-  std::shared_ptr<internal::Domain> domain_;
   Quadrature quadrature_;
   int components_;
-  std::shared_ptr<Vector> storage_;
+  std::vector<Block> blocks_;
 };
 
 }  // namespace kiln

@@ -23,11 +23,12 @@ struct Quantity::Piece {
   QFunction function;
   Over over;
   std::optional<Field> known;
-  std::shared_ptr<internal::Domain> domain = internal::Domain::of(space, over.region, over.boundary);
+  std::vector<std::shared_ptr<internal::Domain>> domains =
+      internal::Domain::blocks_of(space, over.region, over.boundary);
 
   struct Sampler {
     internal::Ports ports;
-    internal::ElementKernel kernel;
+    std::list<internal::ElementKernel> kernels;  ///< One for each domain.
   };
   std::optional<Sampler> at_quadrature_points, at_own_nodes;
   std::optional<internal::PointFunction> at_point;
@@ -43,26 +44,30 @@ struct Quantity::Piece {
 
   Over at_nodes() const { return {over.region, over.boundary, Quadrature::lobatto(space.degree() + 1)}; }
 
-  internal::KernelPlan sampling_plan(const Over& where, internal::Ports& ports) const {
+  std::vector<Term> sampling_terms(const Over& where) const {
     const Field samples = Field::data(PointData(space, 2, where));
-    return Term::of_at(function, Adaptor::integrand, {space, known}, {samples}, where).plan(ports);
+    return Term::of_at(function, Adaptor::integrand, {space, known}, {samples}, where);
   }
 
-  /// The samples, and their number. The sampler is made on first use, with these ports.
-  std::pair<kernel::Samples, Size> sample(std::optional<Sampler>& sampler, const Over& where, internal::Ports& ports,
-                                          const Vector& u, double time) const {
+  /// Calls use(samples, their number) for each domain. The sampler is made on first use, with these ports.
+  void sample(std::optional<Sampler>& sampler, const Over& where, internal::Ports& ports, const Vector& u, double time,
+              const auto& use) const {
     if (!sampler) {
-      const auto plan = sampling_plan(where, ports);
-      sampler.emplace(Sampler{ports, internal::ElementKernel(plan)});
+      std::list<internal::ElementKernel> kernels;
+      for (const Term& term : sampling_terms(where)) kernels.emplace_back(term.plan(ports));
+      sampler.emplace(Sampler{ports, std::move(kernels)});
     }
     Vector unused(space.runtime(), 0);
     sampler->ports.connect_agreed(u, unused);
-    sweep(sampler->kernel, {time});
-    const internal::KernelPlan& plan = sampler->kernel.plan();
     const int interleave = internal::Target::of(space.runtime().device()).lanes;
-    return {{internal::in(plan.data.front().points.storage()), plan.points_per_item(), interleave,
-             domain->interior().end(), domain->halo().first, domain->halo().end()},
-            domain->padded_items() * plan.points_per_item()};
+    for (internal::ElementKernel& block : sampler->kernels) {
+      sweep(block, {time});
+      const internal::Domain& domain = block.domain();
+      const Size points = block.plan().points_per_item();
+      use(kernel::Samples{internal::in(block.plan().data.front().points.storage(domain)), points, interleave,
+                          domain.interior().end(), domain.halo().first, domain.halo().end()},
+          domain.padded_items() * points);
+    }
   }
 
   Probes& probes_at(std::span<const double> point) {
@@ -114,16 +119,21 @@ const Space& Quantity::space() const { return pieces_.front()->space; }
 void Quantity::start_compiling(bool for_integrals) const {
   const Piece& piece = *pieces_.front();
   internal::Ports ports;
-  space().runtime().jit().start(
-      {likeliest_source(piece.sampling_plan(for_integrals ? piece.over : piece.at_nodes(), ports))});
+  for (const Term& term : piece.sampling_terms(for_integrals ? piece.over : piece.at_nodes())) {
+    space().runtime().jit().start({likeliest_source(term.plan(ports))});
+  }
 }
 
 double Quantity::integral_of_power(int power, const Vector& u, double time) const {
   double sum = 0;
   for (const auto& piece : pieces_) {
-    if (piece->over.quadrature) require_weights(*piece->domain, *piece->over.quadrature);
-    const auto [samples, count] = piece->sample(piece->at_quadrature_points, piece->over, shared_->sampled, u, time);
-    sum += internal::reduce(u.runtime(), count, kernel::IntegrateSamples{samples})[power - 1];
+    for (const auto& domain : piece->domains) {
+      if (piece->over.quadrature) require_weights(*domain, *piece->over.quadrature);
+    }
+    const auto add = [&](const kernel::Samples& samples, Size count) {
+      sum += internal::reduce(u.runtime(), count, kernel::IntegrateSamples{samples})[power - 1];
+    };
+    piece->sample(piece->at_quadrature_points, piece->over, shared_->sampled, u, time, add);
   }
   return sum;
 }
@@ -134,11 +144,12 @@ double Quantity::largest(double sign, const Vector& u, double time) const {
   constexpr Size gpu_threads = 16384;
   Vector parts(runtime, runtime.device().is_gpu() ? gpu_threads : 1);
   fill(parts, -std::numeric_limits<double>::infinity());
-  for (const auto& piece : pieces_) {
-    const auto [samples, count] = piece->sample(piece->at_own_nodes, piece->at_nodes(), shared_->sampled, u, time);
+  const auto compare = [&](const kernel::Samples& samples, Size count) {
     internal::for_each(runtime, parts.size(),
                        kernel::LargestSample{samples, count, parts.size(), sign, internal::inout(parts)});
-  }
+  };
+  for (const auto& piece : pieces_)
+    piece->sample(piece->at_own_nodes, piece->at_nodes(), shared_->sampled, u, time, compare);
   const bool has_nan = std::ranges::any_of(parts.read(), [](double value) { return std::isnan(value); });
   if (runtime.communicator().any(has_nan)) return std::numeric_limits<double>::quiet_NaN();
   return runtime.communicator().max(*std::ranges::max_element(parts.read()));
@@ -185,8 +196,9 @@ Vector Quantity::means(const Space& target, const Vector& u, double time) const 
     const std::vector outputs{Field::value(target), Field::value(scalar, made.counts)};
     for (const auto& piece : pieces_) {
       const internal::AtInputs at{piece->space, piece->known};
-      made.kernels.emplace_back(
-          Term::of_at(piece->function, Adaptor::nodal_mean, at, outputs, piece->at_nodes()).plan(made.ports));
+      for (const Term& term : Term::of_at(piece->function, Adaptor::nodal_mean, at, outputs, piece->at_nodes())) {
+        made.kernels.emplace_back(term.plan(made.ports));
+      }
     }
     sums = shared_->nodal_sums.insert(sums, std::move(made));
   }

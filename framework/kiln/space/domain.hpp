@@ -11,7 +11,8 @@
 
 namespace kiln::internal {
 
-/// The elements or faces that a kernel runs over, its items. Those that need the halo come last. Each of the two
+/// The elements or faces that a kernel runs over, its items, which are all alike: cells of one type, or their faces of
+/// one shape. Those that need the halo come last. Each of the two
 /// segments is padded with repeats of its last item, so that it starts and ends on a whole batch.
 class Domain {
  public:
@@ -22,15 +23,24 @@ class Domain {
     Index end() const { return first + count; }
   };
 
-  /// Spaces on one mesh get the same domain for the same names. Collective.
-  static std::shared_ptr<Domain> of(const Space& space, const std::string& region, const std::string& boundary);
+  /// A domain for each kind of item that any rank has there, or one that is empty. Spaces on one mesh get the same
+  /// domains for the same names. Collective.
+  static std::vector<std::shared_ptr<Domain>> blocks_of(const Space& space, const std::string& region,
+                                                        const std::string& boundary);
 
   const Runtime& runtime() const { return runtime_; }
   /// Null for a space that was made from arrays.
   const Mesh* mesh() const { return mesh_ ? &*mesh_ : nullptr; }
   const CellType& cell() const { return *cell_; }
   int dimension() const { return cell_->dimension; }
-  bool has_faces() const { return has_faces_; }
+  CellKind item_kind() const { return item_kind_; }
+  bool has_faces() const { return item_kind_ != cell_->kind; }
+  /// The space's element on these cells.
+  const Element& element(const Space& space) const { return space.shared_nodes()->elements[cell_->kind]; }
+  /// Whether the cells' maps are sums over their nodes. Straight cubes and simplices have shorter forms.
+  bool has_nodal_geometry() const {
+    return mesh_->geometry_degree() > 1 || !(cell_->is_product || cell_->is_simplex());
+  }
   bool suits(const Space& space) const;
   bool same_items(const Domain& other) const;
 
@@ -43,20 +53,21 @@ class Domain {
 
   ElementPart part(Index item) const;
 
-  /// Which node of its element each node of an item is: [entity][node]. A face's element is turned so that the face is
-  /// the lower end of the last direction.
+  /// Which node of its element each node of an item is: [entity][node]. A face's element is turned as
+  /// Element::turned_to says.
   std::vector<std::vector<int>> node_orders(const Element& element) const;
 
   /// The arrays that kernels on this domain share.
   SharedCache& cache() { return cache_; }
 
-  Domain(const Space& space, const std::string& region, const std::string& boundary);
+  Domain(const Space& space, const std::string& region, const std::string& boundary, const CellType& cell,
+         CellKind item_kind);
 
  private:
   Runtime runtime_;
   std::optional<Mesh> mesh_;
   const CellType* cell_;
-  bool has_faces_;
+  CellKind item_kind_;
   std::vector<ElementPart> parts_;  ///< Empty if the items are all the elements.
   Segment interior_, halo_;
   GlobalIndex global_items_;

@@ -35,8 +35,9 @@ std::shared_ptr<const void> on_device(Array<T> array) {
 }
 
 Array<Index> all_indices(const Domain& domain, const Nodes& nodes, int interleave) {
-  const auto orders = domain.node_orders(nodes.element);
-  const Size count = nodes.per_element();
+  const Element& element = nodes.elements[domain.cell().kind];
+  const auto orders = domain.node_orders(element);
+  const Size count = element.size();
   return item_array<Index>(domain, count, interleave, "node indices", [&](Index item, Index* to) {
     const ElementPart part = domain.part(item);
     const Index* from = nodes.of_element(part.element);
@@ -47,7 +48,7 @@ Array<Index> all_indices(const Domain& domain, const Nodes& nodes, int interleav
 }
 
 Array<Index> owned_indices(const Domain& domain, const Nodes& nodes, int interleave) {
-  const Lattice lattice(domain.cell(), nodes.element.degree());
+  const Lattice lattice(domain.cell(), nodes.largest().degree());
   return item_array<Index>(domain, lattice.size(), interleave, "owned node indices", [&](Index item, Index* to) {
     const Index element = domain.part(item).element;
     const std::uint32_t owned = domain.mesh()->owned_entities(element);
@@ -60,7 +61,7 @@ Array<Index> owned_indices(const Domain& domain, const Nodes& nodes, int interle
 template <class T, int dimension>
 Array<T> monomials(const Domain& domain, int interleave) {
   constexpr int corners = 1 << dimension, entries = corners * dimension;
-  const auto orders = domain.node_orders(domain.mesh()->data().geometry());
+  const auto orders = domain.node_orders(Element(domain.cell(), 1));
   return item_array<T>(domain, entries, interleave, "geometry", [&](Index item, T* to) {
     const ElementPart part = domain.part(item);
     const double* from = domain.mesh()->nodes(part.element).data();
@@ -85,7 +86,7 @@ Array<T> monomials(const Domain& domain, int interleave) {
 template <class T>
 Array<T> corner_and_edges(const Domain& domain, int interleave) {
   const Size dimension = domain.dimension(), entries = (1 + dimension) * dimension;
-  const auto orders = domain.node_orders(domain.mesh()->data().geometry());
+  const auto orders = domain.node_orders(Element(domain.cell(), 1));
   return item_array<T>(domain, entries, interleave, "geometry", [&](Index item, T* to) {
     const ElementPart part = domain.part(item);
     const double* from = domain.mesh()->nodes(part.element).data();
@@ -100,7 +101,7 @@ Array<T> corner_and_edges(const Domain& domain, int interleave) {
 }
 
 Array<double> nodal_coordinates(const Domain& domain, int interleave) {
-  const Element geometry = domain.mesh()->data().geometry();
+  const Element geometry(domain.cell(), domain.mesh()->geometry_degree());
   const Size dimension = domain.dimension(), count = geometry.size();
   const auto orders = domain.node_orders(geometry);
   return item_array<double>(domain, count * dimension, interleave, "geometry", [&](Index item, double* to) {
@@ -122,9 +123,9 @@ std::shared_ptr<const Index> node_indices(Domain& domain, const Space& space, ke
 }
 
 std::shared_ptr<const void> item_geometry(Domain& domain, Precision precision, int interleave) {
-  const bool is_curved = domain.mesh()->geometry_degree() > 1;
-  const auto values = domain.cache().get(GeometryKey{is_curved ? Precision::full : precision, interleave}, [&] {
-    if (is_curved) return on_device(nodal_coordinates(domain, interleave));
+  const bool is_nodal = domain.has_nodal_geometry();
+  const auto values = domain.cache().get(GeometryKey{is_nodal ? Precision::full : precision, interleave}, [&] {
+    if (is_nodal) return on_device(nodal_coordinates(domain, interleave));
     return with_type(precision, [&]<class T>() {
       if (!domain.cell().is_product) return on_device(corner_and_edges<T>(domain, interleave));
       constexpr std::array by_dimension{monomials<T, 1>, monomials<T, 2>, monomials<T, 3>};

@@ -25,8 +25,8 @@ constexpr Size bytes_of(Precision precision) { return precision == Precision::si
 /// [item][node]. For indexed access, halo items point into the halo layer and the others into the vector.
 std::shared_ptr<const Index> node_indices(Domain& domain, const Space& space, kernel::Access access, int interleave);
 
-/// For geometry of degree 1, the coefficients of each item's map: [item][monomial][coordinate], where a simplex has
-/// only the constant and the linear ones. Otherwise its nodes: [item][coordinate][node], which are always in full
+/// For a straight cube or simplex, the coefficients of each item's map: [item][monomial][coordinate], where a simplex
+/// has only the constant and the linear ones. Otherwise its nodes: [item][coordinate][node], which are always in full
 /// precision.
 std::shared_ptr<const void> item_geometry(Domain& domain, Precision precision, int interleave);
 

@@ -58,12 +58,10 @@ std::vector<LinkedNode> linked_nodes(const Space& space, const std::vector<Eleme
   mark_owners(mesh.communicator(), numbering, is_linked);
   append_ghost_values(mesh.communicator(), numbering.halo, 1, is_linked);
 
-  const Lattice lattice(*mesh.data().cell, space.degree());
-  std::vector<std::vector<int>> closures(mesh.data().cell->entity_count());
+  const auto closures = closures_of(mesh.data().cells, space.degree());
   std::vector<LinkedNode> found;
   for (const ElementPart& part : parts) {
-    if (closures[part.entity].empty()) closures[part.entity] = lattice.closure(part.entity);
-    for (const int n : closures[part.entity]) {
+    for (const int n : closures[mesh.data().kind(part.element)][part.entity]) {
       const Index node = space.shared_nodes()->of_element(part.element)[n];
       if (is_linked[node] != 0) found.push_back({part, n, numbering.global_ids[node], numbering.turn_of(node)});
     }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "kiln/basis/elements/element.hpp"
+#include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/topology/numbering.hpp"
 #include "kiln/runtime/runtime.hpp"
 
@@ -14,7 +14,8 @@ namespace kiln::internal {
 struct Nodes {
   Runtime runtime;
   std::optional<Mesh> mesh;
-  Element element;
+  CellTypes cells;
+  PerCell<Element> elements;
   Numbering numbering;
   /// Between the components of a node, in a vector.
   Size component_stride;
@@ -24,9 +25,10 @@ struct Nodes {
   /// Elements that touch ghosts work in a copy of their nodes, the halo layer: these owned nodes, then the ghosts.
   std::vector<Index> layer;
 
-  Size per_element() const { return element.size(); }
-  Index elements() const { return static_cast<Index>(std::ssize(numbering.element_nodes) / per_element()); }
-  const Index* of_element(Index number) const { return numbering.element_nodes.data() + number * per_element(); }
+  const Element& largest() const { return elements[cells.largest().kind]; }
+  Index element_count() const { return static_cast<Index>(std::ssize(numbering.element_nodes) / numbering.width); }
+  const Element& element(Index number) const { return mesh ? elements[mesh->data().kind(number)] : largest(); }
+  const Index* of_element(Index number) const { return numbering.of_element(number); }
   Index in_layer(Index node) const {
     if (node >= numbering.owned) return static_cast<Index>(layer.size()) + node - numbering.owned;
     return static_cast<Index>(std::ranges::lower_bound(layer, node) - layer.begin());

@@ -50,8 +50,8 @@ template <class Visit>
 void visit_results(const Domain& domain, const RankedItems& items, const Space& space, int interleave,
                    const Visit& visit) {
   const Nodes& nodes = *space.shared_nodes();
-  const auto orders = domain.node_orders(nodes.element);
-  const Size count = nodes.per_element();
+  const auto orders = domain.node_orders(domain.element(space));
+  const Size count = domain.element(space).size();
   for (const auto& [number, item] : items) {
     const auto [element, entity] = domain.part(item);
     const Size start = item_start(item, count * space.components(), interleave);
@@ -107,7 +107,7 @@ std::vector<Index> drop_empty_lists(std::vector<Index>& starts) {
 }
 
 OrderedSum::Plan make_plan(const Domain& domain, const Space& space, int interleave) {
-  const Size results = domain.padded_items() * space.shared_nodes()->per_element() * space.components();
+  const Size results = domain.padded_items() * domain.element(space).size() * space.components();
   if (space.runtime().communicator().max(results) > std::numeric_limits<Index>::max()) {
     throw InputError("Reproducible mode takes 2^31 - 1 element values on a rank at most. Use more ranks.");
   }
@@ -151,12 +151,11 @@ OrderedSum::Plan make_plan(const Domain& domain, const Space& space, int interle
 OrderedSum::OrderedSum(Domain& domain, const Space& space, Precision precision, int interleave)
     : space_(space),
       precision_(precision),
-      component_stride_(static_cast<Index>(space.shared_nodes()->per_element() * interleave)),
+      component_stride_(static_cast<Index>(domain.element(space).size() * interleave)),
       plan_(domain.cache().get(PlanKey{space, interleave}, [&] { return make_plan(domain, space, interleave); })),
       exchange_(space.runtime(), plan_->send_to, plan_->receive_from,
                 static_cast<int>(space.components() * bytes_of(precision))) {
-  const Size bytes =
-      domain.padded_items() * space.shared_nodes()->per_element() * space.components() * bytes_of(precision);
+  const Size bytes = domain.padded_items() * domain.element(space).size() * space.components() * bytes_of(precision);
   const Device& device = space.runtime().device();
   space.runtime().communicator().agree([&] { results_ = device.allocate(bytes, "element results"); });
   // A kernel whose QFunction returns Zero stores nothing.

@@ -21,7 +21,7 @@ void require_within(const char* what, Size value, Size least, Size most) {
 
 std::vector<Index> halo_layer(const Nodes& nodes) {
   std::vector<Index> layer;
-  for (Index element = nodes.mesh->interior_elements(); element < nodes.elements(); ++element) {
+  for (Index element = nodes.mesh->interior_elements(); element < nodes.element_count(); ++element) {
     std::copy_if(nodes.of_element(element), nodes.of_element(element + 1), std::back_inserter(layer),
                  [&](Index node) { return node < nodes.numbering.owned; });
   }
@@ -32,7 +32,8 @@ std::vector<Index> halo_layer(const Nodes& nodes) {
 
 std::shared_ptr<Nodes> numbered_nodes(const Runtime& runtime, const Mesh& mesh, int degree,
                                       internal::Numbering numbering) {
-  auto nodes = std::make_shared<Nodes>(Nodes{runtime, mesh, {*mesh.data().cell, degree}, std::move(numbering)});
+  const internal::CellTypes& cells = mesh.data().cells;
+  auto nodes = std::make_shared<Nodes>(Nodes{runtime, mesh, cells, elements_of(cells, degree), std::move(numbering)});
   nodes->component_stride = nodes->node_limit = nodes->numbering.owned;
   nodes->layer = halo_layer(*nodes);
   return nodes;
@@ -53,16 +54,19 @@ std::shared_ptr<Nodes> nodes_from_arrays(const Runtime& runtime, const Basis& ba
   require_within("degree", basis.size() - 1, 0, Space::max_degree);
   require_within("number of components", restriction.components, 1, Space::max_components);
   require_within("size", restriction.size, 0, std::numeric_limits<Index>::max());
-  auto nodes = std::make_shared<Nodes>(Nodes{runtime, {}, {restriction.dimension, basis}});
-  if (std::ssize(restriction.offsets) % nodes->per_element() != 0 || restriction.size % restriction.components != 0) {
+  const internal::Element element(restriction.dimension, basis);
+  const internal::CellTypes cells(element.cell());
+  auto nodes = std::make_shared<Nodes>(Nodes{runtime, {}, cells, {cells, [&](const auto&) { return element; }}});
+  if (std::ssize(restriction.offsets) % element.size() != 0 || restriction.size % restriction.components != 0) {
     throw InputError("A restriction has {} offsets for elements of {} nodes, and {} entries for {} components.",
-                     restriction.offsets.size(), nodes->per_element(), restriction.size, restriction.components);
+                     restriction.offsets.size(), element.size(), restriction.size, restriction.components);
   }
   if (restriction.components > 1) require_within("component stride", restriction.component_stride, 1, restriction.size);
   const Size reach = (restriction.components - 1) * restriction.component_stride;
   for (const Index offset : restriction.offsets) require_within("offset", offset, 0, restriction.size - reach - 1);
 
   internal::Numbering& numbering = nodes->numbering;
+  numbering.width = element.size();
   numbering.global = numbering.owned = static_cast<Index>(restriction.size / restriction.components);
   numbering.element_nodes.assign(restriction.offsets.begin(), restriction.offsets.end());
   nodes->component_stride = restriction.component_stride;
@@ -151,8 +155,8 @@ const Mesh& Space::mesh() const {
   return *nodes_->mesh;
 }
 
-int Space::dimension() const { return nodes_->element.cell().dimension; }
-int Space::degree() const { return nodes_->element.degree(); }
+int Space::dimension() const { return nodes_->cells.largest().dimension; }
+int Space::degree() const { return nodes_->largest().degree(); }
 Index Space::nodes() const { return numbering().owned; }
 GlobalIndex Space::global_size() const { return numbering().global * components_; }
 const internal::Numbering& Space::numbering() const { return nodes_->numbering; }

@@ -8,8 +8,7 @@ import sys
 
 import numpy as np
 import pytest
-import yaml
-from decks import answer_of
+from decks import answer_of, heat
 from harness import INPUTS, ROOT
 from matplotlib.image import imread
 from mesh_files import SHAPES, gmsh, info
@@ -19,20 +18,6 @@ NO_FILES = {"output.fields": "false"}
 
 def box(*elements, **more):
     return {"box": {"elements": list(elements), "cells": "simplices", **more}}
-
-
-def heat(mesh, degree, exact, source, **more):
-    """Its solution is `exact`, whose Laplacian is -`source`."""
-    deck = {
-        "app": "heat",
-        "mesh": mesh,
-        "degree": degree,
-        "materials": {"all": {"conductivity": 1, "source": source}},
-        "boundaries": {"all": {"temperature": exact}},
-        "solver": {"preconditioner": "jacobi", "tolerance": 1e-13},
-        "report": {"error": {"l2_norm": f"T - ({exact})"}},
-    }
-    return yaml.safe_dump(deck | more)
 
 
 def shuffled_cube(kiln, dimension, seed):
@@ -207,8 +192,6 @@ def test_splitting_tells_what_native_would_save(kiln):
     assert "{} unknowns. With `mesh.simplices: native` they would have {}.".format(*counts) in split.text
     assert f"; {counts[1]} at degree 4" in info(kiln, "shape.msh")["Native nodes"]
     assert "split" not in native.text.replace(str(kiln.folder), "")
-    gmsh(kiln, SHAPES["prisms"][0] + "\n", "-3")
-    assert "has prisms, but a native mesh" in kiln.run(deck, set={"mesh.simplices": "native"}, status=2).stderr
 
 
 @pytest.mark.parametrize("order", [1, 2, 3, 4])

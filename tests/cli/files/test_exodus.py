@@ -14,6 +14,7 @@ TYPES = {
     **{f"TRI{nodes}": (nodes, 2, 3, 1 / 2) for nodes in (3, 6)},
     **{f"QUAD{nodes}": (nodes, 2, 4, 1) for nodes in (4, 8, 9)},
     **{f"TETRA{nodes}": (nodes, 3, 4, 1 / 6) for nodes in (4, 10)},
+    **{f"PYRAMID{nodes}": (nodes, 3, 5, 1 / 3) for nodes in (5, 13)},
     **{f"WEDGE{nodes}": (nodes, 3, 5, 1 / 2) for nodes in (6, 15, 18)},
     **{f"HEX{nodes}": (nodes, 3, 6, 1) for nodes in (8, 20, 27)},
 }
@@ -30,17 +31,17 @@ BAR = {
 }
 
 
-def heat(kiln, mesh, boundaries, report, **options):
-    deck = f"""{{app: heat, mesh: {{file: {mesh}}}, degree: 2, materials: {{all: {{conductivity: 1}}}},
-                 boundaries: {boundaries}, report: {report}}}"""
+def heat(kiln, mesh, boundaries, report, simplices="split", **options):
+    deck = f"""{{app: heat, mesh: {{file: {mesh}, simplices: {simplices}}}, degree: 2,
+                 materials: {{all: {{conductivity: 1}}}}, boundaries: {boundaries}, report: {report}}}"""
     return kiln.run(deck, **options)
 
 
-def middles(kiln, mesh, boundaries, dimension):
+def middles(kiln, mesh, boundaries, dimension, simplices="split"):
     """Each boundary is known by its mean of a linear function."""
     linear = "x + 10 * y" + " + 100 * z" * (dimension - 2)
     report = {f"{n}_{k}": {"integral": f, "over": n} for n in boundaries for k, f in enumerate((linear, 1))}
-    run = heat(kiln, mesh, "{all: {temperature: 0}}", report)
+    run = heat(kiln, mesh, "{all: {temperature: 0}}", report, simplices)
     return [run.report[f"{n}_0"] / run.report[f"{n}_1"] for n in boundaries], run.stderr
 
 
@@ -48,6 +49,9 @@ def middles(kiln, mesh, boundaries, dimension):
 def test_nodes_and_sides_are_where_vtk_has_them(kiln, kind):
     nodes, dimension, sides, measure = TYPES[kind]
     _, reference, on_sides = learn_from_vtk(kiln.folder, kind, nodes, dimension, sides)
+    if kind.startswith("PYR"):
+        # VTK's coordinates are those of a cube whose top is the apex.
+        reference[:, :2] *= 1 - reference[:, 2:]
     shear = SHEAR[:dimension, :dimension]
     points = reference @ shear
     side_sets = [(side, "", [(1, side)]) for side in range(1, sides + 1)]
@@ -57,7 +61,8 @@ def test_nodes_and_sides_are_where_vtk_has_them(kiln, kind):
     assert float(found.get("Volume", found.get("Area"))) == pytest.approx(measure * np.linalg.det(shear), rel=1e-12)
     straight = {"TRI": 1 / 3, "WED": 1 / 3, "TET": 8 / 108}.get(kind[:3], 1)
     assert first_number(found["Worst Jacobian"]) == pytest.approx(straight, rel=1e-3)
-    means, _ = middles(kiln, mesh, [f"sideset_{side}" for side in range(1, sides + 1)], dimension)
+    names = [f"sideset_{side}" for side in range(1, sides + 1)]
+    means, _ = middles(kiln, mesh, names, dimension, "native" if kind.startswith("PYR") else "split")
     assert means == pytest.approx([points[side].mean(0) @ WEIGHTS[:dimension] for side in on_sides])
 
 
@@ -127,7 +132,6 @@ def test_a_line_has_its_ends_as_sides(kiln):
         ("elem_ss3", 0, "variable elem_ss3: Entry 1 is 0, but the file has 2 elements"),
         ("side_ss1", 7, "variable side_ss1: Entry 1 is 7, but its element has 6 sides"),
         ("node_ns2", -1, "variable node_ns2: Entry 1 is -1"),
-        ("connect1", "PYRAMID5", "variable connect1: Kiln cannot use pyramids"),
         ("connect1", "TETRA8", "variable connect1: Kiln does not read elements of type 'TETRA8' with 8 nodes"),
     ],
 )

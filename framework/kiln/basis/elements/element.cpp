@@ -1,7 +1,9 @@
 #include "kiln/basis/elements/element.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "kiln/basis/elements/pyramid_basis.hpp"
 #include "kiln/basis/elements/simplex_basis.hpp"
 #include "kiln/core/error.hpp"
 
@@ -26,12 +28,54 @@ CellTable product_table(const CellType& cell, const Basis& line, std::span<const
   return table;
 }
 
+// A triangle's functions times a line's.
+CellTable prism_table(const Basis& line, std::span<const double> points) {
+  const int degree = line.size() - 1;
+  CellTable table{static_cast<int>(points.size()) / 3,
+                  static_cast<int>(CellType::of(CellKind::prism).node_count(degree)), 4};
+  for (Size p = 0; p < table.points; ++p) {
+    const CellTable base = simplex_table(2, degree, points.subspan(3 * p, 2));
+    const BasisTable height = line.at(std::array{2 * points[3 * p + 2] - 1});
+    for (int part = 0; part < table.parts; ++part) {
+      for (int k = 0; k <= degree; ++k) {
+        const double factor = part == 3 ? 2 * height.derivatives[k] : height.values[k];
+        for (int n = 0; n < base.functions; ++n) table.entries.push_back(factor * base.at(0, part % 3, n));
+      }
+    }
+  }
+  return table;
+}
+
+// The corners at the origin and at the end of each axis, once a product's face is the lower end of its last direction.
+std::vector<int> product_frame(const CellType& cell, int entity) {
+  std::vector<int> frame{0};
+  for (int d = 0; d < cell.dimension; ++d) frame.push_back(1 << d);
+  const int face = static_cast<int>(std::ranges::find(cell.faces, entity) - cell.faces.begin());
+  std::swap(frame[1 + face / 2], frame.back());
+  for (int& corner : frame) corner ^= face % 2 << face / 2;
+  return frame;
+}
+
+// The same for any other cell: the face's own axes, and the edge that leaves it at its first corner.
+std::vector<int> dense_frame(const CellType& cell, int entity) {
+  const CellType::Entity& face = cell.entities[entity];
+  std::vector<int> frame{face.corners[0]};
+  for (int a = 0; a < face.dimension; ++a) frame.push_back(face.corners[face.end_of_axis(a)]);
+  for (const int edge : cell.entities_of_dimension(1)) {
+    const std::vector<int>& ends = cell.entities[edge].corners;
+    if (std::ranges::count(ends, frame[0]) > 0 && !cell.in_closure(edge, entity))
+      frame.push_back(ends[0] + ends[1] - frame[0]);
+  }
+  if (cell.has_as_side(face.kind)) std::swap(frame[2], frame[3]);
+  return frame;
+}
+
 }  // namespace
 
 Element::Element(const CellType& cell, int degree)
     : cell_(&cell), line_(Basis::lobatto(degree)), size_(cell.node_count(degree)) {
-  if (!cell.is_product && degree > max_simplex_degree) {
-    throw InputError("Native {} have degree 1 to {}, not {}.", cell.plural, max_simplex_degree, degree);
+  if (!cell.is_product && degree > max_dense_degree) {
+    throw InputError("Native {} have degree 1 to {}, not {}.", cell.plural, max_dense_degree, degree);
   }
 }
 
@@ -39,8 +83,17 @@ Element::Element(int dimension, Basis line)
     : cell_(&CellType::cube(dimension)), line_(std::move(line)), size_(cell_->node_count(degree())) {}
 
 std::vector<double> Element::nodes() const {
-  if (!cell_->is_product) return simplex_nodes(cell_->dimension, degree());
+  if (cell_->is_simplex()) return simplex_nodes(cell_->dimension, degree());
+  if (cell_->kind == CellKind::pyramid) return pyramid_nodes(degree());
   std::vector<double> places;
+  if (cell_->kind == CellKind::prism) {
+    const std::vector<double> base = simplex_nodes(2, degree());
+    for (const double z : line_.nodes()) {
+      for (std::size_t at = 0; at < base.size(); at += 2)
+        places.insert(places.end(), {base[at], base[at + 1], (z + 1) / 2});
+    }
+    return places;
+  }
   for (const LatticePoint& node : cell_->lattice(degree())) {
     for (int d = 0; d < cell_->dimension; ++d) places.push_back(line_.nodes()[node[d]]);
   }
@@ -48,7 +101,9 @@ std::vector<double> Element::nodes() const {
 }
 
 CellTable Element::at(std::span<const double> points) const {
-  return cell_->is_product ? product_table(*cell_, line_, points) : simplex_table(cell_->dimension, degree(), points);
+  if (cell_->is_product) return product_table(*cell_, line_, points);
+  if (cell_->is_simplex()) return simplex_table(cell_->dimension, degree(), points);
+  return cell_->kind == CellKind::prism ? prism_table(line_, points) : pyramid_table(degree(), points);
 }
 
 Resampling Element::to_points(std::span<const double> points) const {
@@ -79,17 +134,10 @@ Resampling Element::to_even_points(int degree) const {
 }
 
 std::vector<int> Element::turned_to(int entity) const {
-  const CellType::Entity& whole = cell_->entities[cell_->inside];
-  std::vector<int> frame{0};
-  for (int d = 0; d < cell_->dimension; ++d) frame.push_back(whole.corners[whole.end_of_axis(d)]);
-  const int face = static_cast<int>(std::ranges::find(cell_->faces, entity) - cell_->faces.begin());
-  if (entity != cell_->inside) {
-    std::swap(frame[cell_->is_product ? 1 + face / 2 : face], frame.back());
-    if (cell_->is_product && face % 2 == 1) {
-      for (int& corner : frame) corner ^= 1 << face / 2;
-    }
-  }
-  return turned(frame);
+  if (entity != cell_->inside) return turned((cell_->is_product ? product_frame : dense_frame)(*cell_, entity));
+  std::vector<int> order(size());
+  std::iota(order.begin(), order.end(), 0);
+  return order;
 }
 
 std::vector<int> Element::turned(std::span<const int> frame) const {
@@ -108,34 +156,6 @@ std::vector<int> Element::turned(std::span<const int> frame) const {
         static_cast<int>(std::ranges::lower_bound(nodes, from_z_to_x(old), {}, from_z_to_x) - nodes.begin()));
   }
   return order;
-}
-
-CellRule cell_rule(const CellType& cell, const Quadrature& quadrature, bool on_face) {
-  const int dimension = cell.dimension, spanned = dimension - (on_face ? 1 : 0);
-  if (quadrature.rule == Quadrature::Rule::other) {
-    throw InputError("A rule of your own points on a line does not fit {}. Use Quadrature::exact_to.", cell.plural);
-  }
-  if (quadrature.rule == Quadrature::Rule::lobatto) {
-    const int degree = quadrature.size() - 1;
-    CellRule nodes{Element(cell, degree).nodes(), std::vector<double>(CellType::simplex(spanned).node_count(degree))};
-    nodes.points.resize(nodes.weights.size() * dimension);
-    return nodes;
-  }
-  const CellRule own = simplex_rule(spanned, quadrature.degree());
-  CellRule rule{std::vector<double>(own.weights.size() * dimension), own.weights};
-  for (Size p = 0; p < own.size(); ++p) std::copy_n(&own.points[p * spanned], spanned, &rule.points[p * dimension]);
-  return rule;
-}
-
-Quadrature usual_quadrature(const Element& element, int geometry_degree) {
-  if (element.cell().is_product) return Quadrature::gauss(element.degree() + 2);
-  const int of_determinant = std::min(element.cell().dimension * (geometry_degree - 1), max_simplex_rule_degree);
-  return Quadrature::exact_to(std::max(2 * element.degree(), of_determinant));
-}
-
-Size point_count(const CellType& cell, const Quadrature& quadrature, bool on_face) {
-  return cell.is_product ? power(quadrature.size(), cell.dimension - (on_face ? 1 : 0))
-                         : cell_rule(cell, quadrature, on_face).size();
 }
 
 }  // namespace kiln::internal

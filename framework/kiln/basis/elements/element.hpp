@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "kiln/basis/basis.hpp"
-#include "kiln/basis/elements/cell_type.hpp"
+#include "kiln/basis/elements/cell_types.hpp"
 #include "kiln/basis/elements/simplex_rules.hpp"
 
 namespace kiln::internal {
@@ -36,9 +36,10 @@ struct Resampling {
 /// A reference cell with a shape function for each node: a cheap value. Lattice says which entity has each node.
 class Element {
  public:
-  static constexpr int max_simplex_degree = max_simplex_rule_degree / 2;
+  /// Of a cell that is no product.
+  static constexpr int max_dense_degree = max_simplex_rule_degree / 2;
 
-  /// Lagrange polynomials. The nodes on every edge are the Gauss-Lobatto points.
+  /// Lagrange functions. The nodes on every edge are the Gauss-Lobatto points.
   Element(const CellType& cell, int degree);
   /// The products of any 1D functions.
   Element(int dimension, Basis line);
@@ -64,7 +65,8 @@ class Element {
   /// [node]: which node stands there once the element is turned or mirrored so that these corners lie at its origin and
   /// at the end of each axis.
   std::vector<int> turned(std::span<const int> frame) const;
-  /// The same for the turn that makes a face the lower end of the last direction. For the inside there is none.
+  /// The same for the turn that makes a face the lower end of the last direction, or a side that of y. For the inside
+  /// there is none.
   std::vector<int> turned_to(int entity) const;
 
  private:
@@ -73,14 +75,9 @@ class Element {
   Size size_;
 };
 
-/// A rule on a cell that is no product, or on the face at the lower end of its last direction. Gauss-Lobatto points
-/// stand for the nodes there, and those have no weights.
-CellRule cell_rule(const CellType& cell, const Quadrature& quadrature, bool on_face);
-
-/// The rule for an element if none is given.
-Quadrature usual_quadrature(const Element& element, int geometry_degree);
-
-/// The points that a rule has in a cell, or on a face of it.
-Size point_count(const CellType& cell, const Quadrature& quadrature, bool on_face);
+/// The Lagrange elements of one degree.
+inline PerCell<Element> elements_of(const CellTypes& cells, int degree) {
+  return {cells, [&](const CellType& cell) { return Element(cell, degree); }};
+}
 
 }  // namespace kiln::internal

@@ -265,16 +265,16 @@ constexpr auto tetrahedron_orbits = std::to_array<Orbit>({
 }  // namespace
 
 CellRule simplex_rule(int dimension, int degree) {
-  if (degree < 1 || degree > max_simplex_rule_degree) {
-    throw InputError("A quadrature rule on triangles or tetrahedra can be exact to degree 1 to {}, not {}.",
-                     max_simplex_rule_degree, degree);
-  }
   CellRule rule;
   if (dimension == 1) {
     const Quadrature line = Quadrature::gauss(degree / 2 + 1);
     for (const double x : line.points) rule.points.push_back((1 + x) / 2);
     for (const double weight : line.weights) rule.weights.push_back(weight / 2);
     return rule;
+  }
+  if (degree < 1 || degree > max_simplex_rule_degree) {
+    throw InputError("A quadrature rule on triangles or tetrahedra can be exact to degree 1 to {}, not {}.",
+                     max_simplex_rule_degree, degree);
   }
   const std::span<const Orbit> all = dimension == 2 ? std::span<const Orbit>(triangle_orbits) : tetrahedron_orbits;
   const int tabulated = std::ranges::lower_bound(all, degree, {}, &Orbit::degree)->degree;

@@ -59,8 +59,9 @@ double most_trial_elements(int dimension, int degree) { return std::max(512.0, 2
 TrialPlan plan_trials(const Deck& deck, const Runtime& runtime) {
   const int degree = static_cast<int>(deck["degree"].integer(1, Space::max_degree));
   if (deck["mesh"]["box"]) {
-    const ProblemSize whole(counts_of_box(deck), degree);
-    const double most = most_trial_elements(counts_of_box(deck).cell->dimension, degree);
+    const EntityCounts of_box = counts_of_box(deck);
+    const ProblemSize whole(of_box, degree);
+    const double most = most_trial_elements(of_box.dimension, degree);
     if (whole.elements <= most) return {whole, {{deck, whole}}};
     const std::vector<double> counts = box_counts(deck);
     const double per_cube = whole.elements / std::reduce(counts.begin(), counts.end(), 1.0, std::multiplies{});

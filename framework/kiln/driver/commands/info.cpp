@@ -12,7 +12,6 @@
 #include "kiln/mesh/geometry.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/quality.hpp"
-#include "kiln/mesh/topology/numbering.hpp"
 #include "kiln/runtime/runtime.hpp"
 #include "kiln/runtime/transport/transport.hpp"
 
@@ -73,12 +72,12 @@ void show_groups(const Mesh& mesh, const Log& log) {
 
 // What `mesh.simplices: native` makes of the file.
 void show_native(const Mesh& mesh, const Log& log) {
-  const EntityCounts native = EntityCounts::of(mesh).before_splitting();
+  const EntityCounts native = EntityCounts::of(mesh).before_splitting(mesh.data().unsplit);
   const auto counted = [](double number) { return format_count(std::llround(number)); };
   std::vector<std::string> nodes;
   for (const int degree : {1, 2, 3, 4})
     nodes.push_back(fmt::format("{} at degree {}", counted(native.nodes(degree)), degree));
-  show(log, "Native elements", fmt::format("{} {}", counted(native.elements()), native.cell->plural));
+  show(log, "Native elements", fmt::format("{} {}", counted(native.elements()), native.cells().plural()));
   show(log, "Native nodes", join(nodes, "; "));
 }
 
@@ -86,13 +85,14 @@ void show_mesh(const Mesh& mesh, const Log& log) {
   constexpr std::array measures{"Length", "Area", "Volume"};
   const int dimension = mesh.dimension();
   show(log, "Elements",
-       fmt::format("{} {} of geometric order {}", format_count(mesh.global_elements()), mesh.data().cell->plural,
+       fmt::format("{} {} of geometric order {}", format_count(mesh.global_elements()), mesh.data().cells.plural(),
                    mesh.geometry_degree()));
+  const EntityCounts counts = EntityCounts::of(mesh);
   std::vector<std::string> nodes, ranges;
   for (const int degree : {1, 2, 4, 8})
-    nodes.push_back(fmt::format("{} at degree {}", format_count(count_nodes(mesh, degree)), degree));
+    nodes.push_back(fmt::format("{} at degree {}", format_count(std::llround(counts.nodes(degree))), degree));
   show(log, "Nodes", join(nodes, "; "));
-  if (mesh.data().is_split) show_native(mesh, log);
+  if (!mesh.data().unsplit.empty()) show_native(mesh, log);
   const Bounds box = bounding_box(mesh);
   ranges.reserve(dimension);
   for (int d = 0; d < dimension; ++d) ranges.push_back(fmt::format("[{:.8g}, {:.8g}]", box.lower[d], box.upper[d]));
@@ -116,7 +116,7 @@ Command info_command() {
             if (path->empty()) {
               show_machine(ranks, log);
             } else {
-              show_mesh(read_mesh(ranks, *path, log), log);
+              show_mesh(read_split_if_possible(ranks, *path, log), log);
             }
             return 0;
           }};

@@ -32,8 +32,7 @@ void require_whole_world(const Communicator& world) {
   if (world.size() > 1 || tasks == "1" || is_from_mpirun) return;
   throw InputError(
       "srun started {} tasks, but MPI has not joined them, so each would run alone. Give srun the --mpi that suits "
-      "this "
-      "MPI, such as --mpi=pmix. For runs that are meant to be separate, unset SLURM_STEP_NUM_TASKS.",
+      "this MPI, such as --mpi=pmix. For runs that are meant to be separate, unset SLURM_STEP_NUM_TASKS.",
       tasks);
 }
 

@@ -18,19 +18,19 @@ Direction cross(const Direction& a, const Direction& b) {
 
 ElementShape::ElementShape(const Space& space)
     : mesh_(space.mesh()),
-      cell_(*mesh_.data().cell),
-      geometry_(mesh_.data().geometry().to_nodes(space.degree())),
-      places_(geometry_.points() * mesh_.dimension()) {
-  const Element own(cell_, space.degree());
-  if (cell_.is_product) {
-    on_line_ = own.line().at(own.line().nodes());
-  } else {
-    on_cell_ = own.at(own.nodes());
-  }
+      geometry_(mesh_.data().geometry_to_nodes(space.degree())),
+      slopes_(mesh_.data().cells, [&](const CellType& cell) { return slopes_of({cell, space.degree()}); }) {}
+
+ElementShape::Slopes ElementShape::slopes_of(const Element& element) {
+  if (element.cell().is_product) return {.on_line = element.line().at(element.line().nodes())};
+  return {.on_cell = element.at(element.nodes())};
 }
 
 std::vector<double>& ElementShape::load(Index element) {
-  geometry_.apply(mesh_.dimension(), mesh_.nodes(element).data(), places_.data(), work_);
+  cell_ = &mesh_.data().cell(element);
+  const Resampling& to_nodes = geometry_[cell_->kind];
+  places_.resize(to_nodes.points() * mesh_.dimension());
+  to_nodes.apply(mesh_.dimension(), mesh_.nodes(element).data(), places_.data(), work_);
   return places_;
 }
 
@@ -45,11 +45,12 @@ Direction ElementShape::tangent(int node, int axis) const {
   const auto add = [&](double slope, Size other) {
     for (Size d = 0; d < dimension; ++d) sum[d] += slope * places_[other * dimension + d];
   };
-  if (cell_.is_product) {
-    const Size count = on_line_.points, stride = power(count, axis), along = node / stride % count;
-    for (Size k = 0; k < count; ++k) add(on_line_.derivatives[along * count + k], node + (k - along) * stride);
+  const auto& [on_line, on_cell] = slopes_[cell_->kind];
+  if (cell_->is_product) {
+    const Size count = on_line.points, stride = power(count, axis), along = node / stride % count;
+    for (Size k = 0; k < count; ++k) add(on_line.derivatives[along * count + k], node + (k - along) * stride);
   } else {
-    for (Size other = 0; other < on_cell_.functions; ++other) add(on_cell_.at(node, 1 + axis, other), other);
+    for (Size other = 0; other < on_cell.functions; ++other) add(on_cell.at(node, 1 + axis, other), other);
   }
   return sum;
 }
@@ -60,13 +61,13 @@ double ElementShape::volume_ratio(int node) const {
 }
 
 double ElementShape::area_ratio(int node, int face) const {
-  const CellType::Entity& entity = cell_.entities[face];
+  const CellType::Entity& entity = cell_->entities[face];
   const auto along = [&](int axis) {
     if (axis >= entity.dimension) return tangent(node, 2);
-    const LatticePoint &from = cell_.corners[entity.corners[0]],
-                       &to = cell_.corners[entity.corners[entity.end_of_axis(axis)]];
+    const LatticePoint &from = cell_->corners[entity.corners[0]],
+                       &to = cell_->corners[entity.corners[entity.end_of_axis(axis)]];
     Direction sum{};
-    for (int d = 0; d < cell_.dimension; ++d) {
+    for (int d = 0; d < cell_->dimension; ++d) {
       if (from[d] == to[d]) continue;
       const Direction step = tangent(node, d);
       for (int c = 0; c < 3; ++c) sum[c] += (to[d] - from[d]) * step[c];

@@ -26,12 +26,17 @@ class ElementShape {
  private:
   Direction tangent(int node, int axis) const;
 
-  Mesh mesh_;
-  const CellType& cell_;
-  Resampling geometry_;
   /// The derivatives at the nodes: along one line of a product, or of all the nodes of any other cell.
-  BasisTable on_line_;
-  CellTable on_cell_;
+  struct Slopes {
+    BasisTable on_line;
+    CellTable on_cell;
+  };
+  static Slopes slopes_of(const Element& element);
+
+  Mesh mesh_;
+  PerCell<Resampling> geometry_;
+  PerCell<Slopes> slopes_;
+  const CellType* cell_ = nullptr;
   std::vector<double> places_, work_;
 };
 

@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "kiln/basis/quadrature.hpp"
+#include "kiln/basis/elements/cell_rules.hpp"
 #include "kiln/driver/reporting/element_shape.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/topology/lattice.hpp"
@@ -65,51 +65,66 @@ Marks junctions(const Space& space, const Faces& fixed) {
   return is_junction;
 }
 
+// [face][node]: the integrals of the shape functions on the reference cell, if that is no product.
+std::map<int, std::vector<double>> face_integrals(const Element& element) {
+  const CellType& cell = element.cell();
+  std::map<int, std::vector<double>> all;
+  if (cell.is_product) return all;
+  for (const int face : cell.faces) {
+    const CellRule rule = cell_rule(cell, cell.entities[face].kind, Quadrature::exact_to(element.degree()));
+    const CellTable table = element.at(rule.points);
+    const std::vector<int> order = element.turned_to(face);
+    std::vector<double>& integrals = all[face] = std::vector<double>(order.size());
+    for (int p = 0; p < rule.size(); ++p) {
+      for (int n = 0; n < table.functions; ++n) integrals[order[n]] += rule.weights[p] * table.at(p, 0, n);
+    }
+  }
+  return all;
+}
+
 // What each node stands for on the faces of one element at a time.
 class NodeAreas {
  public:
   explicit NodeAreas(const Space& space)
-      : element_(space.shared_nodes()->element), shape_(space), rule_(Quadrature::lobatto(space.degree() + 1)) {
-    if (element_.cell().is_product) return;
-    const CellRule rule = cell_rule(element_.cell(), Quadrature::exact_to(space.degree()), true);
-    const CellTable table = element_.at(rule.points);
-    for (const int face : element_.cell().faces) {
-      const std::vector<int> order = element_.turned_to(face);
-      std::vector<double>& integrals = integrals_[face] = std::vector<double>(order.size());
-      for (int p = 0; p < rule.size(); ++p) {
-        for (int n = 0; n < table.functions; ++n) integrals[order[n]] += rule.weights[p] * table.at(p, 0, n);
-      }
-    }
-  }
+      : mesh_(space.mesh().data()),
+        shape_(space),
+        rule_(Quadrature::lobatto(space.degree() + 1)),
+        integrals_(mesh_.cells, [&](const CellType& cell) { return face_integrals({cell, space.degree()}); }) {}
 
-  void load(Index element) { shape_.load(element); }
+  void load(Index element) {
+    cell_ = &mesh_.cell(element);
+    shape_.load(element);
+  }
 
   // The integral of its shape function. On a triangle this may be zero or negative.
   double integral(int face, int node) const {
     double area = shape_.area_ratio(node, face);
-    if (!element_.cell().is_product) return area * integrals_.at(face)[node];
+    if (!cell_->is_product) return area * integrals_[cell_->kind].at(face)[node];
     for (int axis = 0; axis < 3; ++axis) {
       if (digits(face, 3)[axis] == 1) area *= rule_.weights[digits(node, rule_.size())[axis]];
     }
     return area;
   }
 
-  // A positive measure, by which faces share a node.
+  // A positive measure, by which faces share a node. On a triangle it is an even share of the area.
   double area(int face, int node) const {
-    return element_.cell().is_product ? integral(face, node) : shape_.area_ratio(node, face);
+    if (cell_->entities[face].kind != CellKind::triangle) return integral(face, node);
+    const CellType& triangle = CellType::simplex(2);
+    return shape_.area_ratio(node, face) * triangle.volume / static_cast<double>(triangle.node_count(rule_.size() - 1));
   }
 
  private:
-  Element element_;
+  const MeshData& mesh_;
+  const CellType* cell_ = nullptr;
   ElementShape shape_;
   Quadrature rule_;
-  std::map<int, std::vector<double>> integrals_;  // [face][node], on a reference simplex.
+  PerCell<std::map<int, std::vector<double>>> integrals_;
 };
 
 struct FaceNode {
   GlobalIndex face, node;
   double area, integral;  // See NodeAreas.
-  bool is_junction, face_is_wanted;
+  bool is_junction, face_is_wanted, face_has_rows;
   int turn;
 };
 
@@ -118,10 +133,9 @@ struct FaceNode {
 std::vector<FaceNode> near_junctions(const Space& space, const Faces& fixed, const Faces& wanted) {
   const Communicator& ranks = space.runtime().communicator();
   const Numbering& numbering = space.numbering();
-  const Lattice lattice(*space.mesh().data().cell, space.degree());
-  const auto number = [&](Index element, int node) {
-    return numbering.element_nodes[Size{element} * lattice.size() + node];
-  };
+  const MeshData& mesh = space.mesh().data();
+  const auto closures = closures_of(mesh.cells, space.degree());
+  const auto number = [&](Index element, int node) { return numbering.of_element(element)[node]; };
   const auto with_ghosts = [&](Marks marks) {
     append_ghost_values(ranks, numbering.halo, 1, marks);
     return marks;
@@ -130,7 +144,7 @@ std::vector<FaceNode> near_junctions(const Space& space, const Faces& fixed, con
     Faces faces;
     for (const auto& face : fixed) {
       const auto is_marked = [&](int node) { return marks[number(face.first, node)] != 0; };
-      if (std::ranges::any_of(lattice.closure(face.second), is_marked)) faces.insert(face);
+      if (std::ranges::any_of(closures[mesh.kind(face.first)][face.second], is_marked)) faces.insert(face);
     }
     return faces;
   };
@@ -139,11 +153,12 @@ std::vector<FaceNode> near_junctions(const Space& space, const Faces& fixed, con
   std::vector<FaceNode> nodes;
   for (const auto& [element, entity] : touching(with_ghosts(marks_of(space, touching(is_junction))))) {
     shape.load(element);
-    for (const int node : lattice.closure(entity)) {
+    const bool has_rows = mesh.cell(element).entities[entity].kind != CellKind::triangle;
+    for (const int node : closures[mesh.kind(element)][entity]) {
       nodes.push_back({space.mesh().element_ids()[element] * entity_count(3) + entity,
                        numbering.global_ids[number(element, node)], shape.area(entity, node),
                        shape.integral(entity, node), is_junction[number(element, node)] != 0,
-                       wanted.contains({element, entity}), numbering.turn_of(number(element, node))});
+                       wanted.contains({element, entity}), has_rows, numbering.turn_of(number(element, node))});
     }
   }
   nodes = ranks.all_gather(nodes);
@@ -181,7 +196,7 @@ using ByNode = std::map<GlobalIndex, double>;
 void extrapolate(const Space& space, std::span<const FaceNode> face, int k, double factor, const ByNode& integrals,
                  ByNode& change) {
   const int columns = space.degree() + 1;
-  const std::vector<double>& points = space.shared_nodes()->element.line().nodes();
+  const std::vector<double>& points = space.shared_nodes()->largest().line().nodes();
   const auto clear = clear_lines(face, columns);
   for (const int row : clear[1]) {
     for (const int column : clear[0]) {
@@ -214,11 +229,10 @@ ByNode corrections(const Space& space, const std::vector<FaceNode>& nodes) {
     wanted_area[at.node] += at.face_is_wanted ? at.area : 0;
     integrals[at.node] += at.integral;
   }
-  const CellType& cell = *space.mesh().data().cell;
-  const bool has_rows = cell.is_product || cell.dimension == 2;
-  const std::size_t per_face = Lattice(cell, space.degree()).closure(cell.faces.front()).size();
-  for (std::size_t first = 0; first < nodes.size(); first += per_face) {
-    const std::span face = std::span(nodes).subspan(first, per_face);
+  for (std::span rest(nodes); !rest.empty();) {
+    const auto end = std::ranges::upper_bound(rest, rest.front().face, {}, &FaceNode::face);
+    const std::span face(rest.begin(), end);
+    rest = {end, rest.end()};
     for (int k = 0; k < std::ssize(face); ++k) {
       const FaceNode& at = face[k];
       if (!at.is_junction || wanted_area[at.node] == 0) continue;
@@ -226,8 +240,8 @@ ByNode corrections(const Space& space, const std::vector<FaceNode>& nodes) {
       change[at.node] = share - 1;
       // Groups that meet across a rotating link have no directions in common to extrapolate in.
       if (turns[at.node][0] != turns[at.node][1]) continue;
-      has_rows ? extrapolate(space, face, k, factor, integrals, change)
-               : fit_constant(face, k, factor, integrals, change);
+      at.face_has_rows ? extrapolate(space, face, k, factor, integrals, change)
+                       : fit_constant(face, k, factor, integrals, change);
     }
   }
   return change;

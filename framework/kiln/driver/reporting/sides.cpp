@@ -21,7 +21,7 @@ std::string side_name(const Group& faces, const Group& region) {
 GlobalIndex face_key(const MeshData& mesh, Index element, int entity) {
   const auto [owner, alignment] = mesh.link(element, entity);
   const GlobalIndex id = owner < mesh.elements ? mesh.ids[owner][0] : mesh.ghosts[owner - mesh.elements].id;
-  return id * mesh.cell->entity_count() + alignment.entity();
+  return id * entity_count(3) + alignment.entity();
 }
 
 Group side_group(const MeshData& mesh, const Group& faces, const Group& region) {
@@ -33,9 +33,8 @@ Group side_group(const MeshData& mesh, const Group& faces, const Group& region) 
 
   Group side{side_name(faces, region), side_number, faces.dimension};
   std::vector<int> sides_in_region(keys.size());
-  const std::vector<int> entities = mesh.cell->entities_of_dimension(faces.dimension);
   for (const ElementPart& part : region.parts) {
-    for (const int entity : entities) {
+    for (const int entity : mesh.cell(part.element).entities_of_dimension(faces.dimension)) {
       const auto found = std::ranges::equal_range(keys, face_key(mesh, part.element, entity));
       if (found.empty()) continue;
       side.parts.push_back({part.element, entity});

@@ -71,7 +71,7 @@ Mesh mesh_from_deck(const Runtime& runtime, const Deck& deck, int degree) {
   const DeckValue value = deck["mesh"].only({"box", "file", "refine", "map", "simplices"});
   const auto times = static_cast<int>(value["refine"].otherwise("0").integer(0, 30));
   Mesh mesh = coarse_mesh(runtime, value, Scope().with_parameters(deck["parameters"]));
-  deck["degree"].blame([&] { return Element(*mesh.data().cell, degree); });
+  deck["degree"].blame([&] { return elements_of(mesh.data().cells, degree); });
   if (times > 0) mesh = value["refine"].blame([&] { return refined(mesh, times); });
   return value["map"] ? mapped(mesh, deck, degree) : mesh;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kiln/basis/elements/cell_rules.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 
 namespace kiln::internal {
@@ -20,17 +21,17 @@ Enumeration enumerator(const DeckValue& value, const std::vector<std::string>& n
 
 Quadrature quadrature_from(const DeckValue& value, const Mesh& mesh, int degree, const std::string& default_rule) {
   value.only({"rule", "points", "degree"});
-  const CellType& cell = *mesh.data().cell;
+  const CellTypes& cells = mesh.data().cells;
   for (const char* key : {"rule", "points"}) {
     if (!value[key]) continue;
-    if (!cell.is_product) value[key].fail("a rule on {} is chosen by `quadrature.degree` alone.", cell.plural);
+    if (!cells.are_products()) value[key].fail("a rule on {} is chosen by `quadrature.degree` alone.", cells.plural());
     if (value["degree"]) value[key].fail("give either this or `quadrature.degree`, not both.");
   }
   if (const DeckValue exact = value["degree"]) {
-    const int highest = cell.is_product ? 2 * Quadrature::max_points - 1 : max_simplex_rule_degree;
+    const int highest = cells.are_products() ? 2 * Quadrature::max_points - 1 : max_simplex_rule_degree;
     return Quadrature::exact_to(static_cast<int>(exact.integer(1, highest)));
   }
-  if (!cell.is_product) return usual_quadrature(Element(cell, degree), mesh.geometry_degree());
+  if (!cells.are_products()) return usual_quadrature(cells, degree, mesh.geometry_degree());
   const bool is_gauss = value["rule"].otherwise(default_rule).choice({"gauss", "lobatto"}) == "gauss";
   const DeckValue points = value["points"].otherwise(std::to_string(degree + (is_gauss ? 2 : 1)));
   const auto count = static_cast<int>(points.integer(is_gauss ? 1 : 2, Quadrature::max_points));

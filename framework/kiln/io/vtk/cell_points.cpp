@@ -19,21 +19,26 @@ Index batch_size(const Space& space, Size values_per_element) {
   return static_cast<Index>(divide_up(values, values_per_element));
 }
 
-// load(first, count, to) queues the values of so many elements at their nodes of `degree`: [element][node][component].
-// The elements all need the halo, or all do not, and the queue is empty at each call.
+// The elements of one type, and the wanted points that they have.
+struct Block {
+  Element element;
+  std::vector<Index> elements;
+  std::span<const Size> points;  // Point n of elements[i] is n + i times a cell's points.
+};
+
+// load(elements, element, to) queues the values of some elements at their nodes: [element][node][component]. The
+// elements all need the halo, or all do not, and the queue is empty at each call.
 template <class Load>
-void evaluate(const Space& space, int degree, const CellPoints& points, const Columns& columns, std::span<double> rows,
-              const Load& load) {
+void evaluate_block(const Space& space, const Block& block, const VtkCell& cell, const Columns& columns,
+                    std::span<double> rows, const Load& load) {
   const Runtime& runtime = space.runtime();
   const Device& device = runtime.device();
-  const Mesh& mesh = space.mesh();
   const int components = static_cast<int>(columns.of_component.size());
-  const auto [table, passes] = Element(space.shared_nodes()->element.cell(), degree).to_even_points(points.degree);
+  const auto [table, passes] = cell.resampling(block.element);
   std::vector<int> component_of(columns.width, -1);
   for (int c = 0; c < components; ++c) component_of[columns.of_component[c]] = c;
 
-  const Size per_cell = power(table.points, passes);
-  const Index batch = batch_size(space, per_cell * columns.width);
+  const Size per_cell = cell.points(), batch = batch_size(space, per_cell * columns.width);
   const std::string label = "result points";
   const Array<double> weights(device, table.values, label);
   const Array<int> picks(device, component_of, label);
@@ -42,14 +47,17 @@ void evaluate(const Space& space, int degree, const CellPoints& points, const Co
   double *from = out(work), *to = from + work.size() / 2;
   Size* listed = out(numbers);
 
-  auto next = points.numbers.begin();
-  for (Index first = 0, count = 0; first < mesh.elements(); first += count) {
-    count = std::min(batch, (first < mesh.interior_elements() ? mesh.interior_elements() : mesh.elements()) - first);
-    const auto end = std::lower_bound(next, points.numbers.end(), (first + count) * per_cell);
+  const Size elements = std::ssize(block.elements);
+  const Size interior =
+      std::ranges::lower_bound(block.elements, space.mesh().interior_elements()) - block.elements.begin();
+  auto next = block.points.begin();
+  for (Size first = 0, count = 0; first < elements; first += count) {
+    count = std::min(batch, (first < interior ? interior : elements) - first);
+    const auto end = std::lower_bound(next, block.points.end(), (first + count) * per_cell);
     const Size wanted = end - next;
     if (wanted == 0) continue;
     device.copy(listed, &*next, wanted * Size{sizeof(Size)});
-    load(first, count, from);
+    load(std::span(block.elements).subspan(first, count), block.element, from);
     for (int d = 0; d < passes; ++d) {
       const auto inner = static_cast<int>(power(table.points, d) * components);
       for_each(runtime, count * power(table.functions, passes - 1 - d) * inner,
@@ -58,10 +66,39 @@ void evaluate(const Space& space, int degree, const CellPoints& points, const Co
     }
     for_each(runtime, wanted,
              kernel::PickCellPoints{from, components, columns.width, listed, first * per_cell, in(picks), to});
-    device.copy(&rows[(next - points.numbers.begin()) * columns.width], to,
+    device.copy(&rows[(next - block.points.begin()) * columns.width], to,
                 wanted * columns.width * Size{sizeof(double)});
     device.synchronize();
     next = end;
+  }
+}
+
+template <class Load>
+void evaluate(const Space& space, int degree, const CellPoints& points, const Columns& columns, std::span<double> rows,
+              const Load& load) {
+  const MeshData& mesh = space.mesh().data();
+  for (const CellType* type : mesh.cells) {
+    const VtkCell& cell = points.cells[type->kind];
+    Block block{{*type, degree}, {}, points.numbers};
+    if (!mesh.cells.is_mixed()) {
+      block.elements.resize(mesh.elements);
+      std::iota(block.elements.begin(), block.elements.end(), 0);
+      return evaluate_block(space, block, cell, columns, rows, load);
+    }
+    std::vector<Size> numbers, row_numbers;
+    for (Size row = 0; row < std::ssize(points.numbers); ++row) {
+      const auto element = static_cast<Index>(points.numbers[row] / points.stride);
+      if (mesh.kind(element) != type->kind) continue;
+      if (block.elements.empty() || block.elements.back() != element) block.elements.push_back(element);
+      numbers.push_back((std::ssize(block.elements) - 1) * cell.points() + points.numbers[row] % points.stride);
+      row_numbers.push_back(row);
+    }
+    block.points = numbers;
+    std::vector<double> values(numbers.size() * columns.width);
+    evaluate_block(space, block, cell, columns, values, load);
+    for (Size i = 0; i < std::ssize(row_numbers); ++i) {
+      std::copy_n(&values[i * columns.width], columns.width, &rows[row_numbers[i] * columns.width]);
+    }
   }
 }
 
@@ -80,20 +117,20 @@ void evaluate_field(const Space& space, const Vector& field, const CellPoints& p
     halo->finish_reading(own);
   }
   Array<Index> indices;
-  std::vector<Index> in_layer;
-  const auto gather = [&](Index first, Index count, double* to) {
-    std::span listed(nodes.of_element(first), nodes.of_element(first + count));
+  std::vector<Index> listed;
+  const auto gather = [&](std::span<const Index> elements, const Element& element, double* to) {
+    listed.clear();
+    for (const Index e : elements)
+      listed.insert(listed.end(), nodes.of_element(e), nodes.of_element(e) + element.size());
     kernel::GatherElementNodes op{own, nodes.component_stride, nullptr, space.components(), to};
-    if (first >= space.mesh().interior_elements()) {
-      in_layer.resize(listed.size());
-      std::ranges::transform(listed, in_layer.begin(), [&](Index node) { return nodes.in_layer(node); });
-      listed = in_layer;
+    if (elements.front() >= space.mesh().interior_elements()) {
+      for (Index& node : listed) node = nodes.in_layer(node);
       op.from = static_cast<const double*>(halo.value().layer().values);
       op.component_stride = halo.value().layer().component_stride;
     }
     if (indices.size() < std::ssize(listed)) indices = {runtime.device(), std::ssize(listed), "result points"};
     Index* on_device = out(indices);
-    runtime.device().copy(on_device, listed.data(), static_cast<Size>(listed.size_bytes()));
+    runtime.device().copy(on_device, listed.data(), std::ssize(listed) * Size{sizeof(Index)});
     op.nodes = on_device;
     for_each(runtime, std::ssize(listed), op);
   };
@@ -104,9 +141,11 @@ void locate_points(const Space& space, const CellPoints& points, std::span<doubl
   const Mesh& mesh = space.mesh();
   Columns columns{std::vector<int>(mesh.dimension()), 3};
   std::iota(columns.of_component.begin(), columns.of_component.end(), 0);
-  const auto upload = [&](Index first, Index count, double* to) {
-    const std::span<const double> nodes = mesh.nodes(first);  // Those of later elements follow them.
-    space.runtime().device().copy(to, nodes.data(), count * static_cast<Size>(nodes.size_bytes()));
+  std::vector<double> listed;
+  const auto upload = [&](std::span<const Index> elements, const Element&, double* to) {
+    listed.clear();
+    for (const Index e : elements) listed.insert(listed.end(), mesh.nodes(e).begin(), mesh.nodes(e).end());
+    space.runtime().device().copy(to, listed.data(), std::ssize(listed) * Size{sizeof(double)});
   };
   mesh.communicator().agree([&] { evaluate(space, mesh.geometry_degree(), points, columns, rows, upload); });
 }

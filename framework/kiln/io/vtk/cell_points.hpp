@@ -4,13 +4,15 @@
 #include <span>
 #include <vector>
 
+#include "kiln/io/vtk/vtk_cell.hpp"
 #include "kiln/space/space.hpp"
 
 namespace kiln::internal {
 
-/// Some points of this rank's cells, ascending. Point n of element e, with x fastest, is n + e times a cell's points.
+/// Some points of this rank's cells, ascending. Point n of element e is n + e * stride.
 struct CellPoints {
-  int degree;
+  const PerCell<VtkCell>& cells;
+  Size stride;
   std::span<const Size> numbers;
 };
 

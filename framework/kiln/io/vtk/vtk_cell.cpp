@@ -57,28 +57,96 @@ void list_simplex(const std::vector<int>& corners, Steps base, int degree, std::
   add_inside(corners);
 }
 
+int number_in(const std::vector<LatticePoint>& nodes, const LatticePoint& node) {
+  return static_cast<int>(std::ranges::find(nodes, node) - nodes.begin());
+}
+
 std::vector<int> simplex_order(const CellType& cell, int degree) {
   std::vector<Steps> points;
   list_simplex(cell.entities[cell.inside].corners, {}, degree, points);
   const std::vector<LatticePoint> nodes = cell.lattice(degree);
   std::vector<int> order(points.size());
-  std::ranges::transform(points, order.begin(), [&](const Steps& at) {
-    return static_cast<int>(std::ranges::find(nodes, LatticePoint{at[1], at[2], at[3]}) - nodes.begin());
-  });
+  std::ranges::transform(points, order.begin(),
+                         [&](const Steps& at) { return number_in(nodes, {at[1], at[2], at[3]}); });
+  return order;
+}
+
+// Each of its entities is a part of the triangle at some heights. The triangle's edges run round it, and its inside
+// goes row by row.
+std::vector<int> prism_order(const CellType& cell, int degree) {
+  using Part = std::vector<std::array<int, 2>>;
+  const Part corners{{0, 0}, {degree, 0}, {0, degree}};
+  std::array<Part, 3> edges;
+  Part inside;
+  std::vector<int> between;
+  for (int step = 1; step < degree; ++step) {
+    edges[0].push_back({step, 0});
+    edges[1].push_back({degree - step, step});
+    edges[2].push_back({0, degree - step});
+    for (int x = 1; x + step < degree; ++x) inside.push_back({x, step});
+    between.push_back(step);
+  }
+  const std::vector<LatticePoint> nodes = cell.lattice(degree);
+  std::vector<int> order;
+  const auto add = [&](const Part& part, const std::vector<int>& heights) {
+    for (const int z : heights) {
+      for (const auto [x, y] : part) order.push_back(number_in(nodes, {x, y, z}));
+    }
+  };
+  add(corners, {0, degree});
+  for (const int z : {0, degree}) {
+    for (const Part& edge : edges) add(edge, {z});
+  }
+  for (const auto& corner : corners) add({corner}, between);
+  add(inside, {0, degree});
+  for (const Part& edge : edges) add(edge, between);
+  add(inside, between);
   return order;
 }
 
 }  // namespace
 
-std::uint8_t vtk_type(const CellType& cell) {
-  constexpr std::uint8_t curve = 68, triangle = 69, quadrilateral = 70, tetrahedron = 71, hexahedron = 72;
-  const auto types =
-      cell.is_product ? std::array{curve, quadrilateral, hexahedron} : std::array{curve, triangle, tetrahedron};
-  return types.at(cell.dimension - 1);
+VtkCell::VtkCell(const CellType& cell, int degree) : degree_(degree), nodes_(cell.node_count(degree)) {
+  // By CellKind. A point is never a cell.
+  constexpr std::array<std::uint8_t, cell_kinds> types{1, 68, 69, 70, 71, 14, 73, 72};
+  type_ = types.at(static_cast<int>(cell.kind));
+  if (cell.is_product) {
+    order_ = product_order(cell, degree);
+  } else if (cell.is_simplex()) {
+    order_ = simplex_order(cell, degree);
+  } else if (cell.kind == CellKind::prism) {
+    order_ = prism_order(cell, degree);
+  } else if (degree == 1) {
+    order_ = {0, 1, 3, 2, 4};
+  } else {
+    type_ = types.back();
+    collapse_hexahedron(cell);
+  }
 }
 
-std::vector<int> vtk_order(const CellType& cell, int degree) {
-  return cell.is_product ? product_order(cell, degree) : simplex_order(cell, degree);
+void VtkCell::collapse_hexahedron(const CellType& pyramid) {
+  const std::vector<LatticePoint> nodes = pyramid.lattice(degree_);
+  for (const int point : product_order(CellType::cube(3), degree_)) {
+    const auto [i, j, z] = digits(point, degree_ + 1);
+    // These count in steps of 1 / degree^2.
+    const int x = i * (degree_ - z), y = j * (degree_ - z);
+    if (x % degree_ == 0 && y % degree_ == 0) {
+      order_.push_back(number_in(nodes, {x / degree_, y / degree_, z}));
+    } else {
+      order_.push_back(static_cast<int>(points()));
+      const double steps = degree_;
+      own_points_.insert(own_points_.end(), {x / (steps * steps), y / (steps * steps), z / steps});
+    }
+  }
+}
+
+Resampling VtkCell::resampling(const Element& element) const {
+  Resampling result = element.to_even_points(degree_);
+  if (own_points_.empty()) return result;
+  const BasisTable more = element.to_points(own_points_).table;
+  result.table.points += more.points;
+  result.table.values.insert(result.table.values.end(), more.values.begin(), more.values.end());
+  return result;
 }
 
 }  // namespace kiln::internal

@@ -5,39 +5,17 @@
 #include <numeric>
 
 #include "kiln/core/threads.hpp"
-#include "kiln/io/vtk/vtk_cell.hpp"
-#include "kiln/mesh/mesh_data.hpp"
+#include "kiln/mesh/partition/element_values.hpp"
 #include "kiln/mesh/topology/split_numbering.hpp"
 
 namespace kiln::internal {
 namespace {
-
-// [element]: the sum of the counts of all elements with a lower global id.
-std::vector<Size> counts_before(const Communicator& ranks, const Redistribution& elements,
-                                const std::vector<Size>& counts) {
-  std::vector<Size> slab = elements.to_slab(counts, 1);
-  std::exclusive_scan(slab.begin(), slab.end(), slab.begin(), ranks.sum_before(std::reduce(slab.begin(), slab.end())));
-  return elements.from_slab(slab, 1);
-}
 
 template <class T>
 HostRows<T> rows_on_all(const Communicator& ranks, Size rows, Size width) {
   HostRows<T> made;
   ranks.agree([&] { made = {rows, width, "result's points and cells"}; });
   return made;
-}
-
-// [own node]: its cell point in the element that owns it. These ascend.
-HostRows<Size> points_of_nodes(const Mesh& mesh, int degree, const Numbering& numbering) {
-  const Lattice lattice(*mesh.data().cell, degree);
-  HostRows<Size> points = rows_on_all<Size>(mesh.communicator(), numbering.owned, 1);
-  parallel_for("result points", mesh.elements(), [&, size = lattice.size(), to = points.all()](Size e) {
-    const std::uint32_t owned = mesh.owned_entities(static_cast<Index>(e));
-    for (int n = 0; n < size; ++n) {
-      if ((owned >> lattice.entity(n) & 1) != 0) to[numbering.element_nodes[e * size + n]] = e * size + n;
-    }
-  });
-  return points;
 }
 
 double distance(const double* a, const double* b) { return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]); }
@@ -47,12 +25,13 @@ double distance(const double* a, const double* b) { return std::hypot(a[0] - b[0
 VtkGrid::VtkGrid(const Space& space, const std::vector<Size>& parts, const std::vector<Size>& regions)
     : space_(space),
       degree_(std::max(space.degree(), space.mesh().geometry_degree())),
-      per_cell_(space.mesh().data().cell->node_count(degree_)),
+      cells_(vtk_cells(space.mesh().data().cells, degree_)),
       elements_(space.mesh().communicator(), space.mesh().global_elements(), space.mesh().element_ids()),
       regions_(elements_.to_slab(regions, 1)) {
+  for (const VtkCell& cell : cells_) per_cell_ = std::max(per_cell_, cell.points());
   const Numbering finer = degree_ == space.degree() ? Numbering{} : number_nodes(space.mesh(), degree_);
   const Numbering& numbering = degree_ == space.degree() ? space.numbering() : finer;
-  sources_ = points_of_nodes(space.mesh(), degree_, numbering);
+  list_owned_nodes(numbering);
   const std::vector<Copy> copies = copies_for(numbering, parts);
   list_points(numbering, copies);
   list_cells(numbering, copies);
@@ -68,14 +47,27 @@ std::vector<Hdf5Table> VtkGrid::tables() const {
       {"VTKHDF/Points", points(), 3, positions_.all()},
       {"VTKHDF/Types", cells, 1, types_},
       {"VTKHDF/Offsets", ends_, 1, offsets_},
-      {"VTKHDF/Connectivity", entries_, 1, connectivity_.all()},
+      {"VTKHDF/Connectivity", entries_, 1, connectivity_.all().first(entries_.rows)},
       {"VTKHDF/CellData/region", cells, 1, regions_},
   };
 }
 
 void VtkGrid::sample(const Space& space, const Vector& field, const Columns& columns, std::span<double> rows) const {
-  points_->fill_slab(rows, columns.width, [&](std::span<double> listed) {
-    evaluate_field(space, field, {degree_, sources_.all()}, columns, listed);
+  points_->fill_slab(rows, columns.width, [&](std::span<double> mine) {
+    evaluate_field(space, field, listed(sources_.all()), columns, mine);
+  });
+}
+
+// The source of each own node is its point in the element that owns it. These ascend.
+void VtkGrid::list_owned_nodes(const Numbering& numbering) {
+  const MeshData& mesh = space_.mesh().data();
+  const PerCell<Lattice> lattices = lattices_of(mesh.cells, degree_);
+  sources_ = rows_on_all<CellPoint>(mesh.comm, numbering.owned, 1);
+  parallel_for("result points", mesh.elements, [&, to = sources_.all()](Size e) {
+    const Lattice& lattice = lattices[mesh.kind(e)];
+    for (int n = 0; n < lattice.size(); ++n) {
+      if ((mesh.owned[e][0] >> lattice.entity(n) & 1) != 0) to[numbering.of_element(e)[n]] = e * per_cell_ + n;
+    }
   });
 }
 
@@ -100,55 +92,84 @@ void VtkGrid::list_points(const Numbering& numbering, const std::vector<Copy>& c
       add_nodes_before(copy.point);
       if (copy.is_source) add(copy.point, copy.id);
     }
-    add_nodes_before(std::ssize(numbering.element_nodes));
+    add_nodes_before(space_.mesh().elements() * per_cell_);
     ids = more_ids.all();
   }
   points_.emplace(ranks, ranks.sum<Size>(std::ssize(ids)), ids);
   positions_ = rows_on_all<double>(ranks, points().rows, 3);
   points_->fill_slab(positions_.all(), 3,
-                     [&](std::span<double> listed) { locate_points(space_, {degree_, sources_.all()}, listed); });
+                     [&](std::span<double> mine) { locate_points(space_, listed(sources_.all()), mine); });
 }
 
 void VtkGrid::list_cells(const Numbering& numbering, const std::vector<Copy>& copies) {
-  const Mesh& mesh = space_.mesh();
-  const Slab& cells = elements_.slab();
-  const std::vector<int> order = vtk_order(*mesh.data().cell, degree_);
-  std::vector<int> place_of(order.size());
-  for (int n = 0; n < per_cell_; ++n) place_of[order[n]] = n;
-  connectivity_ = rows_on_all<GlobalIndex>(mesh.communicator(), cells.rows, per_cell_);
-  elements_.fill_slab(connectivity_.all(), static_cast<int>(per_cell_), [&](std::span<GlobalIndex> ids) {
-    parallel_for("result cells", mesh.elements(), [&, size = per_cell_](Size e) {
-      const Index* nodes = &numbering.element_nodes[e * size];
-      for (Size n = 0; n < size; ++n) ids[e * size + n] = numbering.global_ids[nodes[order[n]]];
+  const MeshData& mesh = space_.mesh().data();
+  Size width = per_cell_;
+  for (const VtkCell& cell : cells_) width = std::max(width, std::ssize(cell.order()));
+  connectivity_ = rows_on_all<GlobalIndex>(mesh.comm, elements_.slab().rows, width);
+  elements_.fill_slab(connectivity_.all(), static_cast<int>(width), [&](std::span<GlobalIndex> rows) {
+    for_ranges("result cells", mesh.elements, [&](Size begin, Size end) {
+      std::vector<GlobalIndex> ids(per_cell_);
+      auto copy = std::ranges::lower_bound(copies, begin * per_cell_, {}, &Copy::point);
+      for (Size e = begin; e < end; ++e) {
+        const VtkCell& cell = cell_of(e);
+        for (Size n = 0; n < cell.nodes(); ++n) ids[n] = numbering.global_ids[numbering.of_element(e)[n]];
+        for (; copy != copies.end() && copy->point < (e + 1) * per_cell_; ++copy)
+          ids[copy->point % per_cell_] = copy->id;
+        std::ranges::transform(cell.order(), &rows[e * width], [&](int point) { return ids[point]; });
+      }
     });
-    for (const Copy& copy : copies)
-      ids[copy.point / per_cell_ * per_cell_ + place_of[copy.point % per_cell_]] = copy.id;
   });
+  pack_cells(elements_.to_slab(std::vector(mesh.kinds.all().begin(), mesh.kinds.all().end()), 1));
+}
 
-  types_.assign(cells.rows, vtk_type(*mesh.data().cell));
-  entries_ = {cells.total * per_cell_, cells.first * per_cell_, cells.rows * per_cell_};
-  ends_ = Slab::of(mesh.communicator(), cells.total + 1);
-  offsets_.resize(ends_.rows);
-  for (Size i = 0; i < ends_.rows; ++i) offsets_[i] = (ends_.first + i) * per_cell_;
+// Closes the gaps behind the slab's smaller cells. The offsets are where the cells end, after a 0 on the first rank.
+void VtkGrid::pack_cells(const std::vector<CellKind>& kinds) {
+  const Communicator& ranks = space_.mesh().communicator();
+  const Slab& cells = elements_.slab();
+  const Size leading = ranks.rank() == 0 ? 1 : 0;
+  offsets_.reserve(leading + cells.rows);
+  offsets_.assign(leading, 0);
+  Size end = 0;
+  for (Size c = 0; c < cells.rows; ++c) {
+    const VtkCell& cell = cells_[kinds[c]];
+    const std::span row = connectivity_[c].first(cell.order().size());
+    if (end < c * connectivity_.width()) std::ranges::copy(row, &connectivity_.all()[end]);
+    offsets_.push_back(end += std::ssize(row));
+    types_.push_back(cell.type());
+  }
+  entries_ = {ranks.sum(end), ranks.sum_before(end), end};
+  for (Size& offset : offsets_) offset += entries_.first;
+  ends_ = {cells.total + 1, cells.first + 1 - leading, cells.rows + leading};
 }
 
 // By ascending cell point.
 std::vector<VtkGrid::Copy> VtkGrid::copies_for(const Numbering& numbering, const std::vector<Size>& parts) const {
   const Mesh& mesh = space_.mesh();
   const Communicator& ranks = mesh.communicator();
-  const std::vector<CellPoint> displaced = points_across_seams(numbering);
+  const std::vector<CellPoint> own = own_points(numbering);
   std::vector<Copy> copies;
   if (ranks.any(!parts.empty())) {
-    std::vector<CellPoint> across;
-    std::ranges::set_difference(across_borders(mesh, degree_, numbering, parts), displaced, std::back_inserter(across));
-    copies = border_copies(numbering, across, parts, numbering.global + ranks.sum<Size>(std::ssize(displaced)));
+    std::vector<CellPoint> on_borders = across_borders(mesh, degree_, numbering, parts), across;
+    for (Size& place : on_borders) place = place / numbering.width * per_cell_ + place % numbering.width;
+    std::ranges::set_difference(on_borders, own, std::back_inserter(across));
+    copies = border_copies(numbering, across, parts, numbering.global + ranks.sum<Size>(std::ssize(own)));
   }
-  std::vector<Size> next(mesh.elements());
-  for (const CellPoint point : displaced) ++next[point / per_cell_];
-  next = counts_before(ranks, elements_, next);
-  for (const CellPoint point : displaced) copies.push_back({point, numbering.global + next[point / per_cell_]++, true});
+  std::vector<Index> counts(mesh.elements());
+  for (const CellPoint point : own) ++counts[point / per_cell_];
+  std::vector<Size> next = counts_before(mesh.data(), counts);
+  for (const CellPoint point : own) copies.push_back({point, numbering.global + next[point / per_cell_]++, true});
   std::ranges::sort(copies, {}, &Copy::point);
   return copies;
+}
+
+// Those that no other cell shares, ascending.
+std::vector<VtkGrid::CellPoint> VtkGrid::own_points(const Numbering& numbering) const {
+  std::vector<CellPoint> points = points_across_seams(numbering);
+  for (Size e = 0; e < space_.mesh().elements(); ++e) {
+    for (Size n = cell_of(e).nodes(); n < cell_of(e).points(); ++n) points.push_back(e * per_cell_ + n);
+  }
+  std::ranges::sort(points);
+  return points;
 }
 
 // The cell points at which a periodic node lies elsewhere than in the element that owns it.
@@ -156,21 +177,23 @@ std::vector<VtkGrid::CellPoint> VtkGrid::points_across_seams(const Numbering& nu
   if (!space_.mesh().data().is_periodic) return {};
   const auto locate = [&](std::span<const CellPoint> points) {
     std::vector<double> positions(3 * points.size());
-    locate_points(space_, {degree_, points}, positions);
+    locate_points(space_, listed(points), positions);
     return positions;
   };
   std::vector<double> in_owner = locate(sources_.all());
   append_ghost_values(space_.mesh().communicator(), numbering.halo, 3, in_owner);
 
-  std::vector<CellPoint> all(numbering.element_nodes.size()), displaced;
-  std::iota(all.begin(), all.end(), 0);
+  std::vector<CellPoint> all, displaced;
+  for (Size e = 0; e < space_.mesh().elements(); ++e) {
+    for (Size n = 0; n < cell_of(e).nodes(); ++n) all.push_back(e * per_cell_ + n);
+  }
   constexpr double relative_tolerance = 1e-6;
   const std::vector<double> here = locate(all);
-  for (const CellPoint point : all) {
-    const CellPoint corner = point - point % per_cell_;
+  for (Size i = 0; i < std::ssize(all); ++i) {
+    const Size corner = i - all[i] % per_cell_;
     const double edge = distance(&here[3 * corner], &here[3 * (corner + 1)]);
-    if (distance(&here[3 * point], &in_owner[Size{3} * numbering.element_nodes[point]]) > relative_tolerance * edge) {
-      displaced.push_back(point);
+    if (distance(&here[3 * i], &in_owner[Size{3} * node_at(numbering, all[i])]) > relative_tolerance * edge) {
+      displaced.push_back(all[i]);
     }
   }
   return displaced;
@@ -190,7 +213,7 @@ std::vector<VtkGrid::Copy> VtkGrid::border_copies(const Numbering& numbering, co
   std::vector<std::vector<Use>> uses(ranks.size());
   for (const CellPoint point : across) {
     const Size element = point / per_cell_;
-    const GlobalIndex node = numbering.global_ids[numbering.element_nodes[point]];
+    const GlobalIndex node = numbering.global_ids[node_at(numbering, point)];
     uses[node / share].push_back({{point, node, false}, parts[element], space_.mesh().element_ids()[element]});
   }
   uses = ranks.all_to_all(uses);

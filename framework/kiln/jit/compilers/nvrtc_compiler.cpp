@@ -80,7 +80,7 @@ void require_support(const std::string& architecture) {
   const int wanted = std::stoi(architecture.substr(architecture.find('_') + 1));
   if (std::ranges::count(known, wanted) > 0) return;
   throw InputError("Cannot compile for {}: CUDA {}.{} knows sm_{}. Use {} CUDA Toolkit.", architecture,
-                   nvrtc().version / 1000, nvrtc().version % 1000 / 10, fmt::format("{}", fmt::join(known, ", sm_")),
+                   nvrtc().version / 1000, nvrtc().version % 1000 / 10, fmt::join(known, ", sm_"),
                    wanted < known.front() ? "an older" : "a newer");
 }
 

@@ -4,23 +4,24 @@
 #include <algorithm>
 #include <limits>
 
+#include "kiln/basis/elements/cell_rules.hpp"
+
 namespace kiln::internal {
 
-SimplexDeterminants::SimplexDeterminants(const Element& geometry) {
-  const int dimension = geometry.cell().dimension;
-  const CellRule rule =
-      simplex_rule(dimension, std::clamp(dimension * (geometry.degree() - 1), 1, max_simplex_rule_degree));
+DenseDeterminants::DenseDeterminants(const Element& geometry) {
+  const CellType& cell = geometry.cell();
+  const CellRule rule = cell_rule(cell, cell.kind, Quadrature::exact_to(volume_degree(cell, geometry.degree())));
   weights_ = rule.weights;
   table_ = geometry.at(rule.points);
 }
 
-SimplexDeterminants::SimplexDeterminants(const Element& geometry, int points) : SimplexDeterminants(geometry) {
-  if (geometry.degree() == 1) return;  // It is the same everywhere.
-  table_ = geometry.at(Element(geometry.cell(), std::min(points - 1, Element::max_simplex_degree)).nodes());
+DenseDeterminants::DenseDeterminants(const Element& geometry, int points) : DenseDeterminants(geometry) {
+  if (geometry.degree() == 1 && geometry.cell().is_simplex()) return;  // It is the same everywhere.
+  table_ = geometry.at(Element(geometry.cell(), std::min(points - 1, Element::max_dense_degree)).nodes());
   weights_.assign(table_.points, geometry.cell().volume / table_.points);
 }
 
-Determinants SimplexDeterminants::of(std::span<const double> nodes) const {
+Determinants DenseDeterminants::of(std::span<const double> nodes) const {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   const int dimension = table_.parts - 1;
   Determinants found{infinity, -infinity, 0};

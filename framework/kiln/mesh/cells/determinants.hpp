@@ -11,13 +11,13 @@ struct Determinants {
   double least, most, integral;
 };
 
-/// Finds them in triangles or tetrahedra, one element at a time.
-class SimplexDeterminants {
+/// Finds them in cells of any type, one element at a time.
+class DenseDeterminants {
  public:
   /// At the points of a rule that gives the volume.
-  explicit SimplexDeterminants(const Element& geometry);
+  explicit DenseDeterminants(const Element& geometry);
   /// At so many nodes along each edge, or as many as an element can have. Their mean stands for the integral.
-  SimplexDeterminants(const Element& geometry, int points);
+  DenseDeterminants(const Element& geometry, int points);
 
   /// From [node][dimension].
   Determinants of(std::span<const double> nodes) const;

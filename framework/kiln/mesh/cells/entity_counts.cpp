@@ -1,33 +1,51 @@
 #include "kiln/mesh/cells/entity_counts.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "kiln/mesh/mesh_data.hpp"
 
 namespace kiln::internal {
 namespace {
 
-// [j][k]: how many entities of dimension k lie inside one of dimension j, once that is cut up.
-using Cuts = std::array<std::array<double, 4>, 4>;
+using Counts = std::array<double, cell_kinds>;
+// [j][k]: how many entities of kind k lie inside one of kind j, once that is cut up.
+using Cuts = std::array<Counts, cell_kinds>;
 
-constexpr Cuts halved_cubes{{{1}, {1, 2}, {1, 4, 4}, {1, 6, 12, 8}}};
-constexpr Cuts halved_simplices{{{1}, {1, 2}, {0, 3, 4}, {0, 1, 8, 8}}};
-constexpr Cuts simplices_into_cubes{{{1}, {1, 2}, {1, 3, 3}, {1, 4, 6, 4}}};
-constexpr Cuts cubes_into_simplices{{{1}, {0, 1}, {0, 1, 2}, {0, 1, 6, 6}}};
+// clang-format off
+constexpr Cuts halved{{{1},
+                       {1, 2},
+                       {0, 3, 4},
+                       {1, 4, 0, 4},
+                       {0, 1, 8, 0, 8},
+                       {0, 4, 12, 1, 4, 6},
+                       {0, 3, 4, 6, 0, 0, 8},
+                       {1, 6, 0, 12, 0, 0, 0, 8}}};
+constexpr Cuts into_cubes{{{1},
+                           {1, 2},
+                           {1, 3, 0, 3},
+                           {1, 4, 0, 4},
+                           {1, 4, 0, 6, 0, 0, 0, 4},
+                           {},
+                           {1, 5, 0, 9, 0, 0, 0, 6},
+                           {1, 6, 0, 12, 0, 0, 0, 8}}};
+// clang-format on
+constexpr Cuts cubes_into_simplices{{{1}, {0, 1}, {}, {0, 1, 2}, {}, {}, {}, {0, 1, 6, 0, 6}}};
 
-std::vector<double> after(const Cuts& cuts, const std::vector<double>& whole) {
-  std::vector<double> cut(whole.size());
-  for (std::size_t j = 0; j < whole.size(); ++j) {
-    for (std::size_t k = 0; k <= j; ++k) cut[k] += cuts[j][k] * whole[j];
+int dimension_of(int kind) { return kind == 0 ? 0 : CellType::of(static_cast<CellKind>(kind)).dimension; }
+int cube_of(int dimension) { return dimension == 0 ? 0 : static_cast<int>(CellType::cube(dimension).kind); }
+
+Counts after(const Cuts& cuts, const Counts& whole) {
+  Counts cut{};
+  for (int j = 0; j < cell_kinds; ++j) {
+    for (int k = 0; k < cell_kinds; ++k) cut[k] += cuts[j][k] * whole[j];
   }
   return cut;
 }
 
-std::vector<double> before(const Cuts& cuts, std::vector<double> counts) {
-  for (Size j = std::ssize(counts) - 1; j >= 0; --j) {
-    counts[j] /= cuts[j][j];
-    for (Size k = 0; k < j; ++k) counts[k] -= cuts[j][k] * counts[j];
+Counts before_halving(Counts counts) {
+  for (int j = cell_kinds - 1; j >= 0; --j) {
+    counts[j] /= halved[j][j];
+    for (int k = 0; k < j; ++k) counts[k] -= halved[j][k] * counts[j];
   }
   return counts;
 }
@@ -35,46 +53,68 @@ std::vector<double> before(const Cuts& cuts, std::vector<double> counts) {
 }  // namespace
 
 EntityCounts EntityCounts::of(const Mesh& mesh) {
-  const CellType& cell = *mesh.data().cell;
-  std::vector<Size> owned(cell.dimension + 1);
-  for (int entity = 0; entity < cell.entity_count(); ++entity) {
-    owned[cell.entities[entity].dimension] +=
-        std::ranges::count_if(mesh.data().owned.all(), [&](std::uint32_t mask) { return (mask >> entity & 1) != 0; });
+  std::array<Size, cell_kinds> owned{};
+  for (Index e = 0; e < mesh.elements(); ++e) {
+    std::uint32_t mask = mesh.owned_entities(e);
+    for (const CellType::Entity& entity : mesh.data().cell(e).entities) {
+      owned[static_cast<int>(entity.kind)] += mask & 1;
+      mask >>= 1;
+    }
   }
   mesh.communicator().reduce<Size>(owned, MPI_SUM);
-  return {&cell, {owned.begin(), owned.end()}};
+  EntityCounts result{mesh.dimension()};
+  std::ranges::copy(owned, result.counts.begin());
+  return result;
 }
 
 EntityCounts EntityCounts::of(const Box& box) {
   const int dimension = static_cast<int>(box.elements.size());
-  std::vector<double> counts(dimension + 1);
-  counts[0] = 1;
+  Counts counts{1};
   for (int d = 0; d < dimension; ++d) {
     const double lines = static_cast<double>(box.elements[d]), points = lines + (box.periodic[d] ? 0 : 1);
-    for (int k = d + 1; k >= 0; --k) counts[k] = counts[k] * points + (k > 0 ? counts[k - 1] * lines : 0);
+    for (int k = d + 1; k >= 0; --k) {
+      counts[cube_of(k)] = counts[cube_of(k)] * points + (k > 0 ? counts[cube_of(k - 1)] * lines : 0);
+    }
   }
-  if (box.simplices) return {&CellType::simplex(dimension), after(cubes_into_simplices, counts)};
-  return {&CellType::cube(dimension), counts};
+  return {dimension, box.simplices ? after(cubes_into_simplices, counts) : counts};
+}
+
+CellTypes EntityCounts::cells() const {
+  CellTypes types;
+  for (int kind = 0; kind < cell_kinds; ++kind) {
+    if (dimension_of(kind) == dimension && counts[kind] > 0) types.add(CellType::of(static_cast<CellKind>(kind)));
+  }
+  return types;
+}
+
+double EntityCounts::elements() const {
+  double sum = 0;
+  for (const CellType* cell : cells()) sum += counts[static_cast<int>(cell->kind)];
+  return sum;
 }
 
 double EntityCounts::nodes(double degree) const {
   double sum = 0;
-  for (int k = 0; k <= cell->dimension; ++k) {
-    sum += counts[k] * cell->entities[cell->entities_of_dimension(k).front()].inner_nodes(degree);
-  }
+  for (int kind = 0; kind < cell_kinds; ++kind) sum += counts[kind] * inner_nodes(static_cast<CellKind>(kind), degree);
   return sum;
 }
 
 EntityCounts EntityCounts::refined(int times) const {
-  const Cuts& cuts = cell->is_product ? halved_cubes : halved_simplices;
   EntityCounts result = *this;
-  for (; times > 0; --times) result.counts = after(cuts, result.counts);
-  for (; times < 0; ++times) result.counts = before(cuts, result.counts);
+  for (; times > 0; --times) result.counts = after(halved, result.counts);
+  for (; times < 0; ++times) result.counts = before_halving(result.counts);
   return result;
 }
 
-EntityCounts EntityCounts::before_splitting() const {
-  return {&CellType::simplex(cell->dimension), before(simplices_into_cubes, counts)};
+EntityCounts EntityCounts::before_splitting(const std::vector<double>& unsplit) const {
+  EntityCounts whole{dimension};
+  std::ranges::copy(unsplit, whole.counts.begin());
+  // Below the cells, what the counts so far leave unexplained comes from triangles, then edges, then vertices.
+  for (int k = dimension - 1; k >= 0; --k) {
+    const int cube = cube_of(k), simplex = k == 0 ? 0 : static_cast<int>(CellType::simplex(k).kind);
+    whole.counts[simplex] = (counts[cube] - after(into_cubes, whole.counts)[cube]) / into_cubes[simplex][cube];
+  }
+  return whole;
 }
 
 }  // namespace kiln::internal

@@ -1,9 +1,10 @@
-// The size of a mesh that is not made: one that is refined further, or whose simplices are left whole.
+// The size of a mesh that is not made: one that is refined further, or whose cells are left whole.
 #pragma once
 
+#include <array>
 #include <vector>
 
-#include "kiln/basis/elements/cell_type.hpp"
+#include "kiln/basis/elements/cell_types.hpp"
 #include "kiln/mesh/box.hpp"
 
 namespace kiln::internal {
@@ -14,16 +15,17 @@ struct EntityCounts {
   static EntityCounts of(const Mesh& mesh);
   static EntityCounts of(const Box& box);
 
-  double elements() const { return counts.back(); }
+  CellTypes cells() const;
+  double elements() const;
   double nodes(double degree) const;
 
   /// With negative `times`, those of the mesh that was refined to give this one.
   EntityCounts refined(int times) const;
-  /// Those of the triangles or tetrahedra that were split to give this mesh.
-  EntityCounts before_splitting() const;
+  /// Those of the file whose cells were split to give this mesh. See MeshData::unsplit.
+  EntityCounts before_splitting(const std::vector<double>& unsplit) const;
 
-  const CellType* cell;
-  std::vector<double> counts;  ///< [dimension]
+  int dimension;
+  std::array<double, cell_kinds> counts;  ///< [CellKind]
 };
 
 }  // namespace kiln::internal

@@ -1,26 +1,28 @@
-// Cutting every element into children in the same way, without a search or a message.
+// The ways to cut a cell into children.
 #pragma once
 
 #include <vector>
 
-#include "kiln/mesh/mesh_data.hpp"
+#include "kiln/basis/elements/cell_type.hpp"
 
 namespace kiln::internal {
 
 /// Two neighbours must cut their face alike, in any orientation in which they meet.
 struct Subdivision {
+  struct Child {
+    const CellType* cell;
+    std::vector<LatticePoint> corners;
+  };
+
   /// Halves each edge. A tetrahedron's inner children lie round the line from the middle of edge 0-2 to that of edge
   /// 1-3, and are ordered after Bey, so that their shapes do not worsen from level to level.
   static Subdivision halves(const CellType& cell);
   /// Simplices round a cube's diagonal. Neighbours match only if their axes agree, as in a box.
-  static Subdivision round_diagonal(int dimension);
+  static Subdivision round_diagonal(const CellType& cube);
 
-  const CellType* cell;  ///< Of the children.
-  int degree;            ///< Their corners are the parent's nodes of this degree.
-  std::vector<std::vector<LatticePoint>> children;
+  const CellType* parent;
+  int degree;  ///< The children's corners are the parent's nodes of this degree.
+  std::vector<Child> children;
 };
-
-/// The children follow their parent's map, and stay on its rank and in its groups. Collective.
-Mesh subdivided(const MeshData& coarse, const Subdivision& subdivision);
 
 }  // namespace kiln::internal

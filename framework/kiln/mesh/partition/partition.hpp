@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "kiln/mesh/topology/arrange.hpp"
@@ -7,6 +8,9 @@
 namespace kiln::internal {
 
 /// A part for each element: even shares with few faces between them, by METIS.
-std::vector<int> partition(const Neighbours& neighbours, int parts);
+std::vector<int> partition(const Neighbours& neighbours, std::span<const int> weights, int parts);
+
+/// What a cell counts for when a mesh is shared out: its share of the unknowns of a cube that such cells fill.
+int partition_weight(const CellTypes& cells, CellKind kind);
 
 }  // namespace kiln::internal

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "kiln/mesh/mesh_data.hpp"
+#include "kiln/mesh/partition/element_values.hpp"
+#include "kiln/mesh/partition/partition.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -66,16 +67,7 @@ std::vector<Size> new_addresses(const MeshData& from, const std::vector<int>& de
   std::vector<Size> addresses;
   addresses.reserve(from.elements + from.ghosts.size());
   for (Index e = 0; e < from.elements; ++e) addresses.push_back(from.ids[e][0] * ranks + destinations[e]);
-
-  std::vector<std::vector<Size>> messages(ranks);
-  for (const GhostElement& ghost : from.ghosts) messages[ghost.rank].push_back(ghost.id);
-  messages = from.comm.all_to_all(messages);
-  for (std::vector<Size>& message : messages) {
-    for (Size& entry : message) entry = addresses[from.find(entry)];
-  }
-  messages = from.comm.all_to_all(messages);
-  std::vector<std::size_t> read(ranks);
-  for (const GhostElement& ghost : from.ghosts) addresses.push_back(messages[ghost.rank][read[ghost.rank]++]);
+  append_ghost_elements(from, addresses);
   return addresses;
 }
 
@@ -105,6 +97,7 @@ Mesh redistributed(const Mesh& mesh, const std::vector<int>& destinations) {
   const Migration migration(from, destinations);
   MeshData to = from.like(migration.size());
   for (Index e = 0; e < to.elements; ++e) to.ids[e][0] = migration.id(e);
+  migration.migrate(from.kinds, to.kinds);
   migration.migrate(from.nodes, to.nodes);
   migration.migrate(from.alignments, to.alignments);
   migration.migrate(from.owned, to.owned);
@@ -128,13 +121,18 @@ Mesh redistributed(const Mesh& mesh, const std::vector<int>& destinations) {
 
 Mesh balanced(const Mesh& mesh) {
   const Communicator& comm = mesh.communicator();
-  const Size share = divide_up(mesh.global_elements(), comm.size());
+  const MeshData& data = mesh.data();
+  const auto weight = [&](Index e) { return partition_weight(data.cells, data.kind(e)); };
+  Size mine = 0;
+  for (Index e = 0; e < data.elements; ++e) mine += weight(e);
+  const Size total = comm.sum(mine), share = divide_up(total, comm.size());
   const Size allowed_excess = share / 20;  // 5%
-  if (comm.max(mesh.elements()) <= share + allowed_excess) return mesh;
-  std::vector<int> destinations(mesh.elements());
-  Size position = comm.sum_before(mesh.elements());
-  for (const Index e : mesh.data().by_id()) {
-    destinations[e] = static_cast<int>(position++ * comm.size() / mesh.global_elements());
+  if (comm.max(mine) <= share + allowed_excess) return mesh;
+  std::vector<int> destinations(data.elements);
+  Size position = comm.sum_before(mine);
+  for (const Index e : data.by_id()) {
+    destinations[e] = static_cast<int>(position * comm.size() / total);
+    position += weight(e);
   }
   return redistributed(mesh, destinations);
 }

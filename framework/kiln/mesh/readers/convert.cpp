@@ -1,6 +1,7 @@
 #include "kiln/mesh/readers/convert.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <set>
 
@@ -26,27 +27,19 @@ class Converter {
     whole_.dimension = file.dimension();
     whole_.groups = file.groups;
     whole_.periodicity = file.periodicity;
-    std::set<std::string> all_shapes;
-    const CellType* cell = nullptr;
     for (const ElementBlock& block : file.blocks) {
       if (block.dimension() < whole_.dimension) continue;
-      all_shapes.insert(block.type->shape->plural);
-      cell = block.type->shape->cell_type();
+      const CellType& cell = block.type->shape->cell_type();
       whole_.geometry_degree = std::max(whole_.geometry_degree, block.type->order);
-      if (block.type->shape->needs_splitting()) split_shapes_.insert(block.type->shape->plural);
+      whole_.cells.add(simplices == Simplices::split ? CellType::cube(cell.dimension) : cell);
+      if (simplices == Simplices::split && !cell.is_product) split_shapes_.insert(cell.plural);
     }
-    if (!splits()) return;
-    const bool can_be_native = all_shapes.size() == 1 && cell != nullptr;
-    whole_.is_split = can_be_native && simplices == Simplices::split;
-    if (simplices == Simplices::split) return;
-    if (!can_be_native) {
+    if (simplices == Simplices::split && file.has(CellKind::pyramid)) {
       throw InputError(
-          "{} has {}, but a native mesh must have only triangles or only tetrahedra. With `mesh.simplices: split` it "
-          "can be used.",
-          file.name, join({all_shapes.begin(), all_shapes.end()}, " and "));
+          "{} has pyramids, which cannot be split into hexahedra. Keep its cells whole with `mesh.simplices: native`.",
+          file.name);
     }
-    whole_.has_simplices = true;
-    split_shapes_.clear();
+    if (splits()) whole_.unsplit.resize(cell_kinds);
   }
 
   WholeMesh convert() && {
@@ -57,6 +50,7 @@ class Converter {
     }
     place_nodes();
     add_periodic_links();
+    if (splits() && whole_.dimension == 3) count_quadrilaterals();
     log_notices();
     return std::move(whole_);
   }
@@ -70,10 +64,11 @@ class Converter {
       if (block.dimension() < whole_.dimension) continue;
       count += Size{block.size()} * (splits() ? std::ssize(block.type->shape->corners) : 1);
     }
-    require_memory(Communicator(MPI_COMM_SELF), whole_.cell(), whole_.geometry_degree, static_cast<double>(count));
+    require_memory(Communicator(MPI_COMM_SELF), whole_.cells.largest(), whole_.geometry_degree,
+                   static_cast<double>(count));
     elements_ = KeyTable(splits() ? 0 : count);
     whole_.labels.reserve(count);
-    whole_.corners.reserve(count * whole_.cell().corner_count());
+    whole_.corners.reserve(count * whole_.cells.largest().corner_count());
   }
 
   const std::vector<SubElement>& pieces(const ElementBlock& block) {
@@ -91,14 +86,16 @@ class Converter {
     return std::ssize(file_.nodes) + middles_.insert(key_of_set(std::span(set).first(corners.size()))).first;
   }
 
-  void add_piece(const SubElement& piece, GlobalIndex tag, const Index* nodes) {
+  void add_piece(const SubElement& piece, const CellType& cell, GlobalIndex tag, const Index* nodes) {
+    whole_.kinds.push_back(cell.kind);
     whole_.labels.push_back(tag);
     for (const std::vector<int>& corners : piece.corners) whole_.corners.push_back(vertex_amid(corners, nodes));
+    whole_.corners.resize(whole_.labels.size() * whole_.cells.largest().corners.size());
     origins_.emplace_back(&piece, nodes);
   }
 
   void place_nodes() {
-    const Size width = whole_.cell().node_count(whole_.geometry_degree) * whole_.dimension;
+    const Size width = whole_.row_of_nodes();
     resize_in_parallel(whole_.nodes, std::ssize(origins_) * width);
     parallel_for("mesh nodes", std::ssize(origins_), [&](Size e) {
       const auto [piece, nodes] = origins_[e];
@@ -119,6 +116,7 @@ class Converter {
   void add_elements(const ElementBlock& block) {
     const std::vector<SubElement>& own_pieces = pieces(block);
     const std::size_t corners = block.type->shape->corners.size();
+    const CellType& cell = splits() ? whole_.cells.largest() : block.type->shape->cell_type();
     std::vector<Index> numbers;
     for (Index e = 0; e < block.size(); ++e) {
       const Index* nodes = block.nodes_of(e).data();
@@ -128,17 +126,24 @@ class Converter {
       numbers.push_back(number);
       if (!is_new) continue;
       first_pieces_.push_back(whole_.elements());
-      for (const SubElement& piece : own_pieces) add_piece(piece, block.tags[e], nodes);
+      for (const SubElement& piece : own_pieces) add_piece(piece, cell, block.tags[e], nodes);
+      if (splits()) ++unsplit(block.type->shape->kind);
     }
     block.for_each_member([&](Index e, int group) {
       for (Index p = 0; p < std::ssize(own_pieces); ++p) {
-        whole_.groups[group].parts.push_back({first_pieces_[numbers[e]] + p, whole_.cell().inside});
+        whole_.groups[group].parts.push_back({first_pieces_[numbers[e]] + p, cell.inside});
       }
     });
   }
 
+  bool has_faces_of(CellKind kind) const {
+    return std::ranges::any_of(whole_.cells, [&](const CellType* cell) {
+      return std::ranges::count(cell->entities, kind, &CellType::Entity::kind) > 0;
+    });
+  }
+
   void add_patches(const ElementBlock& block) {
-    if (!splits() && block.dimension() == 2 && block.type->shape->needs_splitting() != whole_.has_simplices) {
+    if (!splits() && block.dimension() == 2 && !has_faces_of(block.type->shape->kind)) {
       std::set<int> groups;
       block.for_each_member([&](Index, int group) { groups.insert(group); });
       for (const int group : groups) {
@@ -169,11 +174,22 @@ class Converter {
     }
   }
 
+  double& unsplit(CellKind kind) { return whole_.unsplit[static_cast<int>(kind)]; }
+
+  // The middle of four corners is that of a tetrahedron or of a quadrilateral, and periodic partners count as one.
+  void count_quadrilaterals() {
+    double& count = unsplit(CellKind::quadrilateral) = -unsplit(CellKind::tetrahedron);
+    for (const Key& key : middles_.keys()) {
+      if (key[3] < 0 || key[0] > std::numeric_limits<Index>::max()) continue;
+      count += whole_.periodicity.images(key).empty() ? 1 : 0.5;
+    }
+  }
+
   void log_notices() const {
     if (splits()) {
       log_.notice("{} has {}, so its {} elements were split into {} {}.", file_.name,
                   join({split_shapes_.begin(), split_shapes_.end()}, " and "), format_count(std::ssize(first_pieces_)),
-                  format_count(whole_.elements()), whole_.cell().plural);
+                  format_count(whole_.elements()), whole_.cells.plural());
     }
     if (!whole_.periodicity.empty()) log_.notice("{} is periodic: its linked boundaries were joined.", file_.name);
   }

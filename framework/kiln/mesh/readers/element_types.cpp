@@ -57,31 +57,40 @@ const std::vector<std::vector<int>>& ReferenceCell::sides() const {
   return *std::array{&none, &ends, &edges, &faces}.at(dimension);
 }
 
-const CellType* ReferenceCell::cell_type() const {
-  if (simplex_directions == 1) return &CellType::cube(dimension);
-  return dimension > 0 && simplex_directions == dimension ? &CellType::simplex(dimension) : nullptr;
-}
-
 const ReferenceCells& shapes() {
   static const ReferenceCells all{
-      .point = {"points", 0, 0, {{0, 0, 0}}},
-      .line = {"lines", 1, 1, {{0, 0, 0}, {1, 0, 0}}, {{0, 1}}},
-      .triangle = {"triangles", 2, 2, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {{0, 1}, {1, 2}, {2, 0}}},
-      .quadrilateral =
-          {"quadrilaterals", 2, 1, {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}}, {{0, 1}, {1, 2}, {2, 3}, {3, 0}}},
-      .tetrahedron = {"tetrahedra",
+      .point = {CellKind::point, "points", 0, 0, {{0, 0, 0}}},
+      .line = {CellKind::line, "lines", 1, 1, {{0, 0, 0}, {1, 0, 0}}, {{0, 1}}},
+      .triangle = {CellKind::triangle, "triangles", 2, 2, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {{0, 1}, {1, 2}, {2, 0}}},
+      .quadrilateral = {CellKind::quadrilateral,
+                        "quadrilaterals",
+                        2,
+                        1,
+                        {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}},
+                        {{0, 1}, {1, 2}, {2, 3}, {3, 0}}},
+      .tetrahedron = {CellKind::tetrahedron,
+                      "tetrahedra",
                       3,
                       3,
                       {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
                       {{0, 1}, {1, 2}, {2, 0}, {3, 0}, {3, 2}, {3, 1}},
                       {{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {3, 1, 2}}},
-      .prism = {"prisms",
+      .pyramid = {CellKind::pyramid,
+                  "pyramids",
+                  3,
+                  2,
+                  {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}, {0, 0, 1}},
+                  {{0, 1}, {0, 3}, {0, 4}, {1, 2}, {1, 4}, {2, 3}, {2, 4}, {3, 4}},
+                  {{0, 1, 4}, {3, 0, 4}, {1, 2, 4}, {2, 3, 4}, {0, 3, 2, 1}}},
+      .prism = {CellKind::prism,
+                "prisms",
                 3,
                 2,
                 {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 1}, {0, 1, 1}},
                 {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 4}, {2, 5}, {3, 4}, {3, 5}, {4, 5}},
                 {{0, 2, 1}, {3, 4, 5}, {0, 1, 4, 3}, {0, 3, 5, 2}, {1, 2, 5, 4}}},
-      .hexahedron = {"hexahedra",
+      .hexahedron = {CellKind::hexahedron,
+                     "hexahedra",
                      3,
                      1,
                      {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 1}, {1, 1, 1}, {0, 1, 1}},
@@ -99,8 +108,8 @@ const ElementType& linear_type(const ReferenceCell& shape) {
   static const std::map<const ReferenceCell*, ElementType> types = [] {
     const ReferenceCells& all = shapes();
     std::map<const ReferenceCell*, ElementType> made;
-    for (const auto* each :
-         {&all.point, &all.line, &all.triangle, &all.quadrilateral, &all.tetrahedron, &all.prism, &all.hexahedron}) {
+    for (const auto* each : {&all.point, &all.line, &all.triangle, &all.quadrilateral, &all.tetrahedron, &all.pyramid,
+                             &all.prism, &all.hexahedron}) {
       made[each] = lagrange_type(*each, 1, true);
     }
     return made;

@@ -12,17 +12,19 @@
 namespace kiln::internal {
 
 struct ReferenceCell {
+  CellKind kind;
   std::string plural;
   int dimension;
   /// The shape is a simplex of this dimension times lines: 3 for a tetrahedron, 2 for a prism, 1 for a hexahedron.
+  /// A pyramid is no such product. It has 2, since its sides are triangles.
   int simplex_directions;
   std::vector<LatticePoint> corners;
   /// By their corners, in Gmsh's order. Only solids list faces.
   std::vector<std::vector<int>> edges, faces;
 
   bool needs_splitting() const { return simplex_directions > 1; }
-  /// What it is as a cell of a mesh, unless it is a point or a prism.
-  const CellType* cell_type() const;
+  /// What it is as a cell of a mesh, unless it is a point.
+  const CellType& cell_type() const { return CellType::of(kind); }
   /// The faces of a solid, the edges of a surface or the ends of a line.
   const std::vector<std::vector<int>>& sides() const;
 };
@@ -37,7 +39,7 @@ struct ElementType {
 };
 
 struct ReferenceCells {
-  ReferenceCell point, line, triangle, quadrilateral, tetrahedron, prism, hexahedron;
+  ReferenceCell point, line, triangle, quadrilateral, tetrahedron, pyramid, prism, hexahedron;
 };
 
 const ReferenceCells& shapes();
@@ -57,8 +59,5 @@ std::vector<std::vector<int>> corner_lists(std::string_view words);
 
 /// The shape of a vertex, edge or face with this many corners.
 const ReferenceCell& side_shape(std::size_t corners);
-
-constexpr std::string_view pyramid_refusal =
-    "Kiln cannot use pyramids, because they do not split into hexahedra that match their neighbours.";
 
 }  // namespace kiln::internal

@@ -7,6 +7,10 @@
 
 namespace kiln::internal {
 
+bool FileMesh::has(CellKind kind) const {
+  return std::ranges::any_of(blocks, [&](const ElementBlock& block) { return block.type->shape->kind == kind; });
+}
+
 int FileMesh::dimension() const {
   int highest = 0;
   for (const ElementBlock& block : blocks) highest = std::max(highest, block.dimension());

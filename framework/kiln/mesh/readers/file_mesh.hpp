@@ -48,6 +48,7 @@ struct ElementPlace {
 struct FileMesh {
   /// Of its highest elements, which are the mesh. The others only mark groups.
   int dimension() const;
+  bool has(CellKind kind) const;
   const ReferenceCell& shape_of(ElementPlace place) const { return *blocks[place.block].type->shape; }
 
   std::string name;

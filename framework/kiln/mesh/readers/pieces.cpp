@@ -20,6 +20,11 @@ using Matrix = Eigen::Matrix<Extended, Eigen::Dynamic, Eigen::Dynamic>;
 std::vector<LatticePoint> exponents_of(const ElementType& type) {
   const ReferenceCell& shape = *type.shape;
   std::vector<LatticePoint> all;
+  if (shape.kind == CellKind::pyramid) {
+    all = shape.cell_type().lattice(type.order);
+    if (!type.is_complete) std::erase(all, LatticePoint{2, 2, 0});
+    return all;
+  }
   for (int n = 0; n < power(type.order + 1, shape.dimension); ++n) {
     const LatticePoint exponents = digits(n, type.order + 1);
     const auto rest = exponents.begin() + shape.simplex_directions;
@@ -31,13 +36,18 @@ std::vector<LatticePoint> exponents_of(const ElementType& type) {
   return all;
 }
 
-// [monomial][point]
-Matrix monomials_at(const std::vector<LatticePoint>& exponents, const std::vector<ExtendedPoint>& points) {
+// [monomial][point]. A pyramid's are rational: see pyramid_basis.hpp.
+Matrix monomials_at(const ElementType& type, const std::vector<ExtendedPoint>& points) {
+  const std::vector<LatticePoint> exponents = exponents_of(type);
   Matrix values = Matrix::Ones(std::ssize(exponents), std::ssize(points));
-  for (Size m = 0; m < values.rows(); ++m) {
-    for (Size p = 0; p < values.cols(); ++p) {
+  for (Size p = 0; p < values.cols(); ++p) {
+    const auto [x, y, z] = points[p];
+    const Extended width = type.shape->kind == CellKind::pyramid ? 1 - z : 1;
+    const ExtendedPoint at = width > 0 ? ExtendedPoint{x / width, y / width, z} : points[p];
+    for (Size m = 0; m < values.rows(); ++m) {
+      values(m, p) = std::pow(width, std::max(exponents[m][0], exponents[m][1]));
       for (int d = 0; d < 3; ++d) {
-        for (int factor = 0; factor < exponents[m][d]; ++factor) values(m, p) *= 2 * points[p][d] - 1;
+        for (int factor = 0; factor < exponents[m][d]; ++factor) values(m, p) *= 2 * at[d] - 1;
       }
     }
   }
@@ -84,14 +94,14 @@ SubElement piece_at(const ReferenceCell& shape, int corner) {
 
 SubElement whole_piece(const ReferenceCell& shape) {
   SubElement piece;
-  for (const LatticePoint& corner : shape.cell_type() != nullptr ? shape.cell_type()->corners : shape.corners) {
+  for (const LatticePoint& corner : shape.dimension > 0 ? shape.cell_type().corners : shape.corners) {
     piece.corners.push_back({static_cast<int>(std::ranges::find(shape.corners, corner) - shape.corners.begin())});
   }
   return piece;
 }
 
-// A file's reference simplex is Kiln's.
-std::vector<ExtendedPoint> whole_simplex_nodes(const CellType& cell, int degree) {
+// Of a cell that is no product, whose reference coordinates here are Kiln's.
+std::vector<ExtendedPoint> whole_cell_nodes(const CellType& cell, int degree) {
   const std::vector<double> places = Element(cell, degree).nodes();
   std::vector<ExtendedPoint> nodes(cell.node_count(degree));
   for (std::size_t k = 0; k < places.size(); ++k) nodes[k / cell.dimension][k % cell.dimension] = places[k];
@@ -129,13 +139,12 @@ std::vector<SubElement> pieces_of(const ElementType& type, bool split, int degre
   std::ranges::transform(type.nodes, own_nodes.begin(), [&](const LatticePoint& at) {
     return ExtendedPoint{at[0] / order, at[1] / order, at[2] / order};
   });
-  const std::vector<LatticePoint> exponents = exponents_of(type);
-  const Eigen::PartialPivLU<Matrix> factors(monomials_at(exponents, own_nodes));
+  const Eigen::PartialPivLU<Matrix> factors(monomials_at(type, own_nodes));
   constexpr double negligible_weight = 1e-12;
   for (SubElement& piece : pieces) {
     const auto places = split || !shape.needs_splitting() ? reference_nodes(shape, piece, degree)
-                                                          : whole_simplex_nodes(*shape.cell_type(), degree);
-    const Matrix weights = factors.solve(monomials_at(exponents, places));
+                                                          : whole_cell_nodes(shape.cell_type(), degree);
+    const Matrix weights = factors.solve(monomials_at(type, places));
     piece.nodes.resize(weights.cols());
     for (Size n = 0; n < weights.cols(); ++n) {
       for (int own = 0; own < weights.rows(); ++own) {

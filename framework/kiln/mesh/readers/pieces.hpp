@@ -20,7 +20,8 @@ struct SubElement {
 };
 
 /// The element itself; or, split, a piece at each corner that reaches to the middles of its edges, faces and inside.
-/// Split neighbours match. With a degree of at least the type's order, the pieces have the element's shape exactly.
+/// Split neighbours match; a pyramid has no such pieces. With a degree of at least the type's order, the pieces have
+/// the element's shape exactly.
 std::vector<SubElement> pieces_of(const ElementType& type, bool split, int degree);
 
 }  // namespace kiln::internal

@@ -23,12 +23,11 @@ std::vector<ElementPart> find_entities(const WholeMesh& whole, int entity_dimens
   for (const Key& key : table.keys()) {
     if (key[0] < std::ssize(is_lowest_corner)) is_lowest_corner[key[0]] = true;
   }
-  const CellType& cell = whole.cell();
-  const std::vector<int> entities = cell.entities_of_dimension(entity_dimension);
   for (Index e = whole.elements() - 1; e >= 0; --e) {
     if (std::ranges::none_of(whole.corners_of(e), [&](GlobalIndex id) -> bool { return is_lowest_corner[id]; }))
       continue;
-    for (const int entity : entities) {
+    const CellType& cell = whole.cell(e);
+    for (const int entity : cell.entities_of_dimension(entity_dimension)) {
       const Index number = table.find(canonical_form(entity_corners(cell, whole.corners_of(e), entity)).key);
       if (number != KeyTable::absent) parts[number] = {e, entity};
     }
@@ -68,7 +67,9 @@ void attach_patches(WholeMesh& whole, const std::string& source, const Log& log)
 
 // Tells the other ranks the mesh's cells, its degree and the names of its groups.
 void broadcast_header(const Communicator& comm, WholeMesh& whole) {
-  std::vector<int> numbers{whole.dimension, whole.geometry_degree, whole.has_simplices, whole.is_split};
+  std::vector<int> numbers{whole.dimension, whole.geometry_degree};
+  std::vector<CellKind> kinds;
+  for (const CellType* cell : whole.cells) kinds.push_back(cell->kind);
   std::string names;
   for (const Group& group : whole.groups) {
     numbers.insert(numbers.end(),
@@ -77,21 +78,23 @@ void broadcast_header(const Communicator& comm, WholeMesh& whole) {
   }
   comm.broadcast(numbers);
   comm.broadcast(names);
+  comm.broadcast(kinds);
+  comm.broadcast(whole.unsplit);
   if (comm.rank() == 0) return;
   whole.dimension = numbers[0];
   whole.geometry_degree = numbers[1];
-  whole.has_simplices = numbers[2] != 0;
-  whole.is_split = numbers[3] != 0;
-  for (std::size_t at = 4, letter = 0; at < numbers.size(); letter += numbers[at + 2], at += 4) {
+  for (const CellKind kind : kinds) whole.cells.add(CellType::of(kind));
+  for (std::size_t at = 2, letter = 0; at < numbers.size(); letter += numbers[at + 2], at += 4) {
     whole.groups.push_back(
         {names.substr(letter, numbers[at + 2]), numbers[at], numbers[at + 1], {}, numbers[at + 3] != 0});
   }
 }
 
 Mesh on_first_rank(const Communicator& comm, WholeMesh whole, const std::string& source) {
-  MeshData data(comm, whole.cell(), whole.geometry_degree, whole.elements());
+  MeshData data(comm, whole.cells, whole.geometry_degree, whole.elements());
   data.source = source;
-  data.is_split = whole.is_split;
+  data.unsplit = std::move(whole.unsplit);
+  std::ranges::copy(whole.kinds, data.kinds.all().begin());
   data.groups = std::move(whole.groups);
   data.labels = std::move(whole.labels);
   std::iota(data.ids.all().begin(), data.ids.all().end(), 0);
@@ -134,7 +137,10 @@ Mesh distribute(const Communicator& comm, WholeMesh whole, const std::string& so
   if (comm.size() == 1) return mesh;
   std::vector<int> destinations;
   comm.agree([&] {
-    const std::vector<int> by_id = partition(std::exchange(arrangement.neighbours, {}), comm.size());
+    const MeshData& data = mesh.data();
+    std::vector<int> weights;
+    for (const Index e : data.by_id()) weights.push_back(partition_weight(data.cells, data.kind(e)));
+    const std::vector<int> by_id = partition(std::exchange(arrangement.neighbours, {}), weights, comm.size());
     for (const GlobalIndex id : mesh.element_ids()) destinations.push_back(by_id[id]);
   });
   return redistributed(mesh, destinations);

@@ -10,6 +10,7 @@
 namespace kiln::internal {
 
 /// What a reader finds in a file, in any order. Only the groups of elements have parts; the others have patches.
+/// Rows of corners and nodes are as wide as the largest cell needs.
 struct WholeMesh : MeshArrays {
   /// A vertex, edge or face that belongs to a group.
   struct Patch {
@@ -17,15 +18,27 @@ struct WholeMesh : MeshArrays {
     int group;
   };
 
-  const CellType& cell() const { return has_simplices ? CellType::simplex(dimension) : CellType::cube(dimension); }
   Index elements() const { return static_cast<Index>(labels.size()); }
-  std::span<const GlobalIndex> corners_of(Index element) const {
-    const Size count = has_simplices ? dimension + 1 : 1 << dimension;
-    return std::span(corners).subspan(element * count, count);
+  const CellType& cell(Size element) const { return CellType::of(kinds[element]); }
+  Size row_of_nodes() const { return cells.largest().node_count(geometry_degree) * dimension; }
+
+  std::span<const GlobalIndex> corners_of(Size element) const {
+    return {&corners[element * cells.largest().corner_count()], cell(element).corners.size()};
+  }
+  std::span<GlobalIndex> corners_of(Size element) {
+    return {&corners[element * cells.largest().corner_count()], cell(element).corners.size()};
+  }
+  /// [node][dimension]
+  std::span<const double> nodes_of(Size element) const {
+    return std::span(nodes).subspan(element * row_of_nodes(), cell(element).node_count(geometry_degree) * dimension);
+  }
+  std::span<double> nodes_of(Size element) {
+    return std::span(nodes).subspan(element * row_of_nodes(), cell(element).node_count(geometry_degree) * dimension);
   }
 
-  bool has_simplices = false;
-  bool is_split = false;            ///< See MeshData.
+  CellTypes cells;
+  std::vector<CellKind> kinds;      ///< [element]
+  std::vector<double> unsplit;      ///< See MeshData.
   std::vector<GlobalIndex> labels;  ///< [element]: numbers in the file.
   std::vector<Patch> patches;
   Periodicity periodicity;

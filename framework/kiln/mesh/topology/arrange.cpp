@@ -49,18 +49,16 @@ class Arranger {
  public:
   explicit Arranger(WholeMesh& whole)
       : whole_(whole),
-        cell_(whole.cell()),
+        are_products_(whole.cells.are_products()),
         dimension_(whole.dimension),
-        faces_(static_cast<int>(cell_.faces.size())),
         side_(whole.geometry_degree + 1),
-        width_(cell_.node_count(whole.geometry_degree) * dimension_),
         neighbours_(whole.elements(), {-1, -1, -1, -1, -1, -1}),
         morton_order_(morton_order()) {}
 
   // Returns the volumes' numbers in the file. One that is folded over its neighbours then overlaps them, which is
   // refused.
   std::set<GlobalIndex> mirror_backward_elements() {
-    const std::vector<char> is_backward = cell_.is_product ? mirror_products() : order_simplex_corners(whole_);
+    const std::vector<char> is_backward = are_products_ ? mirror_products() : order_corners(whole_);
     std::set<GlobalIndex> labels;
     for (Index e = 0; e < whole_.elements(); ++e) {
       if (is_backward[e] == 0) continue;
@@ -72,15 +70,16 @@ class Arranger {
 
   void find_neighbours(int shard, int shards) {
     // Two elements share a face, and an eighth more is allowed for the surface.
-    KeyTable table(Size{whole_.elements()} * faces_ / 2 * 9 / 8 / shards);
+    KeyTable table(whole_.elements() * std::ssize(whole_.cells.largest().faces) / 2 * 9 / 8 / shards);
     std::vector<std::pair<Index, int>> first;
     std::array<Key, 6> keys{};
     for (const Index e : morton_order_) {
-      for (int f = 0; f < faces_; ++f) {
-        keys[f] = canonical_form(entity_corners(cell_, whole_.corners_of(e), cell_.faces[f])).key;
+      const CellType& cell = whole_.cell(e);
+      for (int f = 0; f < std::ssize(cell.faces); ++f) {
+        keys[f] = canonical_form(entity_corners(cell, whole_.corners_of(e), cell.faces[f])).key;
         if (shard_of(keys[f], shards) == shard) table.prefetch(keys[f]);
       }
-      for (int f = 0; f < faces_; ++f) {
+      for (int f = 0; f < std::ssize(cell.faces); ++f) {
         if (shard_of(keys[f], shards) != shard) continue;
         const auto [number, is_new] = table.insert(keys[f]);
         if (is_new) {
@@ -94,9 +93,9 @@ class Arranger {
   }
 
   // Rotates one element of each connected piece to follow x, y and z, and the rest, breadth first, to agree with a
-  // neighbour. Simplices stay as they are. Returns the number of pieces.
+  // neighbour. Only a mesh of cubes is rotated. Returns the number of pieces.
   Index align_axes() {
-    const std::vector<CellSymmetry> choices = cell_.is_product ? rotations(whole_) : std::vector<CellSymmetry>();
+    const std::vector<CellSymmetry> choices = are_products_ ? rotations(whole_) : std::vector<CellSymmetry>();
     std::vector<const CellSymmetry*> chosen(whole_.elements());
     std::vector<bool> is_reached(whole_.elements());
     std::vector<Index> queue;
@@ -113,7 +112,7 @@ class Arranger {
       queue.assign(1, seed);
       for (std::size_t next = 0; next < queue.size(); ++next) {
         const Index e = queue[next];
-        for (int f = 0; f < faces_; ++f) {
+        for (int f = 0; f < std::ssize(neighbours_[e]); ++f) {
           const Index other = neighbours_[e][f];
           if (other < 0 || is_reached[other]) continue;
           is_reached[other] = true;
@@ -132,7 +131,7 @@ class Arranger {
 
   // The elements' old numbers in their new order.
   std::vector<Index> order_in_rows() {
-    if (!cell_.is_product) return morton_order_;
+    if (!are_products_) return morton_order_;
     constexpr int longest_row = 64;
     std::vector<Index> order;
     std::vector<bool> is_placed(whole_.elements());
@@ -171,13 +170,14 @@ class Arranger {
     };
     apply(whole_.corners);
     apply(whole_.nodes);
+    apply(whole_.kinds);
     apply(whole_.labels);
     apply(neighbours_);
     return std::move(neighbours_);
   }
 
  private:
-  std::span<double> nodes_of(Index e) const { return std::span(whole_.nodes).subspan(e * width_, width_); }
+  std::span<double> nodes_of(Index e) const { return whole_.nodes_of(e); }
 
   // [element]: whether it was mirrored.
   std::vector<char> mirror_products() {
@@ -193,7 +193,7 @@ class Arranger {
   }
 
   void reorient(Index e, const CellSymmetry& symmetry) {
-    permute(std::span(whole_.corners).subspan(Size{e} << dimension_, 1 << dimension_), symmetry.corners, corner_copy_);
+    permute(whole_.corners_of(e), symmetry.corners, corner_copy_);
     permute(std::span(neighbours_[e]).first(symmetry.faces.size()), symmetry.faces, face_copy_);
   }
 
@@ -285,9 +285,8 @@ class Arranger {
   }
 
   WholeMesh& whole_;
-  const CellType& cell_;
-  int dimension_, faces_, side_;
-  Size width_;  // Of an element's nodes.
+  bool are_products_;
+  int dimension_, side_;
   Neighbours neighbours_;
   std::vector<Index> morton_order_;
   std::vector<GlobalIndex> corner_copy_;

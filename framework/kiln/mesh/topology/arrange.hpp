@@ -19,7 +19,7 @@ struct Arrangement {
 
 /// Gives a mesh the memory order of a box as far as it can have it. Clockwise elements are mirrored, elements are
 /// turned to agree with their neighbours' axes, and they are put in rows along x, which follow a space-filling curve.
-/// Simplices have no axes to share, and follow that curve one by one.
+/// In a mesh with other cells than cubes, all follow that curve one by one.
 Arrangement arrange(WholeMesh& whole);
 
 }  // namespace kiln::internal

@@ -15,6 +15,7 @@ struct Incidence {
   GlobalIndex id, label;
   Index element;
   int rank;
+  CellKind kind;
   std::uint8_t entity, orientation;
   bool is_paired = false;   // Of a face: elements lie on both sides.
   bool is_exposed = false;  // It lies on the surface of this rank's elements, so other ranks may have it too.
@@ -54,7 +55,7 @@ class alignas(128) Matcher {
       throw InputError("Elements {} and {} of {} share a face with a third element.", low, high, data_.source);
     }
     const auto side_of = [&](const Incidence& face) {
-      return side_of_face(*data_.cell, face.entity, face.orientation);
+      return side_of_face(CellType::of(face.kind), face.entity, face.orientation);
     };
     // A periodic link may mirror a face.
     if (!data_.is_periodic && side_of(a) == side_of(b)) {
@@ -113,18 +114,17 @@ class Connector {
   // Faces must come first, since they tell which other entities are exposed.
   void link(int entity_dimension) {
     const bool has_faces = entity_dimension + 1 == data_.dimension;
-    const std::vector<int> entities = data_.cell->entities_of_dimension(entity_dimension);
     Matches matches;
-    data_.comm.agree([&] { matches = match_here(entities, entity_dimension); });
+    data_.comm.agree([&] { matches = match_here(entity_dimension); });
     for (const Matcher& shard : matches.shards) {
-      if (has_faces) expose_face_boundaries(entities, shard);
+      if (has_faces) expose_face_boundaries(shard);
     }
     match_across_ranks(data_, entity_dimension, matches.shards);
 
     std::mutex lists;
     parallel_for("entity links", data_.elements, [&](Size e) {
-      const Mark* mark = &matches.marks[e * entities.size()];
-      for (const int entity : entities) {
+      const Mark* mark = &matches.marks[e * matches.width];
+      for (const int entity : data_.cell(e).entities_of_dimension(entity_dimension)) {
         const Incidence& owner = matches.shards[mark->shard].owners[data_.owners[e][entity]];
         Index element = owner.element;
         const bool is_outer = has_faces && !owner.is_paired, is_ghost = owner.rank != data_.comm.rank();
@@ -133,8 +133,9 @@ class Connector {
           if (is_outer) data_.outer_faces.parts.push_back({static_cast<Index>(e), entity});
           if (is_ghost) element = data_.add_ghost({owner.id, owner.rank});
         }
-        data_.set_link(static_cast<Index>(e), entity,
-                       {element, align(*data_.cell, mark++->orientation, owner.entity, owner.orientation)});
+        data_.set_link(
+            static_cast<Index>(e), entity,
+            {element, align(mark++->orientation, CellType::of(owner.kind), owner.entity, owner.orientation)});
       }
     });
   }
@@ -144,42 +145,44 @@ class Connector {
     std::uint8_t orientation, shard;
   };
   struct Matches {
-    std::vector<Mark> marks;  // [element][entity]
+    Size width = 0;
+    std::vector<Mark> marks;  // [element][width]: for its entities of one dimension.
     std::vector<Matcher> shards;
   };
 
   CanonicalForm form_of(Size e, int entity) const {
-    const Size count = data_.cell->corner_count();
-    return periodicity_.canonical_form(entity_corners(*data_.cell, corners_.subspan(e * count, count), entity));
+    return periodicity_.canonical_form(entity_corners(data_.cell(e), data_.corners_in(corners_, e), entity));
   }
 
   // Until link() finds the owners, data_.owners holds the entities' numbers in their shards.
-  Matches match_here(const std::vector<int>& entities, int entity_dimension) {
+  Matches match_here(int entity_dimension) {
     const int shards = shard_count(data_.elements);
-    Matches matches{std::vector<Mark>(data_.elements * entities.size())};
+    const Size width = std::ssize(data_.cells.largest().entities_of_dimension(entity_dimension));
+    Matches matches{width, std::vector<Mark>(data_.elements * width)};
     parallel_for("entity keys", data_.elements, [&](Size e) {
-      Mark* mark = &matches.marks[e * entities.size()];
-      for (const int entity : entities) {
+      Mark* mark = &matches.marks[e * width];
+      for (const int entity : data_.cell(e).entities_of_dimension(entity_dimension)) {
         const auto [key, orientation] = form_of(e, entity);
         *mark++ = {static_cast<std::uint8_t>(orientation), static_cast<std::uint8_t>(shard_of(key, shards))};
       }
     });
     // What a box has, and an eighth more for its surface. Simplices are more crowded round an edge or a vertex.
     const int lower_by = data_.dimension - entity_dimension;
-    const int sharing = data_.cell->is_product ? 1 << lower_by : std::array{1, 2, 5, 22}.at(lower_by);
-    const Size expected = data_.elements * std::ssize(entities) / sharing * 9 / 8;
+    const int sharing = data_.cells.are_products() ? 1 << lower_by : std::array{1, 2, 5, 22}.at(lower_by);
+    const Size expected = data_.elements * width / sharing * 9 / 8;
     for (int shard = 0; shard < shards; ++shard)
       matches.shards.emplace_back(data_, entity_dimension, expected / shards);
-    const bool has_faces = entity_dimension + 1 == data_.dimension;
-    for_tasks("entity owners", shards, [&](Size shard) { match_shard(entities, has_faces, shard, matches); });
+    for_tasks("entity owners", shards, [&](Size shard) { match_shard(entity_dimension, shard, matches); });
     return matches;
   }
 
-  void match_shard(const std::vector<int>& entities, bool has_faces, Size shard, Matches& matches) {
+  void match_shard(int entity_dimension, Size shard, Matches& matches) {
+    const bool has_faces = entity_dimension + 1 == data_.dimension;
     Matcher& matcher = matches.shards[shard];
     std::array<Key, entity_count(3)> keys{};
     for (Index e = 0; e < data_.elements; ++e) {
-      const Mark* marks = &matches.marks[e * entities.size()];
+      const std::vector<int>& entities = data_.cell(e).entities_of_dimension(entity_dimension);
+      const Mark* marks = &matches.marks[e * matches.width];
       for (std::size_t k = 0; k < entities.size(); ++k) {
         if (marks[k].shard == shard) matcher.table.prefetch(keys[k] = form_of(e, entities[k]).key);
       }
@@ -190,6 +193,7 @@ class Connector {
                                                         .label = data_.label(e),
                                                         .element = e,
                                                         .rank = data_.comm.rank(),
+                                                        .kind = data_.kind(e),
                                                         .entity = static_cast<std::uint8_t>(entity),
                                                         .orientation = marks[k].orientation,
                                                         .is_exposed = has_faces || (exposed_[e] >> entity & 1) != 0});
@@ -197,15 +201,18 @@ class Connector {
     }
   }
 
-  void expose_face_boundaries(const std::vector<int>& faces, const Matcher& matcher) {
-    std::array<std::uint32_t, entity_count(3)> closures{};
-    for (const int face : faces) {
-      for (int entity = 0; entity < data_.cell->entity_count(); ++entity) {
-        if (data_.cell->in_closure(entity, face)) closures[face] |= 1U << entity;
+  void expose_face_boundaries(const Matcher& matcher) {
+    const PerCell closures(data_.cells, [](const CellType& cell) {
+      std::array<std::uint32_t, entity_count(3)> of_face{};
+      for (const int face : cell.faces) {
+        for (int entity = 0; entity < cell.entity_count(); ++entity) {
+          if (cell.in_closure(entity, face)) of_face[face] |= 1U << entity;
+        }
       }
-    }
+      return of_face;
+    });
     for (const Incidence& face : matcher.owners) {
-      if (face.is_exposed) exposed_[face.element] |= closures[face.entity];
+      if (face.is_exposed) exposed_[face.element] |= closures[face.kind][face.entity];
     }
   }
 
@@ -216,10 +223,9 @@ class Connector {
 };
 
 void require_distinct_corners(const MeshData& data, std::span<const GlobalIndex> corners) {
-  const Size count = data.cell->corner_count();
   for (Index e = 0; e < data.elements; ++e) {
-    const auto own = corners.subspan(e * count, count);
-    for (Size c = 1; c < count; ++c) {
+    const auto own = data.corners_in(corners, e);
+    for (Size c = 1; c < std::ssize(own); ++c) {
       if (std::ranges::count(own.first(c), own[c]) == 0) continue;
       throw InputError("Element {} of {} has the same node at two corners.", data.label(e), data.source);
     }
@@ -236,8 +242,10 @@ Mesh connect(MeshData data, std::span<const GlobalIndex> corners, const Periodic
   for (int entity_dimension = data.dimension - 1; entity_dimension >= 0; --entity_dimension) {
     connector.link(entity_dimension);
   }
-  const int whole = data.cell->inside;
-  for (Index e = 0; e < data.elements; ++e) data.set_link(e, whole, {e, Alignment(whole)});
+  for (Index e = 0; e < data.elements; ++e) {
+    const CellType& cell = data.cell(e);
+    data.set_link(e, cell.inside, {e, Alignment(cell.kind, cell.inside)});
+  }
   find_turns(data, corners, periodicity);
   return finish(std::move(data));
 }

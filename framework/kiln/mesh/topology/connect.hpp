@@ -8,7 +8,7 @@
 namespace kiln::internal {
 
 /// Checks elements that have ids, nodes and groups, and finds their links and outer faces from the ids of their
-/// corners: [element][corner], with x fastest. Collective.
+/// corners: [element][corner of the largest cell], with x fastest. Collective.
 Mesh connect(MeshData data, std::span<const GlobalIndex> corners, const Periodicity& periodicity);
 
 }  // namespace kiln::internal

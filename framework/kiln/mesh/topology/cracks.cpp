@@ -51,11 +51,11 @@ struct OuterFace {
 
 // `number` counts through the cell's faces.
 OuterFace face_of(const WholeMesh& whole, Index element, int number) {
-  const CellType& cell = whole.cell();
+  const CellType& cell = whole.cell(element);
   const auto corner = [&](int c) {
-    const Size node = element * cell.node_count(whole.geometry_degree) + cell.corner_node(c, whole.geometry_degree);
     Point x{};
-    std::copy_n(&whole.nodes[node * cell.dimension], cell.dimension, x.begin());
+    std::copy_n(&whole.nodes_of(element)[cell.corner_node(c, whole.geometry_degree) * cell.dimension], cell.dimension,
+                x.begin());
     return x;
   };
   OuterFace face{.tolerance = std::numeric_limits<double>::infinity(), .element = element};
@@ -107,7 +107,7 @@ void search(std::span<const OuterFace> faces, int axis, int dimension, const Poi
 std::vector<Crack> find_cracks(const WholeMesh& whole, const Neighbours& neighbours) {
   std::vector<OuterFace> faces;
   for (Index e = 0; e < whole.elements(); ++e) {
-    for (int f = 0; f < std::ssize(whole.cell().faces); ++f) {
+    for (int f = 0; f < std::ssize(whole.cell(e).faces); ++f) {
       if (neighbours[e][f] < 0) faces.push_back(face_of(whole, e, f));
     }
   }

@@ -46,28 +46,26 @@ CanonicalForm canonical_form(const Key& corners) {
           origin + (second < first ? 4 : 0)};
 }
 
-Alignment align(const CellType& cell, int orientation, int owner_entity, int owner_orientation) {
-  if (cell.entities[owner_entity].corners.size() == 3) {
+Alignment align(int orientation, const CellType& owner, int owner_entity, int owner_orientation) {
+  if (owner.entities[owner_entity].corners.size() == 3) {
     std::array<int, 3> at_place{}, order{};
     for (int k = 0; k < 3; ++k) at_place[triangle_orders[owner_orientation][k]] = k;
     for (int k = 0; k < 3; ++k) order[k] = at_place[triangle_orders[orientation][k]];
-    return Alignment(owner_entity, number_of(order));
+    return Alignment(owner.kind, owner_entity, number_of(order));
   }
   const int exchanged = (orientation ^ owner_orientation) >> 2;
   int reversed = 0;
   for (const int axis : {0, 1})
     reversed |= ((orientation >> axis ^ owner_orientation >> (axis ^ exchanged)) & 1) << axis;
-  return Alignment(owner_entity, reversed + 4 * exchanged);
+  return Alignment(owner.kind, owner_entity, reversed + 4 * exchanged);
 }
 
 bool side_of_face(const CellType& cell, int face, int orientation) {
-  const int number = static_cast<int>(std::ranges::find(cell.faces, face) - cell.faces.begin());
   bool is_mirrored = std::popcount(static_cast<unsigned>(orientation)) % 2 == 1;
   if (cell.entities[face].corners.size() == 3) {
     is_mirrored = triangle_orders[orientation][1] != (triangle_orders[orientation][0] + 1) % 3;
   }
-  // The faces' own axes are left- and right-handed in turn, and so in a product are those of its directions.
-  return is_mirrored ^ (number % 2 == 1) ^ (cell.is_product && number / 2 == 1);
+  return is_mirrored != cell.entities[face].is_right_handed;
 }
 
 void Periodicity::add(int link, GlobalIndex vertex, GlobalIndex partner) {

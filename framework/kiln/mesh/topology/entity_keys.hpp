@@ -27,7 +27,7 @@ struct CanonicalForm {
 CanonicalForm canonical_form(const Key& corners);
 
 /// How an entity lies against its owner's, from the orientation of each against the canonical form.
-Alignment align(const CellType& cell, int orientation, int owner_entity, int owner_orientation);
+Alignment align(int orientation, const CellType& owner, int owner_entity, int owner_orientation);
 
 /// Whether an element lies in front of the canonical form of one of its faces, or behind it.
 bool side_of_face(const CellType& cell, int face, int orientation);

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kiln/basis/elements/cell_type.hpp"
+#include "kiln/basis/elements/cell_types.hpp"
 
 namespace kiln::internal {
 
@@ -40,15 +40,19 @@ class Alignment {
   Alignment() = default;
   /// On an edge or a quadrilateral, bits 0 and 1 of the orientation say that an axis is reversed, and bit 2 that the
   /// two are exchanged. On a triangle it counts through triangle_orders.
-  constexpr explicit Alignment(int entity, int orientation = 0) : code_(orientations * entity + orientation) {}
+  constexpr Alignment(CellKind owner, int entity, int orientation = 0)
+      : owner_(owner), code_(orientations * entity + orientation) {}
 
+  /// What the owner is.
+  CellKind kind() const { return owner_; }
   int code() const { return code_; }
   int entity() const { return code_ / orientations; }
   /// The corner of the owner's cell at which the entity has its corner k.
-  int corner_in_owner(const CellType& cell, int k) const;
+  int corner_in_owner(int k) const;
   bool operator==(const Alignment&) const = default;
 
  private:
+  CellKind owner_;
   std::uint8_t code_;
 };
 
@@ -61,10 +65,11 @@ class Lattice {
   /// The entity inside which the node lies.
   int entity(int node) const { return nodes_[node].entity; }
 
-  /// The same node in the numbering of the owner of its entity.
-  int in_owner(int node, Alignment alignment) const {
+  /// A node's coordinates on the axes of that entity.
+  const LatticePoint& along(int node) const { return nodes_[node].along; }
+  /// Which node of this element, as the owner, lies there for a neighbour that sees the entity so aligned.
+  int node_at(const LatticePoint& along, Alignment alignment) const {
     const auto& [origin, steps] = frames_[alignment.code()];
-    const auto& along = nodes_[node].along;
     return numbers_[origin + along[0] * steps[0] + along[1] * steps[1] + along[2] * steps[2]];
   }
 
@@ -74,7 +79,7 @@ class Lattice {
  private:
   struct Node {
     int entity = 0;
-    std::array<int, 3> along{};  ///< Its coordinates on the entity's axes.
+    LatticePoint along{};
   };
   /// Where an entity lies in the lattice of the whole cube: its first corner, and the step along each of its axes.
   struct Frame {
@@ -87,5 +92,12 @@ class Lattice {
   std::vector<int> numbers_;  ///< [node of the whole cube]
   std::array<Frame, Alignment::count> frames_;
 };
+
+inline PerCell<Lattice> lattices_of(const CellTypes& cells, int degree) {
+  return {cells, [&](const CellType& cell) { return Lattice(cell, degree); }};
+}
+
+/// [entity]: Lattice::closure.
+PerCell<std::vector<std::vector<int>>> closures_of(const CellTypes& cells, int degree);
 
 }  // namespace kiln::internal

@@ -52,9 +52,9 @@ using Edges = std::array<std::array<double, 3>, 2>;
 
 // The edges that leave a face's first corner, from how the face lies in an element.
 Edges edges_of(const MeshData& data, Index element, Alignment face) {
-  const CellType& cell = *data.cell;
+  const CellType& cell = data.cell(element);
   const auto corner = [&](int k) {
-    return &data.nodes[element][cell.corner_node(face.corner_in_owner(cell, k), data.geometry_degree) * data.dimension];
+    return &data.nodes[element][cell.corner_node(face.corner_in_owner(k), data.geometry_degree) * data.dimension];
   };
   Edges edges{};
   for (int a = 0; a + 1 < data.dimension; ++a) {
@@ -91,15 +91,14 @@ void find_turns(MeshData& data, std::span<const GlobalIndex> corners, const Peri
   data.vector_refusal = periodicity.vector_refusal;
   data.comm.broadcast(data.vector_refusal);
   if (!data.comm.any(periodicity.rotates())) return;
-  const Size count = data.cell->corner_count();
   const auto corners_of = [&](Index e, int entity) {
-    return entity_corners(*data.cell, corners.subspan(e * count, count), entity);
+    return entity_corners(data.cell(e), data.corners_in(corners, e), entity);
   };
   data.comm.agree([&] {
     data.set_turns({Turn{}});
     for (Index e = 0; e < data.elements; ++e) {
-      for (int entity = 0; entity < data.cell->entity_count(); ++entity) {
-        if (entity == data.cell->inside || periodicity.images(corners_of(e, entity)).empty()) continue;
+      for (int entity = 0; entity < data.cell(e).entity_count(); ++entity) {
+        if (entity == data.cell(e).inside || periodicity.images(corners_of(e, entity)).empty()) continue;
         const EntityOwner link = data.link(e, entity);
         const Key owned = corners_of(link.owner, link.alignment.entity());
         data.turn_numbers[e][entity] = number_of(turn_between(periodicity, owned, corners_of(e, entity)), data);
@@ -122,10 +121,10 @@ bool has_stale_turns(const MeshData& data) {
               face.turn == 0 ? no_rotation : data.turns[face.turn].rotation);
   };
   std::vector<std::vector<Face>> outgoing(data.comm.size());
-  for (const int entity : data.cell->faces) {
-    for (Index e = 0; e < data.elements; ++e) {
+  for (Index e = 0; e < data.elements; ++e) {
+    for (const int entity : data.cell(e).faces) {
       const auto [owner, alignment] = data.link(e, entity);
-      Face face{0, alignment, data.turn(e, entity), edges_of(data, e, Alignment(entity))};
+      Face face{0, alignment, data.turn(e, entity), edges_of(data, e, Alignment(data.kind(e), entity))};
       if (owner < data.elements) {
         compare(owner, face);
       } else {

@@ -9,16 +9,10 @@
 
 #include "kiln/basis/quadrature.hpp"
 #include "kiln/core/threads.hpp"
-#include "kiln/mesh/mesh_data.hpp"
+#include "kiln/mesh/partition/element_values.hpp"
 
 namespace kiln::internal {
 namespace {
-
-// Elements that follow each other both on this rank and by id. Their own nodes then do so too.
-struct ElementRange {
-  GlobalIndex first_element;
-  Size nodes;
-};
 
 // A node of another rank's element, and the entry of element_nodes that is to hold its number.
 struct GhostUse {
@@ -30,39 +24,38 @@ struct GhostUse {
 
 bool has(std::uint32_t mask, int entity) { return (mask >> entity & 1) != 0; }
 
-std::vector<ElementRange> number_own_nodes(const MeshData& data, const Lattice& lattice, Numbering& numbering) {
-  const Size size = lattice.size();
-  std::vector<Index> firsts(data.elements + 1);
+// Returns how many nodes each element owns.
+std::vector<Index> number_own_nodes(const MeshData& data, const PerCell<Lattice>& lattices, Numbering& numbering) {
+  std::vector<Index> counts(data.elements), firsts(data.elements);
   parallel_for("own nodes", data.elements, [&](Size e) {
-    for (int n = 0; n < size; ++n) firsts[e] += has(data.owned[e][0], lattice.entity(n)) ? 1 : 0;
+    const Lattice& lattice = lattices[data.kind(e)];
+    for (int n = 0; n < lattice.size(); ++n) counts[e] += has(data.owned[e][0], lattice.entity(n)) ? 1 : 0;
   });
-  std::vector<ElementRange> ranges;
-  for (Index e = 0; e < data.elements; ++e) {
-    if (e == 0 || data.ids[e][0] != data.ids[e - 1][0] + 1) ranges.push_back({data.ids[e][0], 0});
-    ranges.back().nodes += firsts[e];
-    numbering.owned += std::exchange(firsts[e], numbering.owned);
-  }
-  resize_in_parallel(numbering.element_nodes, data.elements * size);
+  for (Index e = 0; e < data.elements; ++e) firsts[e] = std::exchange(numbering.owned, numbering.owned + counts[e]);
+  resize_in_parallel(numbering.element_nodes, data.elements * numbering.width);
   parallel_for("own nodes", data.elements, [&](Size e) {
+    const Lattice& lattice = lattices[data.kind(e)];
     Index next = firsts[e];
-    for (int n = 0; n < size; ++n) {
-      numbering.element_nodes[e * size + n] = next;
+    for (int n = 0; n < lattice.size(); ++n) {
+      numbering.element_nodes[e * numbering.width + n] = next;
       next += has(data.owned[e][0], lattice.entity(n)) ? 1 : 0;
     }
   });
-  return ranges;
+  return counts;
 }
 
 // Copies the numbers of the other nodes from their owners, where those are on this rank.
-std::vector<GhostUse> number_shared_nodes(const MeshData& data, const Lattice& lattice, Numbering& numbering) {
+std::vector<GhostUse> number_shared_nodes(const MeshData& data, const PerCell<Lattice>& lattices,
+                                          Numbering& numbering) {
   std::vector<GhostUse> uses;
-  const Size size = lattice.size();
+  const Size size = numbering.width;
   Index* nodes = numbering.element_nodes.data();
   std::mutex lists;
   parallel_for("shared nodes", data.elements, [&](Size element) {
     const auto e = static_cast<Index>(element);
     const std::uint32_t mask = data.owned[e][0];
-    for (int n = 0; n < size; ++n) {
+    const Lattice& lattice = lattices[data.kind(e)];
+    for (int n = 0; n < lattice.size(); ++n) {
       const int turn = data.turn(e, lattice.entity(n));
       if (has(mask, lattice.entity(n))) {
         if (turn == 0) continue;
@@ -71,7 +64,7 @@ std::vector<GhostUse> number_shared_nodes(const MeshData& data, const Lattice& l
         continue;
       }
       const auto [owner, alignment] = data.link(e, lattice.entity(n));
-      const int there = lattice.in_owner(n, alignment);
+      const int there = lattices[alignment.kind()].node_at(lattice.along(n), alignment);
       if (owner < data.elements && (turn == 0 || !data.turns[turn].rotates())) {
         nodes[e * size + n] = nodes[owner * size + there];
       } else {
@@ -86,34 +79,13 @@ std::vector<GhostUse> number_shared_nodes(const MeshData& data, const Lattice& l
   return uses;
 }
 
-// A prefix sum of the nodes in the order of the elements' ids. Each rank sums the ranges that start in its block of
-// ids, and sends them back with `nodes` replaced by the id of their first node.
-std::vector<GlobalIndex> own_global_ids(const MeshData& data, const std::vector<ElementRange>& ranges, Index owned) {
-  const Communicator& comm = data.comm;
-  const Size block = divide_up(data.global_elements, comm.size());
-  std::vector<std::vector<ElementRange>> outgoing(comm.size());
-  for (const ElementRange& range : ranges) outgoing[range.first_element / block].push_back(range);
-  std::vector<std::vector<ElementRange>> incoming = comm.all_to_all(outgoing);
-
-  std::vector<ElementRange*> sorted;
-  Size total = 0;
-  for (auto& from_rank : incoming) {
-    for (ElementRange& range : from_rank) total += sorted.emplace_back(&range)->nodes;
-  }
-  std::ranges::sort(sorted, {}, &ElementRange::first_element);
-  Size before = comm.sum_before(total);
-  for (ElementRange* range : sorted) before += std::exchange(range->nodes, before);
-
-  const std::vector<std::vector<ElementRange>> starts = comm.all_to_all(incoming);
-  std::vector<std::size_t> taken(comm.size());
+// Nodes are counted in the order of their elements' ids.
+std::vector<GlobalIndex> own_global_ids(const MeshData& data, const std::vector<Index>& counts, Index owned) {
+  const std::vector<Size> firsts = counts_before(data, counts);
   std::vector<GlobalIndex> ids;
   resize_in_parallel(ids, owned);
   auto at = ids.begin();
-  for (const ElementRange& range : ranges) {
-    const Size rank = range.first_element / block;
-    std::iota(at, at + range.nodes, starts[rank][taken[rank]++].nodes);
-    at += range.nodes;
-  }
+  for (Index e = 0; e < data.elements; at += counts[e++]) std::iota(at, at + counts[e], firsts[e]);
   return ids;
 }
 
@@ -144,10 +116,11 @@ void number_ghosts(const MeshData& data, Size size, std::vector<GhostUse> uses, 
 // The nodes that this rank's elements own, from the first up to `elements`.
 Size count_own_nodes(const MeshData& data, int degree, Index elements) {
   Size nodes = 0;
-  for (int entity = 0; entity < data.cell->entity_count(); ++entity) {
-    const auto owns = [&](std::uint32_t mask) { return has(mask, entity); };
-    nodes += std::ranges::count_if(data.owned.all().first(elements), owns) *
-             static_cast<Size>(data.cell->entities[entity].inner_nodes(degree));
+  for (Index e = 0; e < elements; ++e) {
+    const CellType& cell = data.cell(e);
+    for (int entity = 0; entity < cell.entity_count(); ++entity) {
+      if (has(data.owned[e][0], entity)) nodes += static_cast<Size>(inner_nodes(cell.entities[entity].kind, degree));
+    }
   }
   return nodes;
 }
@@ -155,7 +128,7 @@ Size count_own_nodes(const MeshData& data, int degree, Index elements) {
 // Refuses before any large allocation. Counting entities is needed only near the limit.
 void require_32_bits(const MeshData& data, int degree) {
   constexpr Size limit = std::numeric_limits<Index>::max();
-  const Size size = data.cell->node_count(degree);
+  const Size size = data.cells.largest().node_count(degree);
   Size nodes = data.elements * size;
   if (nodes > limit) nodes += count_own_nodes(data, degree, data.interior_elements) - data.interior_elements * size;
   if (const Size most = data.comm.max(nodes); most > limit) {
@@ -177,23 +150,23 @@ Numbering number_nodes(const Mesh& mesh, int degree) {
     throw InputError("Nodes can be numbered at degrees 1 to {}, not {}.", Quadrature::max_points - 1, degree);
   }
   require_32_bits(data, degree);
-  const Lattice lattice(*data.cell, degree);
-  Numbering numbering;
-  std::vector<ElementRange> ranges;
+  const PerCell<Lattice> lattices = lattices_of(data.cells, degree);
+  Numbering numbering{.width = data.cells.largest().node_count(degree)};
+  std::vector<Index> counts;
   std::vector<GhostUse> uses;
   data.comm.agree([&] {
-    ranges = number_own_nodes(data, lattice, numbering);
-    uses = number_shared_nodes(data, lattice, numbering);
+    counts = number_own_nodes(data, lattices, numbering);
+    uses = number_shared_nodes(data, lattices, numbering);
   });
   numbering.global = data.comm.sum<Size>(numbering.owned);
-  numbering.global_ids = own_global_ids(data, ranges, numbering.owned);
-  number_ghosts(data, lattice.size(), std::move(uses), numbering);
+  numbering.global_ids = own_global_ids(data, counts, numbering.owned);
+  number_ghosts(data, numbering.width, std::move(uses), numbering);
+  for (Index e = 0; data.cells.is_mixed() && e < data.elements; ++e) {
+    pad_row(std::span(numbering.element_nodes).subspan(e * numbering.width, numbering.width),
+            lattices[data.kind(e)].size());
+  }
   append_ghost_values(data.comm, numbering.halo, 1, numbering.global_ids);
   return numbering;
-}
-
-GlobalIndex count_nodes(const Mesh& mesh, int degree) {
-  return mesh.communicator().sum(count_own_nodes(mesh.data(), degree, mesh.elements()));
 }
 
 void mark_owners(const Communicator& comm, const Numbering& numbering, std::vector<char>& marks) {
@@ -211,12 +184,10 @@ void mark_owners(const Communicator& comm, const Numbering& numbering, std::vect
 }
 
 std::vector<Index> nodes_on(const Mesh& mesh, int degree, const Numbering& numbering, const Group& group) {
-  const Lattice lattice(*mesh.data().cell, degree);
-  std::vector<std::vector<int>> closures(mesh.data().cell->entity_count());
+  const auto closures = closures_of(mesh.data().cells, degree);
   std::vector<char> is_on(numbering.owned + numbering.ghosts);
   for (const auto [element, entity] : group.parts) {
-    if (closures[entity].empty()) closures[entity] = lattice.closure(entity);
-    for (const int n : closures[entity]) is_on[numbering.element_nodes[Size{element} * lattice.size() + n]] = 1;
+    for (const int n : closures[mesh.data().kind(element)][entity]) is_on[numbering.of_element(element)[n]] = 1;
   }
   mark_owners(mesh.communicator(), numbering, is_on);
   std::vector<Index> nodes;
@@ -229,21 +200,22 @@ std::vector<Index> nodes_on(const Mesh& mesh, int degree, const Numbering& numbe
 std::vector<double> node_coordinates(const Mesh& mesh, int degree, const Numbering& numbering) {
   const MeshData& data = mesh.data();
   const int dimension = data.dimension;
-  const Lattice lattice(*data.cell, degree);
-  const Resampling to_nodes = data.geometry().to_nodes(degree);
+  const PerCell<Lattice> lattices = lattices_of(data.cells, degree);
+  const PerCell<Resampling> to_nodes = data.geometry_to_nodes(degree);
   std::vector<double> coordinates;
   resize_in_parallel(coordinates, Size{dimension} * numbering.owned);
   for_ranges("node coordinates", data.elements, [&](Size begin, Size end) {
-    std::vector<double> interpolated(Size{lattice.size()} * dimension), work;
+    std::vector<double> interpolated(numbering.width * dimension), work;
     for (Size e = begin; e < end; ++e) {
+      const Lattice& lattice = lattices[data.kind(e)];
       const double* points = data.nodes[e].data();
       if (degree != data.geometry_degree) {
-        to_nodes.apply(dimension, points, interpolated.data(), work);
+        to_nodes[data.kind(e)].apply(dimension, points, interpolated.data(), work);
         points = interpolated.data();
       }
       for (int n = 0; n < lattice.size(); ++n, points += dimension) {
         if (!has(data.owned[e][0], lattice.entity(n))) continue;
-        const Index node = numbering.element_nodes[e * lattice.size() + n];
+        const Index node = numbering.of_element(e)[n];
         for (int d = 0; d < dimension; ++d) coordinates[Size{d} * numbering.owned + node] = points[d];
       }
     }

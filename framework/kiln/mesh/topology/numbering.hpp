@@ -21,19 +21,18 @@ struct TurnedNode {
 struct Numbering {
   Index owned = 0, ghosts = 0;
   GlobalIndex global = 0;
-  std::vector<Index> element_nodes;     ///< [element][node], with x fastest.
+  Size width = 0;                       ///< The nodes of the largest element.
+  std::vector<Index> element_nodes;     ///< [element][width], with x fastest. See pad_row.
   std::vector<GlobalIndex> global_ids;  ///< [owned + ghosts], from 0 to global - 1 whatever the partition.
   HaloPlan halo;
   std::vector<TurnedNode> turned;  ///< Ascending. Own nodes among them lie on an axis.
 
+  const Index* of_element(Size element) const { return element_nodes.data() + element * width; }
   int turn_of(Index node) const;
 };
 
 /// Collective.
 Numbering number_nodes(const Mesh& mesh, int degree);
-
-/// What number_nodes would give as `global`, without the memory. Collective.
-GlobalIndex count_nodes(const Mesh& mesh, int degree);
 
 /// From marks on own nodes and ghosts to marks on own nodes. Collective.
 void mark_owners(const Communicator& comm, const Numbering& numbering, std::vector<char>& marks);

@@ -10,8 +10,9 @@ namespace {
 
 // The old number of what then stands at each place.
 struct Renumbering {
-  Renumbering(const Element& element, std::vector<int> order)
-      : corners(std::move(order)), nodes(element.turned(corners)) {}
+  // See Element::turned.
+  Renumbering(const Element& element, const std::vector<int>& frame)
+      : corners(Element(element.cell(), 1).turned(frame)), nodes(element.turned(frame)) {}
 
   std::vector<int> corners, nodes;
 };
@@ -29,30 +30,37 @@ double diagonal_squared(const Element& element, std::span<const double> nodes, c
   return sum;
 }
 
+// Exchanges x and y.
+Renumbering mirror_of(const Element& element) {
+  const CellType::Entity& inside = element.cell().entities[element.cell().inside];
+  return {element, inside.dimension == 2 ? std::vector{0, 2, 1} : std::vector{0, 2, 1, inside.end_of_axis(2)}};
+}
+
 }  // namespace
 
-std::vector<char> order_simplex_corners(WholeMesh& whole) {
-  const Element element(whole.cell(), whole.geometry_degree);
-  const SimplexDeterminants determinants(element);
-  const Size dimension = whole.dimension, width = element.size() * dimension;
-  const Renumbering mirror(element, dimension == 2 ? std::vector{0, 2, 1} : std::vector{0, 2, 1, 3});
-  std::vector<Renumbering> rotations;
-  if (dimension == 3) rotations = {{element, {0, 1, 2, 3}}, {element, {1, 2, 0, 3}}, {element, {2, 0, 1, 3}}};
+std::vector<char> order_corners(WholeMesh& whole) {
+  const PerCell<Element> elements = elements_of(whole.cells, whole.geometry_degree);
+  const PerCell determinants(whole.cells, [&](const CellType& cell) { return DenseDeterminants(elements[cell.kind]); });
+  const PerCell mirrors(whole.cells, [&](const CellType& cell) { return mirror_of(elements[cell.kind]); });
+  const Element tetrahedron(CellType::simplex(3), whole.geometry_degree);
+  const std::vector<Renumbering> rotations{
+      {tetrahedron, {0, 1, 2, 3}}, {tetrahedron, {1, 2, 0, 3}}, {tetrahedron, {2, 0, 1, 3}}};
 
   std::vector<char> is_mirrored(whole.elements());
   for_ranges("corner order", whole.elements(), [&](Size begin, Size end) {
     std::vector<GlobalIndex> corner_copy;
     std::vector<double> node_copy;
     for (Size e = begin; e < end; ++e) {
-      const std::span nodes = std::span(whole.nodes).subspan(e * width, width);
+      const CellKind kind = whole.kinds[e];
+      const std::span<double> nodes = whole.nodes_of(e);
       const auto renumber = [&](const Renumbering& to) {
-        permute(std::span(whole.corners).subspan(e * (dimension + 1), dimension + 1), to.corners, corner_copy);
+        permute(whole.corners_of(e), to.corners, corner_copy);
         permute(nodes, to.nodes, node_copy);
       };
-      is_mirrored[e] = determinants.of(nodes).integral < 0;
-      if (is_mirrored[e] != 0) renumber(mirror);
-      const auto diagonal = [&](const Renumbering& to) { return diagonal_squared(element, nodes, to); };
-      if (!rotations.empty()) renumber(*std::ranges::min_element(rotations, {}, diagonal));
+      is_mirrored[e] = determinants[kind].of(nodes).integral < 0;
+      if (is_mirrored[e] != 0) renumber(mirrors[kind]);
+      const auto diagonal = [&](const Renumbering& to) { return diagonal_squared(tetrahedron, nodes, to); };
+      if (kind == CellKind::tetrahedron) renumber(*std::ranges::min_element(rotations, {}, diagonal));
     }
   });
   return is_mirrored;

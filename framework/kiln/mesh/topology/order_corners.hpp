@@ -16,8 +16,8 @@ void permute(std::span<T> values, const std::vector<int>& order, std::vector<T>&
   for (Size i = 0; i < std::ssize(order); ++i) std::copy_n(&copy[order[i] * width], width, &values[i * width]);
 }
 
-/// Renumbers the corners of triangles or tetrahedra so that their volumes are positive, and so that refining cuts each
+/// Renumbers the corners of cells of any types so that their volumes are positive, and so that refining cuts each
 /// tetrahedron along its shortest diagonal. Returns [element]: whether it was mirrored.
-std::vector<char> order_simplex_corners(WholeMesh& whole);
+std::vector<char> order_corners(WholeMesh& whole);
 
 }  // namespace kiln::internal

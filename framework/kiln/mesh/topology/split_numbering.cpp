@@ -29,18 +29,19 @@ Index place_of(const Copy& copy, const std::vector<Copy>& sorted) {
 
 std::vector<Size> across_borders(const Mesh& mesh, int degree, const Numbering& numbering,
                                  std::span<const Size> parts) {
-  const Lattice lattice(*mesh.data().cell, degree);
-  const Size size = lattice.size();
+  const PerCell<Lattice> lattices = lattices_of(mesh.data().cells, degree);
+  const Size size = numbering.width;
   std::vector<Size> part_of_node(numbering.owned), places;
   for (Index e = 0; e < mesh.elements(); ++e) {
     const std::uint32_t owned = mesh.owned_entities(e);
-    for (int n = 0; n < size; ++n) {
+    const Lattice& lattice = lattices[mesh.data().kind(e)];
+    for (int n = 0; n < lattice.size(); ++n) {
       if ((owned >> lattice.entity(n) & 1) != 0) part_of_node[numbering.element_nodes[e * size + n]] = parts[e];
     }
   }
   append_ghost_values(mesh.communicator(), numbering.halo, 1, part_of_node);
   for (Index e = 0; e < mesh.elements(); ++e) {
-    for (Size place = e * size; place < (e + 1) * size; ++place) {
+    for (Size place = e * size; place < e * size + lattices[mesh.data().kind(e)].size(); ++place) {
       if (part_of_node[numbering.element_nodes[place]] != parts[e]) places.push_back(place);
     }
   }
@@ -50,14 +51,14 @@ std::vector<Size> across_borders(const Mesh& mesh, int degree, const Numbering& 
 SplitNumbering split_numbering(const Mesh& mesh, int degree, const Numbering& whole, std::span<const Size> parts) {
   const Communicator& ranks = mesh.communicator();
   const std::vector<Size> places = across_borders(mesh, degree, whole, parts);
-  const Size size = mesh.data().cell->node_count(degree);
+  const Size size = whole.width;
   const auto copy_at = [&](Size place) { return Copy{whole.element_nodes[place], parts[place / size]}; };
   std::vector<Copy> own, ghosts;
   for (const Size place : places) (whole.element_nodes[place] < whole.owned ? own : ghosts).push_back(copy_at(place));
   sort_unique(ghosts);
 
   // Each owner's ghosts are followed by their copies. Until `own` is whole, these numbers count from the first ghost.
-  Numbering split;
+  Numbering split{.width = size};
   std::vector<Index> ghost_numbers(whole.ghosts), copy_numbers;
   std::vector<std::vector<Copy>> wanted(ranks.size());
   auto next = ghosts.begin();

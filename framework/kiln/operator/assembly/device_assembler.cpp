@@ -30,9 +30,9 @@ DeviceAssembler::DeviceAssembler(const Space& space, std::span<const Term* const
 BlockMatrix DeviceAssembler::item_nodes() const {
   const Runtime& runtime = space_.runtime();
   const Nodes& nodes = *space_.shared_nodes();
-  const Size per_item = nodes.per_element();
   std::vector<Size> starts{0};
   for (const Term* term : terms_) {
+    const Size per_item = term->domain->element(space_).size();
     for (Index item = 0; item < term->domain->padded_items(); ++item) {
       starts.push_back(starts.back() + (term->domain->is_padding(item) ? 0 : per_item));
     }
@@ -43,7 +43,7 @@ BlockMatrix DeviceAssembler::item_nodes() const {
   const Size* first = starts.data();
   for (const Term* term : terms_) {
     const Domain& domain = *term->domain;
-    const auto orders = domain.node_orders(nodes.element);
+    const auto orders = domain.node_orders(domain.element(space_));
     parallel_for("matrix nodes", domain.padded_items(), [&](Size item) {
       if (first[item] == first[item + 1]) return;
       const auto [element, entity] = domain.part(static_cast<Index>(item));
@@ -78,7 +78,7 @@ BlockMatrix DeviceAssembler::assemble(std::span<const StoredTangent> tangents) c
 void DeviceAssembler::add(const Term& term, const StoredTangent& tangent, Index first_item, BlockMatrix& matrix) const {
   const Runtime& runtime = space_.runtime();
   const Domain& domain = *term.domain;
-  const int per_item = static_cast<int>(space_.shared_nodes()->per_element());
+  const int per_item = static_cast<int>(domain.element(space_).size());
   const Size width = Size{per_item} * space_.components();
   const Index batch = batch_size(domain, per_item, width);
   const Size stride = batch * width;

@@ -55,7 +55,7 @@ KernelPlan diagonal_plan(const Term& term, const std::shared_ptr<Port>& port) {
                   .inputs = {argument::Tangent{tangent_binding}, argument::Integers{places_binding}},
                   .bindings = diagonal_bindings};
   plan.effort = static_cast<int>(power(1 + term.domain->dimension(), 2));
-  const FieldTables tables = plan.tables_of(port->space.shared_nodes()->element);
+  const FieldTables tables = plan.tables_of(term.domain->element(port->space));
   const auto add_field = [&](Pairing pairing) {
     FieldPlan field{.port = port, .has_gradient = true, .tables = tables};
     plan.is_product() ? multiply_lines(pairing, std::span(field.tables.lines).first(term.domain->dimension()))

@@ -18,7 +18,7 @@ KernelPlan unit_plan(const Term& term, const TangentPattern& pattern) {
   KernelPlan plan = stored_plan(term, pattern, unused, Precision::full, 1);
   plan.is_hot = false;
   const Space& space = *term.input_space();
-  plan.effort = static_cast<int>(space.shared_nodes()->per_element()) * space.components() * space.components();
+  plan.effort = static_cast<int>(term.domain->element(space).size()) * space.components() * space.components();
   plan.sources.front().access = kernel::Access::unit;
   plan.targets.front().access = kernel::Access::direct;
   plan.sources.front().port = plan.targets.front().port = nullptr;
@@ -39,7 +39,8 @@ void clear_marked_columns(ElementMatrices& matrices, const MatrixSide& side, std
   for (Size place = 0; place < std::ssize(matrices.columns); ++place) {
     for (Size c = 0; c < side.block && matrices.columns[place] >= 0; ++c) {
       if (marks[c * nodes + matrices.columns[place]] == 0) continue;
-      const Size item = place / side.per_item, column = c * side.per_item + place % side.per_item;
+      const Size item = place / matrices.column_nodes,
+                 column = c * matrices.column_nodes + place % matrices.column_nodes;
       double* first = &matrices.values[column * matrices.column_stride() + matrices.start(item, 0, 0)];
       for (Size row = 0; row < matrices.height; ++row) first[row * matrices.interleave] = 0;
     }
@@ -63,7 +64,7 @@ std::vector<std::vector<GhostRows>> ghost_rows(const ElementMatrices& matrices, 
   for (Size place = 0; place < std::ssize(matrices.rows); ++place) {
     if (matrices.rows[place] < side.owned) continue;
     const auto [rank, ghost] = homes[matrices.rows[place] - side.owned];
-    found[rank].push_back({matrices.keys[place / side.per_item], place, ghost});
+    found[rank].push_back({matrices.keys[place / matrices.row_nodes], place, ghost});
   }
   return found;
 }
@@ -84,8 +85,8 @@ std::vector<GlobalIndex> column_ids_of(const ElementMatrices& matrices, std::spa
                                        const MatrixSide& side) {
   std::vector<GlobalIndex> ids;
   for (const GhostRows& rows : chosen) {
-    const Index* nodes = &matrices.columns[rows.place / matrices.row_nodes * side.per_item];
-    for (Size n = 0; n < side.per_item; ++n) ids.push_back(side.ids[nodes[n]]);
+    const Index* nodes = &matrices.columns[rows.place / matrices.row_nodes * matrices.column_nodes];
+    for (Size n = 0; n < matrices.column_nodes; ++n) ids.push_back(side.ids[nodes[n]]);
   }
   return ids;
 }
@@ -95,7 +96,7 @@ std::vector<GlobalIndex> column_ids_of(const ElementMatrices& matrices, std::spa
 ElementColumns::ElementColumns(const Term& term, StoredTangent tangent)
     : tangent_(std::move(tangent)),
       kernel_(unit_plan(term, tangent_.pattern)),
-      height_(term.output_space()->shared_nodes()->per_element() * term.output_space()->components()) {
+      height_(term.domain->element(*term.output_space()).size() * term.output_space()->components()) {
   kernel_.prepare({});
   tangent_.bind_to(kernel_, *kernel_.plan().tangent_binding);
 }
@@ -121,7 +122,6 @@ MatrixSide::MatrixSide(Space of)
     : space(std::move(of)),
       block(space.shared_nodes()->mesh ? space.components() : 1),
       owned(static_cast<Index>(space.size() / block)),
-      per_item(space.shared_nodes()->per_element() * space.components() / block),
       ids(space.numbering().global_ids) {
   if (space.shared_nodes()->mesh) return;
   ids.resize(owned);
@@ -130,13 +130,14 @@ MatrixSide::MatrixSide(Space of)
 
 std::vector<Index> MatrixSide::item_nodes(const Domain& domain) const {
   const Nodes& nodes = *space.shared_nodes();
-  const auto orders = domain.node_orders(nodes.element);
-  std::vector<Index> result(domain.padded_items() * per_item, -1);
+  const auto orders = domain.node_orders(domain.element(space));
+  const Size count = per_item(domain);
+  std::vector<Index> result(domain.padded_items() * count, -1);
   parallel_for("matrix nodes", domain.padded_items(), [&](Size item) {
     if (domain.is_padding(static_cast<Index>(item))) return;
     const auto [element, entity] = domain.part(static_cast<Index>(item));
     const Index* of_element = nodes.of_element(element);
-    Index* next = &result[item * per_item];
+    Index* next = &result[item * count];
     for (int c = 0; c < space.components() / block; ++c) {
       for (const int node : orders[entity]) *next++ = static_cast<Index>(of_element[node] + c * nodes.component_stride);
     }
@@ -147,9 +148,10 @@ std::vector<Index> MatrixSide::item_nodes(const Domain& domain) const {
 ElementMatrices element_matrices(const Term& term, const StoredTangent& tangent, const MatrixSide& rows,
                                  const MatrixSide& columns, std::span<const double> marks) {
   const Domain& domain = *term.domain;
-  ElementMatrices matrices{rows.per_item,   rows.per_item * rows.block, tangent.interleave,
-                           keys_of(domain), rows.item_nodes(domain),    columns.item_nodes(domain)};
-  const Size width = columns.per_item * columns.block;
+  ElementMatrices matrices{rows.per_item(domain),     columns.per_item(domain), rows.per_item(domain) * rows.block,
+                           tangent.interleave,        keys_of(domain),          rows.item_nodes(domain),
+                           columns.item_nodes(domain)};
+  const Size width = matrices.column_nodes * columns.block;
   domain.runtime().communicator().agree([&] { matrices.values.reserve(width * matrices.column_stride()); });
 
   ElementColumns source(term, tangent);
@@ -180,7 +182,8 @@ std::vector<ElementMatrices> exchange_ghost_rows(const ElementMatrices& mine, co
   std::vector<ElementMatrices> received;
   const Index* shared = rows.space.numbering().halo.shared.data();
   for (const auto [rank, count] : rows.space.numbering().halo.readers) {
-    ElementMatrices theirs{.row_nodes = 1, .height = rows.block, .values = std::move(values[rank])};
+    ElementMatrices theirs{
+        .row_nodes = 1, .column_nodes = mine.column_nodes, .height = rows.block, .values = std::move(values[rank])};
     for (const GhostRows& heading : headings[rank]) {
       theirs.keys.push_back(heading.key);
       theirs.rows.push_back(shared[heading.ghost]);

@@ -11,13 +11,13 @@ namespace kiln::internal {
 struct MatrixSide {
   explicit MatrixSide(Space of);
 
+  Size per_item(const Domain& domain) const { return domain.element(space).size() * space.components() / block; }
   /// [item][node], with -1 for padding.
   std::vector<Index> item_nodes(const Domain& domain) const;
 
   Space space;
   int block;
   Index owned;
-  Size per_item;
   std::vector<GlobalIndex> ids;  ///< Of own nodes, then of others, which may repeat.
 };
 
@@ -41,7 +41,7 @@ class ElementColumns {
 
 /// Dense matrices of some items, on the host. Their rows and columns go [component][node].
 struct ElementMatrices {
-  Size row_nodes, height;
+  Size row_nodes, column_nodes, height;
   int interleave = 1;
   std::vector<GlobalIndex> keys;     ///< [item]: an order that does not depend on the partition.
   std::vector<Index> rows, columns;  ///< [item][node]

@@ -68,7 +68,8 @@ class RowBuilder {
   static constexpr Index no_slot = -1;
 
   std::span<const Index> column_nodes(const Strip& strip) const {
-    return std::span(parts_[strip.part].columns).subspan(strip.item * columns_.per_item, columns_.per_item);
+    const ElementMatrices& part = parts_[strip.part];
+    return std::span(part.columns).subspan(strip.item * part.column_nodes, part.column_nodes);
   }
 
   void find_neighbours(std::span<const Strip> strips) {

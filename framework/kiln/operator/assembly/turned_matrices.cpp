@@ -8,10 +8,9 @@ namespace {
 
 // Calls visit(item, node, turn) at each turned node of one side, where turn(first, stride) turns its components.
 template <class Visit>
-void visit_turned(const Space& space, const std::vector<Index>& nodes, const Visit& visit) {
+void visit_turned(const Space& space, const std::vector<Index>& nodes, Size per_item, const Visit& visit) {
   if (!space.turns()) return;
   const std::vector<double> matrices = turn_matrices(space);
-  const Size per_item = space.shared_nodes()->per_element();
   for (Size place = 0; place < std::ssize(nodes); ++place) {
     const int turn = space.numbering().turn_of(nodes[place]);
     if (turn == 0) continue;
@@ -40,15 +39,15 @@ void keep_own_rows(std::vector<Index>& rows, const Space& space) {
 }  // namespace
 
 void turn_to_stored(ElementMatrices& matrices, const Space& rows, const Space& columns) {
-  const Size stride = matrices.column_stride(), column_nodes = columns.shared_nodes()->per_element();
-  visit_turned(rows, matrices.rows, [&](Size item, Size node, const auto& turn) {
+  const Size stride = matrices.column_stride();
+  visit_turned(rows, matrices.rows, matrices.row_nodes, [&](Size item, Size node, const auto& turn) {
     for (Size at = matrices.start(item, node, 0); at < std::ssize(matrices.values); at += stride) {
       turn(matrices.values[at], matrices.row_nodes * matrices.interleave);
     }
   });
-  visit_turned(columns, matrices.columns, [&](Size item, Size node, const auto& turn) {
+  visit_turned(columns, matrices.columns, matrices.column_nodes, [&](Size item, Size node, const auto& turn) {
     for (Size row = 0; row < matrices.height; ++row) {
-      turn(matrices.values[node * stride + matrices.start(item, row, 0)], column_nodes * stride);
+      turn(matrices.values[node * stride + matrices.start(item, row, 0)], matrices.column_nodes * stride);
     }
   });
   keep_own_rows(matrices.rows, rows);

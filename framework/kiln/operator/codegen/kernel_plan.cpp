@@ -21,6 +21,14 @@ bool is_gradient(const auto& input) {
   }
 }
 
+// A kernel takes the last direction for a face's normal, and that of a prism's or a pyramid's side is y.
+void exchange_y_and_z(CellTable& table) {
+  for (Size p = 0; p < table.points; ++p) {
+    const auto along_y = table.entries.begin() + table.place(p, 2, 0);
+    std::swap_ranges(along_y, along_y + table.functions, along_y + table.functions);
+  }
+}
+
 }  // namespace
 
 Argument KernelPlan::input(const Field& field, Ports& ports) {
@@ -45,7 +53,7 @@ argument::Nodal KernelPlan::nodal(const Field& field, Ports& ports, Role role) {
     add(role, {.port = port,
                .components = is_copied ? 1 : port->space.components(),
                .is_copied = is_copied,
-               .tables = tables_of(port->space.shared_nodes()->element)});
+               .tables = tables_of(domain->element(port->space))});
   }
   fields[number].has_gradient |= part_of(field) == Part::gradient;
   return {role, number, part_of(field)};
@@ -73,13 +81,13 @@ int KernelPlan::bind() {
 
 void KernelPlan::use_geometry() {
   if (geometry_binding) return;
-  if (const int degree = domain->mesh()->geometry_degree(); degree == 1) {
+  if (!domain->has_nodal_geometry()) {
     geometry_binding = bind();
   } else {
     add(Role::source, {.access = kernel::Access::direct,
                        .components = domain->dimension(),
                        .has_gradient = true,
-                       .tables = tables_of(Element(domain->cell(), degree))});
+                       .tables = tables_of(Element(domain->cell(), domain->mesh()->geometry_degree()))});
     geometry_binding = sources.back().binding;
   }
 }
@@ -94,7 +102,11 @@ std::array<Quadrature, 3> KernelPlan::rules() const {
 }
 
 FieldTables KernelPlan::tables_of(const Element& element) const {
-  if (!is_product()) return {.dense = element.at(dense_rule().points)};
+  if (!is_product()) {
+    CellTable table = element.at(dense_rule().points);
+    if (domain->cell().has_as_side(domain->item_kind())) exchange_y_and_z(table);
+    return {.dense = std::move(table)};
+  }
   const auto rule = rules();
   FieldTables tables;
   for (int d = 0; d < 3; ++d)

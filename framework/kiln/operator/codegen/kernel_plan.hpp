@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "kiln/basis/elements/element.hpp"
+#include "kiln/basis/elements/cell_rules.hpp"
 #include "kiln/operator/codegen/plan_types.hpp"
 #include "kiln/operator/launch/port.hpp"
 #include "kiln/operator/qfunction.hpp"
@@ -78,13 +78,13 @@ struct KernelPlan {
   /// On a product cell, the rule along x, y and z.
   std::array<Quadrature, 3> rules() const;
   /// On any other.
-  CellRule dense_rule() const { return cell_rule(domain->cell(), quadrature, domain->has_faces()); }
-  Size points_per_item() const { return point_count(domain->cell(), quadrature, domain->has_faces()); }
+  CellRule dense_rule() const { return cell_rule(domain->cell(), domain->item_kind(), quadrature); }
+  Size points_per_item() const { return point_count(domain->cell(), domain->item_kind(), quadrature); }
   /// On all ranks.
   Size points() const { return domain->global_items() * points_per_item(); }
   bool has_gradients() const;
-  bool has_curved_geometry() const { return geometry_binding && domain->mesh()->geometry_degree() > 1; }
-  bool has_affine_geometry() const { return geometry_binding && !has_curved_geometry() && !is_product(); }
+  bool has_nodal_geometry() const { return geometry_binding && domain->has_nodal_geometry(); }
+  bool has_affine_geometry() const { return geometry_binding && !has_nodal_geometry() && !is_product(); }
 
  private:
   argument::Data data_at(const Field& field, bool is_written);

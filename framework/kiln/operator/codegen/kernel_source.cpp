@@ -150,7 +150,7 @@ CellRule listed_rules(const KernelPlan& plan) {
 std::string geometry_type(const KernelPlan& plan) {
   if (!plan.geometry_binding) return "NoGeometry";
   if (plan.has_affine_geometry()) return fmt::format("AffineGeometry<{}>", *plan.geometry_binding);
-  if (!plan.has_curved_geometry())
+  if (!plan.has_nodal_geometry())
     return fmt::format("MultilinearGeometry<{}, {}>", *plan.geometry_binding, plan.has_gradients());
   const auto coordinates = std::ranges::find(plan.sources, *plan.geometry_binding, &FieldPlan::binding);
   return fmt::format("NodalGeometry<{}>", type_name(Role::source, coordinates - plan.sources.begin()));

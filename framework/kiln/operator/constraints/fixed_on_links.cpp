@@ -32,16 +32,16 @@ FixedOnLinks::FixedOnLinks(Space space) : space_(std::move(space)) { find_entrie
 std::vector<FixedOnLinks::Place> FixedOnLinks::places_of(const Group& group) const {
   const Mesh& mesh = space_.mesh();
   const int dimension = mesh.dimension();
-  const Nodes& nodes = *space_.shared_nodes();
-  const Resampling to_nodes = mesh.data().geometry().to_nodes(space_.degree());
-  std::vector<double> points(nodes.per_element() * dimension), work;
+  const Size width = space_.numbering().width;
+  const PerCell<Resampling> to_nodes = mesh.data().geometry_to_nodes(space_.degree());
+  std::vector<double> points(width * dimension), work;
   std::vector<Place> places;
   Index loaded = -1;
   for (const auto& [part, node, id, turn] : linked_nodes(space_, group.parts)) {
     if (std::exchange(loaded, part.element) != part.element) {
-      to_nodes.apply(dimension, mesh.nodes(part.element).data(), points.data(), work);
+      to_nodes[mesh.data().kind(part.element)].apply(dimension, mesh.nodes(part.element).data(), points.data(), work);
     }
-    places.push_back({id, turn, mesh.element_ids()[part.element] * nodes.per_element() + node});
+    places.push_back({id, turn, mesh.element_ids()[part.element] * width + node});
     std::copy_n(&points[Size{node} * dimension], dimension, places.back().x.begin());
   }
   places = mesh.communicator().all_gather(places);

@@ -1,5 +1,6 @@
 #include "kiln/operator/launch/element_kernel.hpp"
 
+#include <algorithm>
 #include <atomic>
 
 #include "kiln/core/text.hpp"
@@ -104,7 +105,7 @@ void ElementKernel::prepare(const Clock& clock) {
     if (field.port && field.port->vector) field.port->add_to(*field.port->vector);
   }
   for (const auto& [points, is_written, number] : plan_.data) {
-    Vector& values = points.storage();
+    Vector& values = points.storage(*plan_.domain);
     bind(number, is_written ? values.write(Side::device).data() : values.read(Side::device).data());
   }
 }
@@ -134,6 +135,12 @@ void ElementKernel::launch(Domain::Segment items) {
   Size count = schedule_.target.is_gpu ? divide_up(cells, block.cells) : 1;
   if (schedule_.scratch == Scratch::global) count = std::min<Size>(count, resident_blocks);
   kernel_.launch({count, block.threads, block.shared_bytes}, arguments_);
+}
+
+void sweep(std::vector<ElementKernel>& kernels, const Clock& clock) {
+  std::vector<DomainKernel*> all(kernels.size());
+  std::ranges::transform(kernels, all.begin(), [](ElementKernel& kernel) { return &kernel; });
+  sweep(all, clock);
 }
 
 }  // namespace kiln::internal

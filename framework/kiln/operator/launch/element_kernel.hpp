@@ -70,4 +70,7 @@ class ElementKernel : public DomainKernel {
   std::shared_ptr<const void> geometry_, global_scratch_, tables_;
 };
 
+/// Runs them all in one sweep.
+void sweep(std::vector<ElementKernel>& kernels, const Clock& clock = {});
+
 }  // namespace kiln::internal

@@ -40,9 +40,9 @@ int estimated_registers(const KernelPlan& plan, const Schedule& schedule) {
   constexpr int map_with_adjugate = 16, map_alone = 5, most_under_way = 24;
   const Footprint footprint(plan);
   const int line = footprint.points[0];
-  const int geometry = !plan.geometry_binding || plan.has_curved_geometry() ? 0
-                       : plan.has_gradients()                               ? map_with_adjugate
-                                                                            : map_alone;
+  const int geometry = !plan.geometry_binding || plan.has_nodal_geometry() ? 0
+                       : plan.has_gradients()                              ? map_with_adjugate
+                                                                           : map_alone;
   const int under_way = schedule.staged_numbers > 0 ? 0 : std::min(2 * plan.tangent_numbers, most_under_way);
   // A dense table's loop has four steps' entries and values under way.
   constexpr int in_dense_loop = 24;

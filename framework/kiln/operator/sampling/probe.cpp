@@ -30,15 +30,16 @@ std::vector<Jet> jets_at(const Element& element, const Location& where, const do
 
 Mat<double, 3> jacobian_at(const Mesh& mesh, const Location& where) {
   const int dimension = mesh.dimension();
-  const auto map = jets_at(mesh.data().geometry(), where, mesh.nodes(where.element).data(), dimension);
+  const auto map = jets_at({mesh.data().cell(where.element), mesh.geometry_degree()}, where,
+                           mesh.nodes(where.element).data(), dimension);
   return make_vec<3>([&](int c) { return c < dimension ? map[c].slope : identity<3>()[c]; });
 }
 
 }  // namespace
 
 double element_volume(const Mesh& mesh, const Location& where) {
-  return mesh.communicator().sum(where.element < 0 ? 0
-                                                   : mesh.data().cell->volume * determinant(jacobian_at(mesh, where)));
+  return mesh.communicator().sum(
+      where.element < 0 ? 0 : mesh.data().cell(where.element).volume * determinant(jacobian_at(mesh, where)));
 }
 
 Probe::Probe(const Space& space, std::vector<Location> locations) : space_(space), locations_(std::move(locations)) {
@@ -46,7 +47,7 @@ Probe::Probe(const Space& space, std::vector<Location> locations) : space_(space
   std::vector<Index> own, in_layer;
   for (const Location& where : locations_) {
     if (where.element < 0) continue;
-    const std::span element(nodes.of_element(where.element), nodes.per_element());
+    const std::span element(nodes.of_element(where.element), nodes.element(where.element).size());
     if (where.element < space.mesh().interior_elements()) {
       own.insert(own.end(), element.begin(), element.end());
     } else {
@@ -88,11 +89,12 @@ PointValues Probe::read(const Vector& u) {
     const double*& values = next[where.element < mesh.interior_elements() ? 0 : 1];
     const Mat<double, 3> to_physical = inverse(jacobian_at(mesh, where));
     Size entry = point * components;
-    for (const Jet& jet : jets_at(space_.shared_nodes()->element, where, values, components)) {
+    const Element& element = space_.shared_nodes()->element(where.element);
+    for (const Jet& jet : jets_at(element, where, values, components)) {
       std::copy_n((jet.slope * to_physical).entries, dimension, &result.gradients[entry * dimension]);
       result.values[entry++] = jet.value;
     }
-    values += space_.shared_nodes()->per_element() * components;
+    values += element.size() * components;
   }
   // Other ranks have zeros, so these sums are exact.
   mesh.communicator().reduce(std::span(result.values), MPI_SUM);

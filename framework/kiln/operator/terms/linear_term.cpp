@@ -16,7 +16,7 @@ LinearTerm::Inputs LinearTerm::inputs() const {
   for (const Field& input : term().inputs) {
     if (input.vector && !(term().is_linear() && term().is_history(input)))
       now.versions.push_back(input.vector->version());
-    if (input.points) now.versions.push_back(input.points->storage().version());
+    if (input.points) now.versions.push_back(input.points->storage(*term().domain).version());
   }
   return now;
 }
@@ -119,7 +119,7 @@ std::vector<KernelPlan> LinearTerm::plans(const Planner& planner, Tangent way, P
   // A straight simplex has one map for all its points, which is less to read than any tangent.
   const bool is_affine = recomputing.front().has_affine_geometry() && term().is_linear();
   TangentOrder order = planner.order({.numbers = pattern.numbers,
-                                      .is_curved = recomputing.front().has_curved_geometry(),
+                                      .is_curved = recomputing.front().has_nodal_geometry(),
                                       .is_linear = term().is_linear(),
                                       .has_3d_gradients = promises.uses_gradients && term().domain->dimension() == 3});
   if (is_affine && order == TangentOrder::stored_first) order = TangentOrder::recomputed_first;
@@ -138,7 +138,7 @@ std::vector<Source> LinearTerm::kernel_sources(Precision precision,
   std::vector<KernelPlan> possible =
       plans(*planner, pattern ? way_ : Tangent::recomputed, precision, pattern.value_or(TangentPattern{}), ports);
   // On a curved mesh the pattern decides whether recomputing is tried at all.
-  if (possible.empty() || (!pattern && possible.front().has_curved_geometry())) return {};
+  if (possible.empty() || (!pattern && possible.front().has_nodal_geometry())) return {};
   const ElementCandidates candidates(*planner, std::move(possible), ports, of_->clock, {});
   std::vector<Source> sources = candidates.sources(Target::of(runtime.device()));
   if (!planner->times(candidates)) sources.resize(pattern ? 1 : 0);

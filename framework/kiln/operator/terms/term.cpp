@@ -25,8 +25,7 @@ void check_field(const Term& term, const Field& field) {
     throw InputError("A vector given to {} has {} entries, but its space has {}.", name, field.vector->size(),
                      field.space->size());
   }
-  if (field.points &&
-      (!field.points->domain()->same_items(*term.domain) || field.points->quadrature() != term.quadrature)) {
+  if (field.points && (!field.points->covers(*term.domain) || field.points->quadrature() != term.quadrature)) {
     throw InputError("A PointData given to {} was made for another mesh, region, boundary or quadrature.", name);
   }
   if (field.kind == Kind::normal && !term.domain->has_faces()) {
@@ -66,8 +65,8 @@ Quadrature shifted(const Quadrature& rule, const CellType& cell, int change) {
                                                 : Quadrature::gauss(std::max(rule.size() + change, 1));
 }
 
-/// Finds the term's domain and rule.
-Term placed(Term term, const Over& over) {
+/// Finds the term's rule, and repeats it on each of its domains.
+std::vector<Term> placed(Term term, const Over& over) {
   const QFunction& function = term.function;
   const Space* highest = nullptr;
   const PointData* points = nullptr;
@@ -85,12 +84,15 @@ Term placed(Term term, const Over& over) {
   if (highest == nullptr) highest = &points->space();
   if (needs_mesh) highest->mesh();
 
-  term.domain = Domain::of(*highest, over.region, over.boundary);
   term.quadrature = points != nullptr && !over.quadrature ? points->quadrature() : quadrature_for(over, *highest);
-  if (term.adaptor == Adaptor::none || term.adaptor == Adaptor::weak_form)
-    require_weights(*term.domain, term.quadrature);
-  function.runtime().communicator().agree([&] { check_roles(term); });
-  return term;
+  std::vector<Term> terms;
+  for (const std::shared_ptr<Domain>& domain : Domain::blocks_of(*highest, over.region, over.boundary)) {
+    Term& block = terms.emplace_back(term);
+    block.domain = domain;
+    if (term.adaptor == Adaptor::none || term.adaptor == Adaptor::weak_form) require_weights(*domain, term.quadrature);
+    function.runtime().communicator().agree([&] { check_roles(block); });
+  }
+  return terms;
 }
 
 }  // namespace
@@ -102,7 +104,8 @@ void require_weights(const Domain& domain, const Quadrature& rule) {
 
 Quadrature quadrature_for(const Over& over, const Space& space) {
   const Nodes& nodes = *space.shared_nodes();
-  if (!over.quadrature) return usual_quadrature(nodes.element, nodes.mesh ? nodes.mesh->geometry_degree() : 1);
+  if (!over.quadrature)
+    return usual_quadrature(nodes.cells, space.degree(), nodes.mesh ? nodes.mesh->geometry_degree() : 1);
   const Quadrature& rule = *over.quadrature;
   if (rule.size() < 1 || rule.size() > Quadrature::max_points || rule.points.size() != rule.weights.size()) {
     throw InputError("A quadrature rule needs 1 to {} points and as many weights, not {} and {}.",
@@ -124,12 +127,13 @@ std::vector<Field> AtInputs::fields(bool uses_gradients) const {
   return {{Kind::placement}, {Kind::clock}, u, gradient_of(u), past, given, gradient_of(given)};
 }
 
-Term Term::general(const QFunction& function, std::vector<Field> inputs, std::vector<Field> outputs, const Over& over) {
+std::vector<Term> Term::general(const QFunction& function, std::vector<Field> inputs, std::vector<Field> outputs,
+                                const Over& over) {
   return placed({function, Adaptor::none, {}, std::move(inputs), std::move(outputs)}, over);
 }
 
-Term Term::of_at(const QFunction& function, Adaptor adaptor, const AtInputs& at, std::vector<Field> outputs,
-                 const Over& over) {
+std::vector<Term> Term::of_at(const QFunction& function, Adaptor adaptor, const AtInputs& at,
+                              std::vector<Field> outputs, const Over& over) {
   if (at.known && !at.known->vector) throw InputError("A known field needs its vector: Field::value(space, vector).");
   return placed({function, adaptor, at, at.fields(function.promises().uses_gradients), std::move(outputs)}, over);
 }

@@ -30,17 +30,18 @@ struct Term {
   std::shared_ptr<Domain> domain;
   Quadrature quadrature;
 
-  /// These check that the fields fit together. Collective.
-  static Term general(const QFunction& function, std::vector<Field> inputs, std::vector<Field> outputs,
-                      const Over& over);
-  static Term of_at(const QFunction& function, Adaptor adaptor, const AtInputs& at, std::vector<Field> outputs,
-                    const Over& over);
+  /// These give a term for each block of the mesh, and check that the fields fit together. Collective.
+  static std::vector<Term> general(const QFunction& function, std::vector<Field> inputs, std::vector<Field> outputs,
+                                   const Over& over);
+  static std::vector<Term> of_at(const QFunction& function, Adaptor adaptor, const AtInputs& at,
+                                 std::vector<Field> outputs, const Over& over);
 
   /// Only a weak form takes notice. Null makes it steady.
   void set_history(const std::shared_ptr<Vector>& history);
   bool is_history(const Field& input) const { return at && at->history && input.vector == at->history; }
   /// The same equations with the active fields on another space. The rule keeps as many points more than nodes, or on
-  /// a simplex as many degrees more than twice the space's, unless one is given or the term has point data.
+  /// other cells than cubes as many degrees more than twice the space's, unless one is given or the term has point
+  /// data.
   Term on(const Space& space, const std::optional<Quadrature>& rule) const;
 
   bool is_linear() const { return function.promises().is_linear; }

@@ -18,7 +18,7 @@ namespace {
 std::array<double, 3> edge_lengths(const Mesh& mesh, Index element) {
   const int dimension = mesh.dimension(), degree = mesh.geometry_degree();
   const std::span<const double> nodes = mesh.nodes(element);
-  const CellType& cell = *mesh.data().cell;
+  const CellType& cell = mesh.data().cell(element);
   std::array<double, 3> lengths{};
   for (int d = 0; d < dimension; ++d) {
     const Size end = cell.corner_node(cell.entities[cell.inside].end_of_axis(d), degree) * dimension;
@@ -43,7 +43,8 @@ Sizes sizes_of(const Mesh& mesh, Index element) {
   const std::array<double, 3> all = edge_lengths(mesh, element);
   const std::span lengths = std::span(all).first(mesh.dimension());
   const auto [least, most] = std::ranges::minmax(lengths);
-  const double share_of_box = mesh.has_simplices() ? mesh.data().cell->volume : 1;
+  const CellType& cell = mesh.data().cell(element);
+  const double share_of_box = cell.is_product ? 1 : cell.volume;
   return {least, most / least, std::accumulate(lengths.begin(), lengths.end(), share_of_box, std::multiplies())};
 }
 

@@ -5,13 +5,17 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/solvers/algebraic/whole_matrix.hpp"
-#include "kiln/space/nodes.hpp"
+#include "kiln/space/domain.hpp"
 
 namespace kiln::internal {
 
 double DirectSolver::matrix_entries(const Space& space) {
-  const double width = static_cast<double>(space.shared_nodes()->per_element()) * space.components();
-  return width * width * static_cast<double>(space.mesh().global_elements());
+  double entries = 0;
+  for (const auto& domain : Domain::blocks_of(space, "all", "")) {
+    const auto width = static_cast<double>(domain->element(space).size() * space.components());
+    entries += width * width * static_cast<double>(domain->global_items());
+  }
+  return entries;
 }
 
 bool DirectSolver::is_affordable(const Space& space) {

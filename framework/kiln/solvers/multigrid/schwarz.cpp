@@ -111,7 +111,7 @@ class Schwarz::LocalSolves : public DomainKernel {
  public:
   LocalSolves(const Jacobian& jacobian, const Vector& inverse_diagonal)
       : space_(jacobian.space()),
-        domain_(Domain::of(space_, "all", "")),
+        domain_(Domain::blocks_of(space_, "all", "").front()),
         layout_(space_, Target::of(space_.runtime().device())) {
     const Runtime& runtime = space_.runtime();
     const Source source = kernel_source(space_, layout_);
@@ -168,7 +168,7 @@ class Schwarz::LocalSolves : public DomainKernel {
 bool Schwarz::is_wanted(const Space& finest, solvers::Smoother smoother) {
   if (finest.mesh().has_simplices()) {
     if (smoother != solvers::Smoother::schwarz) return false;
-    throw InputError("The Schwarz smoother needs quadrilaterals or hexahedra. On native simplices use Jacobi's.");
+    throw InputError("The Schwarz smoother needs quadrilaterals or hexahedra alone. On other cells use Jacobi's.");
   }
   // At lower degrees Jacobi is as fast, and much quicker to set up.
   constexpr int from_degree = 5;

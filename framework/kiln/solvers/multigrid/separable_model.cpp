@@ -68,13 +68,13 @@ std::vector<double> energies(const Jacobian& jacobian, int component, const std:
   FloatVector x(space.runtime(), space.size(), "probe"), y = like(x, "probe");
   const std::span<float> values = x.write();
   std::fill(values.begin(), values.end(), 0.F);
-  parallel_for("probe", nodes.elements(), [&](Size element) {
+  parallel_for("probe", nodes.element_count(), [&](Size element) {
     for (const auto& [node, value] : function) values[first + nodes.of_element(element)[node]] = value;
   });
   jacobian.apply(x, y);
   const std::span<const float> response = y.read();
-  std::vector<double> result(nodes.elements());
-  parallel_for("probe", nodes.elements(), [&](Size element) {
+  std::vector<double> result(nodes.element_count());
+  parallel_for("probe", nodes.element_count(), [&](Size element) {
     for (const auto& [node, value] : function) {
       result[element] += double{value} * response[first + nodes.of_element(element)[node]];
     }

@@ -25,6 +25,7 @@ std::map<std::pair<int, int>, ElementType> all_types() {
   add(shapes().triangle, {"12 23 31"});
   add(shapes().quadrilateral, {"12 23 34 41", "12 23 34 41 1234"});
   add(shapes().tetrahedron, {"12 23 31 14 24 34"});
+  add(shapes().pyramid, {"12 23 34 41 15 25 35 45"});
   add(shapes().prism, {"12 23 31 45 56 64 14 25 36"});
   add(shapes().hexahedron, {hex20, hex20 + " 12345678 1234 5678 1562 2673 3784 4851"});
   return types;
@@ -64,11 +65,10 @@ ElementKind element_kind(const std::string& name) {
     if (const auto found = types.find({family.dimension, nodes}); found != types.end()) {
       return {&found->second, family.is_shell, capitals.find("AX") != std::string::npos};
     }
-    if (family.dimension == 3 && (nodes == 5 || nodes == 13)) throw InputError(std::string(pyramid_refusal));
   }
   throw InputError(
-      "Kiln does not read elements of type {}. It reads solids such as C3D4, 6, 8, 10, 15, 20 and 27, and plane "
-      "elements such as CPS3, 4, 6 and 8.",
+      "Kiln does not read elements of type {}. It reads solids such as C3D4, 5, 6, 8, 10, 15, 20 and 27, and "
+      "plane elements such as CPS3, 4, 6 and 8.",
       quote(name));
 }
 
@@ -76,6 +76,7 @@ const std::vector<int>* face_of(const ElementKind& kind, const std::string& labe
   static const std::vector<int> itself;
   static const std::map<const ReferenceCell*, std::vector<std::vector<int>>> solids{
       {&shapes().tetrahedron, corner_lists("123 142 243 341")},
+      {&shapes().pyramid, corner_lists("1234 152 253 354 451")},
       {&shapes().prism, corner_lists("123 465 1254 2365 3146")},
       {&shapes().hexahedron, corner_lists("1234 5876 1562 2673 3784 4851")}};
   const ReferenceCell& shape = *kind.type->shape;

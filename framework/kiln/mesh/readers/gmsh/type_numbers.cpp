@@ -25,6 +25,7 @@ std::map<int, ElementType> all_types() {
   add(shapes().triangle, {2, 9, 21, 23}, {});
   add(shapes().quadrilateral, {3, 10, 36, 37}, {16, 39, 40});
   add(shapes().tetrahedron, {4, 11, 29, 30}, {});
+  add(shapes().pyramid, {7, 14, 118, 119}, {19});
   add(shapes().prism, {6, 13, 90, 91}, {18});
   add(shapes().hexahedron, {5, 12, 92, 93}, {17, 99, 100});
   return types;
@@ -39,15 +40,9 @@ const ElementType* element_type(int number) {
 }
 
 std::string refusal_of(int number) {
-  const bool is_pyramid = number == 7 || number == 14 || number == 19 || (number >= 118 && number <= 132);
-  if (is_pyramid) {
-    return fmt::format(
-        "{} Gmsh puts them where tetrahedra meet quadrilaterals, so recombine all of the mesh or none of it.",
-        pyramid_refusal);
-  }
   return fmt::format(
-      "Kiln does not read elements of type {}. It reads orders 1 to 4, and from order 3 on its triangles, tetrahedra "
-      "and prisms must be complete.",
+      "Kiln does not read elements of type {}. It reads orders 1 to 4, and from order 3 on its triangles, tetrahedra, "
+      "pyramids and prisms must be complete.",
       number);
 }
 
