@@ -187,7 +187,8 @@ TEST_P(PointsParallel, AreEvaluatedOnTheDeviceWithoutFusedSums) {
   Vector on_device = like(u);
   copy(u, on_device);
   std::vector<double> found(2 * all.size());
-  internal::evaluate_field(space, on_device, {3, all}, {{0, 1}, 2}, found);
+  const auto cells = internal::vtk_cells(space.mesh().data().cells, 3);
+  internal::evaluate_field(space, on_device, {cells, 64, all}, {{0, 1}, 2}, found);
   EXPECT_EQ(on_device.transfers().to_host, 0);
 
   const BasisTable table = Basis::lobatto(3).at(std::vector{-1.0, -1.0 / 3, 1.0 / 3, 1.0});

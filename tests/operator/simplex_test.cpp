@@ -72,6 +72,17 @@ TEST_P(Simplices, LargeProblemsGiveTheSameInEveryWay) {
   EXPECT_TRUE(near(space, widened, applied(f, rough), 1e-5));
 }
 
+// At these degrees the optimised kernel splits a tetrahedron's table by symmetry. Degree 4 has a node on all three
+// axes.
+TEST_P(Simplices, SymmetricTablesGiveExactIntegrals) {
+  const Mesh mesh = sheared_box(runtime(), {12, 12, 12});
+  const Space cubic(runtime(), mesh, {3}), quartic(runtime(), mesh, {4});
+  const Vector u = polynomial(cubic, 3), v = polynomial(quartic, 4);
+  EXPECT_NEAR(dot(u, applied(operators::mass(cubic), u)), 1.0 / 7 + 1.0 / 12 + 1.0 / 15, 1e-13);
+  const Operator laplace = operators::diffusion(quartic, {.over = {.quadrature = Quadrature::exact_to(6)}});
+  EXPECT_NEAR(dot(v, applied(laplace, v)), energy(3, 4), 1e-10);
+}
+
 TEST_P(ParallelSimplices, FacesOfCurvedElementsObeyTheDivergenceTheorem) {
   for (const std::vector<Size>& elements : {std::vector<Size>{3, 2}, {2, 2, 1}}) {
     const Space space(runtime(), bent_box(runtime().communicator(), elements, 2, true), {3});

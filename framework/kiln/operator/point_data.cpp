@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kiln/core/text.hpp"
 #include "kiln/operator/terms/term.hpp"
 
 namespace kiln {
@@ -67,7 +68,12 @@ std::vector<double> PointData::values() const {
 
 void PointData::assign(std::span<const double> values) {
   if (std::ssize(values) != size()) {
-    throw InputError("Point data for {} points and {} components was given {} values.", size() / components_,
+    std::vector<std::string> sizes;
+    sizes.reserve(blocks_.size());
+    for (const Block& block : blocks_) {
+      sizes.push_back(fmt::format("{} elements or faces of {} points", block.domain->items(), block.points));
+    }
+    throw InputError("Point data for {}, with {} components, was given {} values.", internal::join(sizes, " and "),
                      components_, values.size());
   }
   Size first = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kiln/basis/elements/half_turns.hpp"
 #include "kiln/core/error.hpp"
 
 namespace kiln::internal {
@@ -22,8 +23,22 @@ CellRule extruded(const CellRule& base, int degree) {
   return rule;
 }
 
+// A kernel does the points of an orbit together.
+CellRule by_orbits(const CellRule& rule) {
+  CellRule ordered;
+  for (const TurnOrbit& orbit : half_turn_orbits(rule.points)) {
+    for (auto point = orbit.begin(); point != orbit.end(); ++point) {
+      if (std::find(orbit.begin(), point, *point) != point) continue;
+      std::ranges::copy(std::span(rule.points).subspan(Size{3} * *point, 3), std::back_inserter(ordered.points));
+      ordered.weights.push_back(rule.weights[*point]);
+    }
+  }
+  return ordered;
+}
+
 // On the cell as a part of the unit cube.
 CellRule gauss_rule(const CellType& cell, int degree) {
+  if (cell.kind == CellKind::tetrahedron) return by_orbits(simplex_rule(3, degree));
   if (cell.is_simplex() || cell.dimension == 1) return simplex_rule(cell.dimension, degree);
   if (cell.kind == CellKind::prism) return extruded(simplex_rule(2, degree), degree);
   const CellRule base = gauss_rule(CellType::cube(cell.dimension - 1), degree);
@@ -81,6 +96,8 @@ CellRule cell_rule(const CellType& cell, CellKind part, const Quadrature& quadra
 Size point_count(const CellType& cell, CellKind part, const Quadrature& quadrature) {
   if (cell.is_product) return power(quadrature.size(), cell.dimension - (part == cell.kind ? 0 : 1));
   if (quadrature.rule == Quadrature::Rule::lobatto) return CellType::of(part).node_count(quadrature.size() - 1);
+  if (part == CellKind::tetrahedron && quadrature.rule == Quadrature::Rule::gauss)
+    return quadrature.points_in_simplex(3);
   return cell_rule(cell, part, quadrature).size();
 }
 

@@ -7,7 +7,7 @@
 namespace kiln::internal {
 
 /// The points one by one, in the cell's coordinates. Gauss-Lobatto points stand for the nodes, and those have no
-/// weights. A product has such a rule only for its inside.
+/// weights. A tetrahedron's go orbit by orbit: see half_turns.hpp. A product has such a rule only for its inside.
 CellRule cell_rule(const CellType& cell, CellKind part, const Quadrature& quadrature);
 
 Size point_count(const CellType& cell, CellKind part, const Quadrature& quadrature);

@@ -46,6 +46,12 @@ struct DenseTable {
   }
 };
 
+template <bool HasValue, bool HasGradient>
+KILN_INLINE void for_parts(const auto& body) {
+  if constexpr (HasValue) body(0);
+  repeat<(HasGradient ? dimension : 0)>([&](int d) { body(1 + d); });
+}
+
 /// See NodalField. Its scratch starts at First: [component][node], or for results that wait at the points
 /// [component][part][point].
 template <int BindingIndex, class Stored, Access How, int Components, bool IsCopied, int First, class Table>
@@ -133,12 +139,6 @@ struct DenseField {
   }
   KILN_INLINE static Real& at_point(const Cell& cell, int component, int part, int point) {
     return cell.scratch[First + (component * parts + part) * points_per_item + point];
-  }
-
-  template <bool HasValue, bool HasGradient>
-  KILN_INLINE static void for_parts(const auto& body) {
-    if constexpr (HasValue) body(0);
-    repeat<(HasGradient ? dimension : 0)>([&](int d) { body(1 + d); });
   }
 
   /// Calls add(i, sums) for each i below Count. A loop over memory takes a few steps at a time, which keeps a GPU's

@@ -7,9 +7,9 @@
 //   Function           the QFunction, made from the context's memory, which returns Outputs
 #pragma once
 
-#include "kiln/kernel/element/dense_field.hpp"
 #include "kiln/kernel/element/nodal_field.hpp"
 #include "kiln/kernel/element/point.hpp"
+#include "kiln/kernel/element/symmetric_field.hpp"
 
 namespace kiln::kernel {
 

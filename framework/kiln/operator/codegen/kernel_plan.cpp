@@ -105,10 +105,10 @@ FieldTables KernelPlan::tables_of(const Element& element) const {
   if (!is_product()) {
     CellTable table = element.at(dense_rule().points);
     if (domain->cell().has_as_side(domain->item_kind())) exchange_y_and_z(table);
-    return {.dense = std::move(table)};
+    return {.dense = std::move(table), .degree = element.degree()};
   }
   const auto rule = rules();
-  FieldTables tables;
+  FieldTables tables{.degree = element.degree()};
   for (int d = 0; d < 3; ++d)
     tables.lines[d] = d < domain->dimension() ? element.line().at(rule[d].points) : BasisTable{1, 1, {1}, {0}};
   return tables;

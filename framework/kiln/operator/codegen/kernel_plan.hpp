@@ -17,6 +17,7 @@ namespace kiln::internal {
 struct FieldTables {
   std::array<BasisTable, 3> lines;  ///< On a product cell: along x, y and z.
   CellTable dense;                  ///< On any other.
+  int degree = 0;                   ///< Of the element.
 };
 
 /// One kernel::NodalField or kernel::DenseField of a plan.

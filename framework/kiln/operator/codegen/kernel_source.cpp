@@ -1,5 +1,7 @@
 #include "kiln/operator/codegen/kernel_source.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -110,8 +112,12 @@ FieldTypes dense_fields(const KernelPlan& plan, const Schedule& schedule) {
   const auto types_of = [](const std::vector<FieldPlan>& fields, const std::vector<DenseLayout::FieldPlace>& places) {
     std::vector<std::string> types(fields.size());
     std::ranges::transform(fields, places, types.begin(), [](const FieldPlan& field, const auto& place) {
-      return fmt::format("DenseField<{}, {}, DenseTable<{}, {}, {}, {}>>", restriction_of(field), place.first_number,
-                         place.nodes, place.parts, place.table_start, place.is_collocated);
+      const std::string sizes = fmt::format("{}, {}, {}", place.nodes, place.parts, place.table_start);
+      const std::string table = place.members.empty()
+                                    ? fmt::format("DenseTable<{}, {}>", sizes, place.is_collocated)
+                                    : fmt::format("SymmetricTable<{}, Listed<{}>, Listed<{}>>", sizes,
+                                                  fmt::join(place.members, ", "), fmt::join(place.places, ", "));
+      return fmt::format("DenseField<{}, {}, {}>", restriction_of(field), place.first_number, table);
     });
     return types;
   };

@@ -96,22 +96,27 @@ std::vector<Schedule> dense_schedules(const KernelPlan& plan, const Target& targ
   // Kernels that assemble read a tangent that is not interleaved on a GPU.
   if (!plan.is_hot) return {by_points};
 
-  const DenseLayout whole(plan, by_cells);
+  const DenseLayout looped(plan, by_cells);
   constexpr Size most_bytes_in_registers = 800;
+  if (looped.scratch_numbers * bytes_of(plan.precision) > most_bytes_in_registers) return {by_points};
   // A CPU's compiler unrolls no longer loops.
   constexpr int most_unrolled = 32;
-  if (whole.scratch_numbers * bytes_of(plan.precision) > most_bytes_in_registers) return {by_points};
-  if (!target.is_gpu && whole.most_nodes > most_unrolled) return {by_points};
+  const auto with_layout = [&](const DenseLayout& layout) -> std::vector<Schedule> {
+    if (!target.is_gpu && layout.most_nodes > most_unrolled) return {by_points};
+    by_cells.layout.strides = {.row = 1, .slot = std::max(layout.scratch_numbers, 1)};
+    return {by_cells, by_points};
+  };
 
-  // On a GPU that is degree 3 on tetrahedra, or degree 2 for three components: longer code outgrows the instruction
+  // On a GPU that is degree 4 on tetrahedra, or degree 2 for three components: longer code outgrows the instruction
   // cache. A CPU keeps each entry as a whole SIMD register's worth of constants, which outgrow its cache sooner.
-  const Size most_products = target.is_gpu ? 4000 : host_optimisation(plan) == Optimisation::full ? 1200 : 400;
-  by_cells.layout.strides = {.row = 1, .slot = std::max(whole.scratch_numbers, 1)};
-  by_cells.unrolls_dense_points =
-      plan.is_light && plan.points_per_item() <= most_unrolled && whole.products <= most_products;
+  const Size most_products = target.is_gpu ? 4000 : host_optimisation(plan) == Optimisation::full ? 2500 : 400;
+  by_cells.unrolls_dense_points = plan.is_light && plan.points_per_item() <= most_unrolled;
+  if (by_cells.unrolls_dense_points) {
+    if (const DenseLayout unrolled(plan, by_cells); unrolled.products <= most_products) return with_layout(unrolled);
+    by_cells.unrolls_dense_points = false;
+  }
   // A loop cannot pick the register that holds its point's node.
-  if (whole.has_collocated_field && !by_cells.unrolls_dense_points) return {by_points};
-  return {by_cells, by_points};
+  return looped.has_collocated_field ? std::vector{by_points} : with_layout(looped);
 }
 
 }  // namespace
