@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import subprocess
 import sys
 
@@ -124,7 +125,7 @@ Mesh.MeshSizeMin = 0.5;
 def test_gmsh_nodes_of_each_order_are_read_in_their_places(kiln, order, incomplete):
     gmsh(kiln, BAR, "-3", "-order", str(order), "-setnumber", "Mesh.SecondOrderIncomplete", str(incomplete))
     found = info(kiln, "shape.msh")
-    assert f"tetrahedra, pyramids, prisms and hexahedra of geometric order {order}" in found["Elements"]
+    assert re.search(rf"tetrahedra, 8 pyramids, \d+ prisms, 8 hexahedra\) of geometric order {order}", found["Elements"])
     assert float(found["Volume"]) == pytest.approx(3, abs=1e-10)
     # A node out of place inside the mesh leaves the volume as it is, but bends its element.
     assert float(found["Worst Jacobian"].split()[0]) == pytest.approx(1, abs=1e-3)

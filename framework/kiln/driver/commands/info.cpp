@@ -70,27 +70,35 @@ void show_groups(const Mesh& mesh, const Log& log) {
   }
 }
 
+std::string counted(double number) { return format_count(std::llround(number)); }
+
+// "12 triangles", or "20 (12 triangles, 8 quadrilaterals)"
+std::string elements_in(const EntityCounts& mesh) {
+  std::vector<std::string> parts;
+  for (const CellType* cell : mesh.cells()) {
+    parts.push_back(fmt::format("{} {}", counted(mesh.counts[static_cast<int>(cell->kind)]), cell->plural));
+  }
+  return parts.size() == 1 ? parts.front() : fmt::format("{} ({})", counted(mesh.elements()), join(parts));
+}
+
 // What `mesh.simplices: native` makes of the file.
 void show_native(const Mesh& mesh, const Log& log) {
   const EntityCounts native = EntityCounts::of(mesh).before_splitting(mesh.data().unsplit);
-  const auto counted = [](double number) { return format_count(std::llround(number)); };
   std::vector<std::string> nodes;
   for (const int degree : {1, 2, 3, 4})
     nodes.push_back(fmt::format("{} at degree {}", counted(native.nodes(degree)), degree));
-  show(log, "Native elements", fmt::format("{} {}", counted(native.elements()), native.cells().plural()));
+  show(log, "Native elements", elements_in(native));
   show(log, "Native nodes", join(nodes, "; "));
 }
 
 void show_mesh(const Mesh& mesh, const Log& log) {
   constexpr std::array measures{"Length", "Area", "Volume"};
   const int dimension = mesh.dimension();
-  show(log, "Elements",
-       fmt::format("{} {} of geometric order {}", format_count(mesh.global_elements()), mesh.data().cells.plural(),
-                   mesh.geometry_degree()));
   const EntityCounts counts = EntityCounts::of(mesh);
+  show(log, "Elements", fmt::format("{} of geometric order {}", elements_in(counts), mesh.geometry_degree()));
   std::vector<std::string> nodes, ranges;
   for (const int degree : {1, 2, 4, 8})
-    nodes.push_back(fmt::format("{} at degree {}", format_count(std::llround(counts.nodes(degree))), degree));
+    nodes.push_back(fmt::format("{} at degree {}", counted(counts.nodes(degree)), degree));
   show(log, "Nodes", join(nodes, "; "));
   if (!mesh.data().unsplit.empty()) show_native(mesh, log);
   const Bounds box = bounding_box(mesh);
