@@ -2,6 +2,7 @@
 #include <random>
 
 #include "kiln/solvers/algebraic/coarse_solver.hpp"
+#include "kiln/solvers/algebraic/reordered_cycle.hpp"
 #include "kiln/solvers/krylov.hpp"
 #include "kiln/solvers/krylov/lanczos.hpp"
 #include "kiln/solvers/multigrid.hpp"
@@ -32,8 +33,9 @@ TEST_P(ParallelAlgebraic, EachCoarseSolverContracts) {
     problem->constraints.fix("all", 0);
     const Jacobian a = problem->f.jacobian(problem->u, {.constraints = problem->constraints});
     Vector expected = a.diagonal();
-    for (const auto make : {internal::device_solver, internal::reproducible_solver, internal::distributed_solver}) {
-      auto [cycle, diagonal] = make(a);
+    // Every level is shared in the first, and none in the second.
+    for (auto& [cycle, diagonal] :
+         std::array{internal::device_solver(a, 0), internal::device_solver(a, 1 << 30), internal::hypre_solver(a)}) {
       axpby(-1, expected, 1, diagonal);
       EXPECT_LT(norm(diagonal), 1e-13 * norm(expected));
 
@@ -52,7 +54,7 @@ TEST_P(ParallelAlgebraic, EachCoarseSolverContracts) {
   }
 }
 
-// In reproducible mode hypre builds the hierarchy.
+// In reproducible mode hypre builds the hierarchy of so small a problem.
 TEST_P(ParallelAlgebraic, TakesFewMoreIterationsThanHypre) {
   std::mt19937 random(11);
   const auto between = [&](double least, double most) { return std::uniform_real_distribution(least, most)(random); };
@@ -104,8 +106,32 @@ TEST_P(ParallelAlgebraic, HoldsAnyNearNullSpace) {
   EXPECT_NEAR(with(twice), with_rotation, 1);
 }
 
-TEST_P(ParallelAlgebraic, RefusesAReproducibleCoarseProblemPastItsLimit) {
-  EXPECT_TRUE(testing::fails_with([] { internal::coarse_method(reproducible_runtime(), 2'000'001); }, {"2,000,000"}));
+// One cycle's result for a rough defect, by global id.
+std::vector<double> shared_cycle(const Runtime& runtime, const Box& box, const char* form, int components,
+                                 Size most_repeated) {
+  Problem problem(runtime, box, form, {}, {1, components});
+  problem.constraints.fix("xmin", 0);
+  const Jacobian a = problem.f.jacobian(problem.u, {.constraints = problem.constraints});
+  FloatVector defect = internal::random_vector(problem.constraints), change = like(defect);
+  internal::device_solver(a, most_repeated).cycle->run(defect, change);
+  const std::vector<Index> ids = internal::global_places(problem.space);
+  std::vector<double> all(problem.space.global_size());
+  for (Size i = 0; i < change.size(); ++i) all[ids[i]] = change.read()[i];
+  runtime.communicator().reduce(std::span(all), MPI_SUM);
+  return all;
+}
+
+TEST_P(ParallelAlgebraic, SharedLevelsHaveTheBitsOfOneRank) {
+  const Runtime alone({.backend = GetParam(), .communicator = MPI_COMM_SELF, .reproducible = true});
+  const Box plane{.elements = {54, 50}, .kershaw = 0.4}, solid{.elements = {12, 10, 9}, .periodic = {false, true}};
+  for (const auto& [box, form, components] :
+       {std::tuple{plane, "Linear", 1}, {plane, "Rubber", 2}, {plane, "Carried", 2}, {solid, "Linear", 1}}) {
+    for (const Size most_repeated : {0, 12'000}) {
+      const std::vector<double> expected = shared_cycle(alone, box, form, components, most_repeated);
+      EXPECT_GT(std::ranges::max(expected), 0);
+      EXPECT_TRUE(shared_cycle(reproducible_runtime(), box, form, components, most_repeated) == expected) << form;
+    }
+  }
 }
 
 KILN_TEST_ON_BACKENDS(ParallelAlgebraic);

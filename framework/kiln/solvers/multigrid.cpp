@@ -78,7 +78,7 @@ class Multigrid::Hierarchy {
     for_each(runtime_, defect_.size(), kernel::ScaledCopy<double, float>{-1, in(residual), out(defect_)});
     // The first cycle may compile and allocate. Later ones are replayed, since coarse levels cost little but their
     // launches.
-    if (cycles_++ == 1 && runtime_.transport().only_queues() && top_->only_queues()) {
+    if (cycles_++ == 1 && runtime_.transport().only_queues()) {
       recorded_launches_ = launch_versions();
       recording_ = runtime_.device().record([this] { top_->run(defect_, x_); });
     }

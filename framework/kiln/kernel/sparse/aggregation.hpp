@@ -2,7 +2,7 @@
 // Dalton and Olson, 2012).
 #pragma once
 
-#include "kiln/kernel/sparse/transpose.hpp"
+#include "kiln/kernel/sparse/rows.hpp"
 
 namespace kiln::kernel::sparse {
 
@@ -45,11 +45,12 @@ constexpr long not_a_root = 0, root = 1L << 62;
 
 struct RankNodes {
   Rows ties;
+  Ids ids;
   long* ranks;
 
   void operator()(long node) const {
     const bool is_alone = ties.starts[node] == ties.starts[node + 1];
-    ranks[node] = is_alone ? not_a_root : 1 + (long{scrambled(node) >> 2} << 31) + node;
+    ranks[node] = is_alone ? not_a_root : 1 + (long{scrambled(ids[node]) >> 2} << 31) + ids[node];
   }
 };
 
@@ -90,17 +91,7 @@ struct ChooseRoots {
   }
 };
 
-/// A root has its own aggregate, and every other node none yet, which is -1.
-struct StartAggregates {
-  const long* roots_before;
-  int* aggregates;
-
-  void operator()(long node) const {
-    aggregates[node] = roots_before[node + 1] > roots_before[node] ? static_cast<int>(roots_before[node]) : -1;
-  }
-};
-
-/// A node without an aggregate joins that of its most strongly tied neighbour that has one.
+/// A node without an aggregate, which is -1, joins that of its most strongly tied neighbour that has one.
 struct GrowAggregates {
   Rows ties;
   const int* before;
@@ -132,42 +123,42 @@ struct ModesByAggregate {
 /// Gram-Schmidt on each aggregate's modes. The factors are the coarse level's modes. One that those before it span, as
 /// a rotation about a line of nodes is, becomes zero. So do the values at unknowns that have no diagonal.
 struct Orthonormalize {
-  BlockRows<double> modes;
-  const long* member_starts;
-  const Entry* members;
-  const double* scales;
+  BlockRows<double> modes;  ///< A row for each aggregate, and a line for each mode.
+  const double* diagonal;
   double* coarse_modes;  ///< Zero before.
 
   void operator()(long aggregate) const {
-    const int count = modes.width;
+    const int count = modes.height;
     double* factors = coarse_modes + aggregate * count * count;
-    for_lines(aggregate, [&](double* line, long row) {
-      for (int m = 0; scales[row] == 0 && m < count; ++m) line[m] = 0;
+    for_unknowns(aggregate, [&](long entry, int c) {
+      if (diagonal[long{modes.columns[entry]} * modes.width + c] != 0) return;
+      for (int m = 0; m < count; ++m) modes.line(entry, m)[c] = 0;
     });
     for (int m = 0; m < count; ++m) {
       const double before = dot(aggregate, m, m);
       for (int earlier = 0; earlier < m; ++earlier) {
         const double share = factors[earlier * count + m] = dot(aggregate, earlier, m);
-        for_lines(aggregate, [&](double* line, long) { line[m] -= share * line[earlier]; });
+        for_unknowns(aggregate,
+                     [&](long entry, int c) { modes.line(entry, m)[c] -= share * modes.line(entry, earlier)[c]; });
       }
       const double after = dot(aggregate, m, m);
       const double length = factors[m * count + m] = after > 1e-20 * before ? sqrt(after) : 0;
       const double factor = length == 0 ? 0 : 1 / length;
-      for_lines(aggregate, [&](double* line, long) { line[m] *= factor; });
+      for_unknowns(aggregate, [&](long entry, int c) { modes.line(entry, m)[c] *= factor; });
     }
   }
 
   template <class Visit>
-  void for_lines(long aggregate, const Visit& visit) const {
-    for (long k = member_starts[aggregate]; k < member_starts[aggregate + 1]; ++k) {
-      const long node = members[k].row;
-      for (int r = 0; r < modes.height; ++r) visit(modes.line(modes.starts[node], r), node * modes.height + r);
+  void for_unknowns(long aggregate, const Visit& visit) const {
+    for (long entry = modes.starts[aggregate]; entry < modes.starts[aggregate + 1]; ++entry) {
+      for (int c = 0; c < modes.width; ++c) visit(entry, c);
     }
   }
 
   double dot(long aggregate, int first, int second) const {
     double sum = 0;
-    for_lines(aggregate, [&](const double* line, long) { sum += line[first] * line[second]; });
+    for_unknowns(aggregate,
+                 [&](long entry, int c) { sum += modes.line(entry, first)[c] * modes.line(entry, second)[c]; });
     return sum;
   }
 };

@@ -44,12 +44,13 @@ struct StrongCouplings {
 /// Ranks the unknowns by how many depend on them. One that none depends on, or that depends on none, is fine.
 struct RankPoints {
   Rows strong;
+  Ids ids;
   const int* dependants;
   long* ranks;
   Point* points;
 
   void operator()(long row) const {
-    ranks[row] = long{dependants[row]} << 32 | scrambled(row);
+    ranks[row] = long{dependants[row]} << 32 | scrambled(ids[row]);
     points[row] = dependants[row] == 0 || strong.starts[row] == strong.starts[row + 1] ? Point::fine : Point::undecided;
   }
 };
@@ -57,6 +58,7 @@ struct RankPoints {
 /// Of two undecided neighbours, the lower in rank loses this round. Iterations that mark one loser write the same.
 struct ComparePoints {
   Rows strong;
+  Ids ids;
   const long* ranks;
   const Point* points;
   int round;
@@ -67,7 +69,7 @@ struct ComparePoints {
     for (long k = strong.starts[row]; k < strong.starts[row + 1]; ++k) {
       const long other = strong.columns[k];
       if (points[other] != Point::undecided) continue;
-      const bool wins = ranks[row] != ranks[other] ? ranks[row] > ranks[other] : row > other;
+      const bool wins = ranks[row] != ranks[other] ? ranks[row] > ranks[other] : ids[row] > ids[other];
       lost_in[wins ? other : row] = round;
     }
   }
@@ -104,11 +106,11 @@ struct DecidePoints {
   }
 };
 
-/// The coarse points, numbered: `numbers` counts those before each unknown.
+/// The coarse points, numbered.
 struct Splitting {
-  const long* numbers;
+  const int* numbers;  ///< -1 for a fine point.
 
-  bool is_coarse(long row) const { return numbers[row + 1] > numbers[row]; }
+  bool is_coarse(long row) const { return numbers[row] >= 0; }
 };
 
 /// A rule for each fine point's strong couplings to coarse points. A coarse point has itself.

@@ -107,11 +107,14 @@ struct FillSlices {
 
 /// A start for Lanczos' method that is the same in every run, and the inverse of the diagonal.
 struct StartLanczos {
+  Ids ids;
+  int per_node;
   const double* diagonal;
   float *start, *inverse;
 
   void operator()(long row) const {
-    const double random = static_cast<double>(scrambled(row) >> 8) / (1 << 23) - 1;
+    const double random =
+        static_cast<double>(scrambled(ids[row / per_node] * per_node + row % per_node) >> 8) / (1 << 23) - 1;
     start[row] = static_cast<float>(random * sqrt(fabs(diagonal[row])));
     inverse[row] = static_cast<float>(diagonal[row] == 0 ? 0 : 1 / fabs(diagonal[row]));
   }

@@ -28,6 +28,13 @@ inline unsigned scrambled(long number) {
   return static_cast<unsigned>(bits);
 }
 
+/// What stands for a node where it must not matter how the matrix is shared among ranks.
+struct Ids {
+  const long* listed;  ///< Null if they are the nodes' numbers.
+
+  long operator[](long node) const { return listed == nullptr ? node : listed[node]; }
+};
+
 /// Compressed rows of blocks, each [height][width]. T is `double` or `const double`.
 template <class T>
 struct BlockRows {
@@ -110,6 +117,16 @@ struct ScanChunks {
       values[i] = sum;
       sum += value;
     }
+  }
+};
+
+/// From the running sums of marks to each marked node's number among them, and -1 for the rest.
+struct NumberMarked {
+  const long* marks_before;
+  int* numbers;
+
+  void operator()(long node) const {
+    numbers[node] = marks_before[node + 1] > marks_before[node] ? static_cast<int>(marks_before[node]) : -1;
   }
 };
 

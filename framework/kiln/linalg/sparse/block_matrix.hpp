@@ -1,4 +1,4 @@
-// Sparse matrices that one rank holds whole, on its device. Nothing here is collective, but the first call must follow
+// Sparse matrices on one rank's device. Nothing here is collective, but the first call must follow
 // prepare_sparse_loops. Each result has the same bits in every run.
 #pragma once
 
@@ -19,6 +19,7 @@ struct BlockMatrix {
 
   Size entries() const { return indices.size(); }
   Size bytes() const { return entries() * Size{sizeof(Index)} + values.size() * Size{sizeof(double)}; }
+  BlockMatrix share() const { return {rows, columns, height, width, starts.share(), indices.share(), values.share()}; }
   sparse::Rows read() const { return {in(starts), in(indices), in(values), height, width}; }
   sparse::BlockRows<double> modify() { return {in(starts), in(indices), inout(values), height, width}; }
 };

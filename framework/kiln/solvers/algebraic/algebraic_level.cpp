@@ -3,7 +3,9 @@
 #include <utility>
 
 #include "kiln/kernel/sparse/levels.hpp"
+#include "kiln/linalg/sparse/distributed_operator.hpp"
 #include "kiln/linalg/sparse/sliced_matrix.hpp"
+#include "kiln/solvers/algebraic/reordered_cycle.hpp"
 #include "kiln/solvers/linear/dense.hpp"
 
 namespace kiln::internal {
@@ -14,7 +16,6 @@ class DenseSolver : public VCycle {
   explicit DenseSolver(const AlgebraicLevel& level) : inverse_(level.runtime, negated_inverse(level)) {}
 
   void run(FloatVector& defect, FloatVector& x) override { inverse_.apply(defect, x); }
-  bool only_queues() const override { return true; }
 
  private:
   static std::vector<double> dense(const AlgebraicLevel& level) {
@@ -57,42 +58,72 @@ Chebyshev row_sum_smoother(const AlgebraicLevel& level) {
   return {.degree = 3, .lowest = 0.1, .highest = 1, .inverse_diagonal = std::move(inverse)};
 }
 
+std::shared_ptr<VCycle> repeated_cycle(const AlgebraicLevel& shared, const Coarsener& coarsen) {
+  const Runtime& runtime = shared.runtime;
+  const Gathering gathering(shared.nodes);
+  AlgebraicLevel level(runtime, DistributedMatrix::whole(gathering.matrix(runtime, shared.matrix, shared.nodes)));
+  level.diagonal = gathering.values(runtime.device(), shared.diagonal);
+  level.components = gathering.values(runtime.device(), shared.components);
+  level.modes = gathering.values(runtime.device(), shared.modes);
+
+  const int height = shared.matrix.height;
+  std::vector<Index> places(shared.size());
+  for (Index row = 0; row < shared.size(); ++row) {
+    places[row] = gathering.number_of(shared.nodes.address_of(row / height).id) * height + row % height;
+  }
+  auto cycle = ReorderedCycle::gathering(runtime, places, level.size());
+  runtime.communicator().agree([&] { cycle->inner = algebraic_cycle(std::move(level), coarsen); });
+  return cycle;
+}
+
 }  // namespace
 
-AlgebraicLevel::AlgebraicLevel(const Runtime& runtime, BlockMatrix of)
+AlgebraicLevel::AlgebraicLevel(const Runtime& runtime, DistributedMatrix of)
     : runtime(runtime),
-      matrix(std::move(of)),
+      matrix(std::move(of.local)),
+      nodes(std::move(of.columns)),
+      links(nodes),
       diagonal(runtime.device(), matrix.rows * matrix.height, "coarse diagonal"),
-      applied(std::make_shared<SlicedMatrix>(runtime, matrix)) {
+      applied(as_operator(runtime, matrix, links)) {
   for_each(runtime, size(), sparse::Diagonal{matrix.read(), out(diagonal)});
 }
 
-Coarsening AlgebraicLevel::coarsened(BlockMatrix prolongation) const {
-  BlockMatrix restriction = transposed(runtime, prolongation);
-  BlockMatrix galerkin = product(runtime, restriction, product(runtime, matrix, prolongation));
-  AlgebraicLevel level(runtime, std::move(galerkin));
-  for_each(runtime, level.size(), sparse::DropRoundOff{restriction.read(), in(diagonal), inout(level.diagonal)});
-  return {std::move(restriction), std::move(prolongation), std::move(level)};
+Coarsening AlgebraicLevel::coarsened(DistributedMatrix prolongation) const {
+  prolongation = compacted(std::move(prolongation));
+  SharedOperator up = as_operator(runtime, prolongation.local, GhostLinks(prolongation.columns));
+  const DistributedMatrix restriction = transposed(runtime, prolongation, nodes);
+  const GhostLinks reach(restriction.columns);
+  DistributedMatrix applied_to = product(runtime, matrix, links, std::move(prolongation));
+  AlgebraicLevel level(runtime, compacted(product(runtime, restriction.local, reach, std::move(applied_to))));
+  const Array<double> fine = reach.extended(runtime.device(), diagonal, matrix.height);
+  for_each(runtime, level.size(), sparse::DropRoundOff{restriction.local.read(), in(fine), inout(level.diagonal)});
+  return {as_operator(runtime, restriction.local, reach), std::move(up), std::move(level)};
 }
 
 Array<double> AlgebraicLevel::scales() const {
-  Array<double> result(runtime.device(), size(), "coarse diagonal");
+  Array<double> result(runtime.device(), nodes.size() * matrix.height, "coarse diagonal");
   for_each(runtime, size(), sparse::UnitScales{in(diagonal), out(result)});
+  links.update(result, matrix.height);
   return result;
 }
 
-std::shared_ptr<VCycle> algebraic_cycle(AlgebraicLevel level, const Coarsener& coarsen) {
-  if (level.size() <= dense_rows) return std::make_shared<DenseSolver>(level);
+std::shared_ptr<VCycle> algebraic_cycle(AlgebraicLevel level, const Coarsener& coarsen, Size most_repeated) {
   const Runtime& runtime = level.runtime;
+  const bool is_tiny = level.nodes.total() * level.matrix.height <= dense_rows;
+  if (level.nodes.is_distributed()) {
+    if (is_tiny || runtime.communicator().sum(level.matrix.values.size()) <= most_repeated)
+      return repeated_cycle(level, coarsen);
+  } else if (is_tiny) {
+    return std::make_shared<DenseSolver>(level);
+  }
   Chebyshev smoother = row_sum_smoother(level);
   SmoothedLevel::Coarser coarser;
   if (std::optional<Coarsening> next = coarsen(level)) {
     // The cycle needs none of the double-precision matrices, so each is let go before the next is made.
     level.matrix = {};
-    coarser.restriction = std::make_shared<SlicedMatrix>(runtime, std::exchange(next->restriction, {}));
-    coarser.prolongation = std::make_shared<SlicedMatrix>(runtime, std::exchange(next->prolongation, {}));
-    coarser.size = next->level.size();
-    coarser.cycle = algebraic_cycle(std::move(next->level), coarsen);
+    level.modes = {};
+    coarser = {nullptr, next->restriction, next->prolongation, next->level.size()};
+    coarser.cycle = algebraic_cycle(std::move(next->level), coarsen, most_repeated);
   }
   auto cycle = std::make_shared<SmoothedLevel>(runtime, level.size(), level.applied, std::move(coarser));
   cycle->set_smoother(std::move(smoother));

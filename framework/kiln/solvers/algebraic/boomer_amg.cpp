@@ -38,8 +38,8 @@ class OnHost {
 
 // A vector in both of hypre's guises.
 struct HypreVector {
-  HypreVector(MPI_Comm ranks, Index first, Index size) {
-    HYPRE_IJVectorCreate(ranks, first, first + size - 1, &handle);
+  explicit HypreVector(Index size) {
+    HYPRE_IJVectorCreate(MPI_COMM_SELF, 0, size - 1, &handle);
     HYPRE_IJVectorSetObjectType(handle, HYPRE_PARCSR);
     HYPRE_IJVectorInitialize(handle);
     HYPRE_IJVectorAssemble(handle);
@@ -55,22 +55,18 @@ struct HypreVector {
   HYPRE_ParVector object = nullptr;
 };
 
-HYPRE_IJMatrix make_matrix(MPI_Comm ranks, Index first, const LocalMatrix& rows) {
-  const Index last = first + rows.rows() - 1;
+HYPRE_IJMatrix make_matrix(const LocalMatrix& rows) {
+  const Index last = rows.rows() - 1;
   HYPRE_IJMatrix matrix = nullptr;
-  HYPRE_IJMatrixCreate(ranks, first, last, first, last, &matrix);
+  HYPRE_IJMatrixCreate(MPI_COMM_SELF, 0, last, 0, last, &matrix);
   HYPRE_IJMatrixSetObjectType(matrix, HYPRE_PARCSR);
-  std::vector<HYPRE_Int> lengths(rows.rows()), inside(rows.rows()), outside(rows.rows());
-  for (Index row = 0; row < rows.rows(); ++row) {
-    for (Size k = rows.row_starts[row]; k < rows.row_starts[row + 1]; ++k) {
-      ++(rows.columns[k] >= first && rows.columns[k] <= last ? inside : outside)[row];
-    }
-    lengths[row] = inside[row] + outside[row];
-  }
-  if (rows.rows() > 0) HYPRE_IJMatrixSetDiagOffdSizes(matrix, inside.data(), outside.data());
+  std::vector<HYPRE_Int> lengths(rows.rows()), on_other_ranks(rows.rows());
+  for (Index row = 0; row < rows.rows(); ++row)
+    lengths[row] = static_cast<HYPRE_Int>(rows.row_starts[row + 1] - rows.row_starts[row]);
+  HYPRE_IJMatrixSetDiagOffdSizes(matrix, lengths.data(), on_other_ranks.data());
   HYPRE_IJMatrixInitialize(matrix);
   std::vector<HYPRE_BigInt> ids(rows.rows());
-  std::iota(ids.begin(), ids.end(), first);
+  std::iota(ids.begin(), ids.end(), 0);
   const std::vector<HYPRE_BigInt> columns(rows.columns.begin(), rows.columns.end());
   HYPRE_IJMatrixSetValues(matrix, rows.rows(), lengths.data(), ids.data(), columns.data(), rows.values.data());
   HYPRE_IJMatrixAssemble(matrix);
@@ -87,8 +83,6 @@ void relax_by(HYPRE_Solver solver, int method) {
 
 void configure(HYPRE_Solver solver, const BoomerAmg::Settings& settings) {
   constexpr int hmis = 10, extended_plus_i = 6, symmetric_l1_gauss_seidel = 8;
-  HYPRE_BoomerAMGSetMaxIter(solver, 1);
-  HYPRE_BoomerAMGSetTol(solver, 0);
   HYPRE_BoomerAMGSetCoarsenType(solver, hmis);
   HYPRE_BoomerAMGSetInterpType(solver, extended_plus_i);
   HYPRE_BoomerAMGSetPMaxElmts(solver, 4);
@@ -125,8 +119,7 @@ LocalMatrix copy_of(hypre_ParCSRMatrix* matrix) {
 }  // namespace
 
 struct BoomerAmg::Handles {
-  Handles(MPI_Comm ranks, Index first, const LocalMatrix& rows)
-      : b(ranks, first, rows.rows()), x(ranks, first, rows.rows()), matrix(make_matrix(ranks, first, rows)) {
+  explicit Handles(const LocalMatrix& rows) : b(rows.rows()), x(rows.rows()), matrix(make_matrix(rows)) {
     HYPRE_IJMatrixGetObject(matrix, reinterpret_cast<void**>(&a));
     HYPRE_BoomerAMGCreate(&solver);
   }
@@ -145,21 +138,20 @@ struct BoomerAmg::Handles {
   HYPRE_Solver solver = nullptr;
 };
 
-BoomerAmg::BoomerAmg(MPI_Comm ranks, Index first_row, const LocalMatrix& rows, const Settings& settings) {
+BoomerAmg::BoomerAmg(const LocalMatrix& rows, const Settings& settings) {
   // It is never finalised, because the program may use hypre too.
   HYPRE_Init();
   const OnHost on_host;
   HYPRE_ClearAllErrors();
-  handles_ = std::make_unique<Handles>(ranks, first_row, rows);
+  handles_ = std::make_unique<Handles>(rows);
   configure(handles_->solver, settings);
   for (const std::vector<double>& values : settings.modes) {
-    const HypreVector& mode = handles_->modes.emplace_back(ranks, first_row, rows.rows());
+    const HypreVector& mode = handles_->modes.emplace_back(rows.rows());
     std::ranges::copy(values, mode.values());
     handles_->mode_objects.push_back(mode.object);
   }
   if (!settings.modes.empty()) interpolate_modes(handles_->solver, handles_->mode_objects);
-  int status = HYPRE_BoomerAMGSetup(handles_->solver, handles_->a, handles_->b.object, handles_->x.object);
-  MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_BOR, ranks);
+  const int status = HYPRE_BoomerAMGSetup(handles_->solver, handles_->a, handles_->b.object, handles_->x.object);
   if (status != 0)
     throw Error("hypre could not set up the coarse solver (code {}). Try the Jacobi preconditioner.", status);
 }
@@ -167,14 +159,6 @@ BoomerAmg::BoomerAmg(MPI_Comm ranks, Index first_row, const LocalMatrix& rows, c
 BoomerAmg::~BoomerAmg() {
   const OnHost on_host;
   handles_.reset();
-}
-
-void BoomerAmg::cycle(std::span<const float> b, std::span<float> x) {
-  const OnHost on_host;
-  std::copy(b.begin(), b.end(), handles_->b.values());
-  HYPRE_ParVectorSetConstantValues(handles_->x.object, 0);
-  HYPRE_BoomerAMGSolve(handles_->solver, handles_->a, handles_->b.object, handles_->x.object);
-  std::copy_n(handles_->x.values(), x.size(), x.begin());
 }
 
 int BoomerAmg::levels() const { return hypre_ParAMGDataNumLevels(handles_->data()); }

@@ -1,10 +1,7 @@
-// hypre's algebraic multigrid, on the host. Its headers stay behind this one.
+// The levels of hypre's algebraic multigrid, built by one rank on the host. Its headers stay behind this one.
 #pragma once
 
-#include <mpi.h>
-
 #include <memory>
-#include <span>
 #include <vector>
 
 #include "kiln/solvers/algebraic/local_matrix.hpp"
@@ -21,14 +18,11 @@ class BoomerAmg {
     std::vector<std::vector<double>> modes;
   };
 
-  /// This rank's rows follow those of lower ranks, and a node's components lie together. Collective.
-  BoomerAmg(MPI_Comm ranks, Index first_row, const LocalMatrix& rows, const Settings& settings);
+  /// A node's components lie together.
+  BoomerAmg(const LocalMatrix& rows, const Settings& settings);
   ~BoomerAmg();
 
-  /// One V-cycle for A x = b, from zero. Collective.
-  void cycle(std::span<const float> b, std::span<float> x);
-
-  /// These three give the hierarchy, if it was built on one rank. SmoothedLevel 0 is the given matrix.
+  /// Level 0 is the given matrix.
   int levels() const;
   LocalMatrix matrix(int level) const;
   /// From level + 1 to level.

@@ -1,66 +1,90 @@
 #include "kiln/kernel/sparse/classical.hpp"
 
+#include <algorithm>
+
 #include "kiln/solvers/algebraic/coarseners.hpp"
 
 namespace kiln::internal {
 namespace {
 
-/// For each row and one more: the number of coarse points before it. Returns their count too.
-std::pair<Array<Size>, Size> coarse_points(const Runtime& runtime, const BlockMatrix& strong) {
-  const Size rows = strong.rows;
-  Array<int> dependants = zeros<int>(runtime, rows), lost_in = zeros<int>(runtime, rows);
-  Array<Size> ranks(runtime.device(), rows, "coarsening"), numbers = zeros<Size>(runtime, rows + 1);
-  Array<sparse::Point> points(runtime.device(), rows, "coarsening");
+struct CoarsePoints {
+  Array<int> numbers;  ///< See sparse::Splitting. Ghosts have them too.
+  KnownNodes nodes;
+};
+
+CoarsePoints coarse_points(const AlgebraicLevel& level, const BlockMatrix& strong) {
+  const Runtime& runtime = level.runtime;
+  const GhostLinks& links = level.links;
+  const Size rows = strong.rows, known = level.nodes.size();
+  const Array<GlobalIndex> listed_ids = level.nodes.ids(runtime.device());
+  const sparse::Ids ids{in(listed_ids)};
+  Array<int> dependants = zeros<int>(runtime, known), lost_in = zeros<int>(runtime, known);
+  Array<Size> ranks(runtime.device(), known, "coarsening"), marks = zeros<Size>(runtime, rows + 1);
+  Array<sparse::Point> points(runtime.device(), known, "coarsening");
   for_each(runtime, rows, sparse::ListByColumn{strong.read(), inout(dependants)});
-  for_each(runtime, rows, sparse::RankPoints{strong.read(), in(dependants), out(ranks), out(points)});
+  links.merge(dependants, std::plus());
+  for_each(runtime, rows, sparse::RankPoints{strong.read(), ids, in(dependants), out(ranks), out(points)});
+  links.update(ranks);
   Array<int> has_undecided(runtime.device(), 1, "coarsening");
   int round = 0;
   do {
     ++round;
     has_undecided.zero();
-    for_each(runtime, rows, sparse::ComparePoints{strong.read(), in(ranks), in(points), round, inout(lost_in)});
+    links.update(points);
+    for_each(runtime, rows, sparse::ComparePoints{strong.read(), ids, in(ranks), in(points), round, inout(lost_in)});
+    links.merge(lost_in, std::ranges::max);
     for_each(
         runtime, rows,
-        sparse::DecidePoints{strong.read(), in(lost_in), round, inout(points), inout(numbers), inout(has_undecided)});
-  } while (has_undecided.read()[0] != 0);
-  const Size count = running_sums(runtime, numbers);
-  return {std::move(numbers), count};
+        sparse::DecidePoints{strong.read(), in(lost_in), round, inout(points), inout(marks), inout(has_undecided)});
+  } while (level.nodes.any(has_undecided.read()[0] != 0));
+
+  const Size count = running_sums(runtime, marks);
+  Array<int> numbers(runtime.device(), known, "coarsening");
+  for_each(runtime, rows, sparse::NumberMarked{in(marks), out(numbers)});
+  KnownNodes coarse = level.nodes.subset(numbers, count);
+  links.update_numbers(numbers, coarse);
+  return {std::move(numbers), std::move(coarse)};
 }
 
-/// Leaves the coarse level's components in place of this one's.
-BlockMatrix interpolation(const AlgebraicLevel& level, double threshold, Array<int>& components) {
+/// Also gives the coarse level's components, if there are several.
+DistributedMatrix interpolation(const AlgebraicLevel& level, double threshold, Array<int>* coarse_components) {
   const Runtime& runtime = level.runtime;
-  const Size rows = level.size();
+  const Size rows = level.size(), known = level.nodes.size();
+  const Array<int> components =
+      coarse_components != nullptr ? level.links.extended(runtime.device(), level.components) : Array<int>();
   const sparse::Couplings couplings{level.matrix.read(), in(level.diagonal), in(components)};
-  const BlockMatrix strong = matrix_by(runtime, {rows, rows}, sparse::StrongCouplings{couplings, threshold});
-  const auto [numbers, count] = coarse_points(runtime, strong);
+  DistributedMatrix strong{matrix_by(runtime, {rows, known}, sparse::StrongCouplings{couplings, threshold}),
+                           level.nodes};
+  const auto [numbers, coarse] = coarse_points(level, strong.local);
   const sparse::Splitting splitting{in(numbers)};
 
-  const BlockMatrix direct = matrix_by(runtime, {rows, count}, sparse::DirectWeights{strong.read(), splitting});
-  const BlockMatrix whole = product(
-      runtime,
-      matrix_by(runtime, {rows, rows}, sparse::ExtendedWeights{couplings, strong.read(), direct.read(), splitting}),
-      direct);
-  if (components.size() > 0) {
-    Array<int> coarse(runtime.device(), count, "coarsening");
-    for_each(runtime, rows, sparse::CoarseComponents{splitting, in(components), out(coarse)});
-    components = std::move(coarse);
+  // A fine point is interpolated through its fine neighbours, so their rows are needed too.
+  DistributedMatrix direct{
+      matrix_by(runtime, {rows, coarse.size()}, sparse::DirectWeights{strong.local.read(), splitting}), coarse};
+  direct = with_ghost_rows(runtime, std::move(direct), level.links);
+  strong = with_ghost_rows(runtime, std::move(strong), level.links);
+  const sparse::ExtendedWeights extended{couplings, strong.local.read(), direct.local.read(), splitting};
+  const BlockMatrix whole = product(runtime, matrix_by(runtime, {rows, known}, extended), direct.local);
+  if (coarse_components != nullptr) {
+    *coarse_components = {runtime.device(), coarse.owned(), "coarsening"};
+    for_each(runtime, rows, sparse::CoarseComponents{splitting, in(components), out(*coarse_components)});
   }
-  return matrix_by(runtime, {rows, count}, sparse::LargestWeights{whole.read()});
+  return {matrix_by(runtime, {rows, whole.columns}, sparse::LargestWeights{whole.read()}), std::move(direct.columns)};
 }
 
 }  // namespace
 
-Coarsener classical_coarsener(const Runtime& runtime, Size rows, int components, int dimension) {
+Coarsener classical_coarsener(int components, int dimension) {
   // Lower ones cost iterations on sheared meshes. A half would be a toss-up, since a cube's couplings differ by that.
   const double threshold = dimension == 3 ? 0.6 : 0.45;
-  std::vector<int> of_rows(components > 1 ? rows : 0);
-  for (Size row = 0; row < std::ssize(of_rows); ++row) of_rows[row] = static_cast<int>(row % components);
-  const auto present = std::make_shared<Array<int>>(runtime.device(), of_rows, "coarsening");
-  return [present, threshold](const AlgebraicLevel& level) -> std::optional<Coarsening> {
-    BlockMatrix prolongation = interpolation(level, threshold, *present);
-    if (prolongation.columns == 0 || prolongation.columns == prolongation.rows) return std::nullopt;
-    return level.coarsened(std::move(prolongation));
+  return [=](const AlgebraicLevel& level) -> std::optional<Coarsening> {
+    Array<int> of_coarse;
+    DistributedMatrix prolongation = interpolation(level, threshold, components > 1 ? &of_coarse : nullptr);
+    if (const GlobalIndex count = prolongation.columns.total(); count == 0 || count == level.nodes.total())
+      return std::nullopt;
+    Coarsening next = level.coarsened(std::move(prolongation));
+    next.level.components = std::move(of_coarse);
+    return next;
   };
 }
 

@@ -15,16 +15,13 @@ struct CoarseSolver {
   Vector diagonal;
 };
 
-/// Every rank holds the whole matrix on its device, and builds and runs the hierarchy there.
-CoarseSolver device_solver(const Jacobian& jacobian);
-/// The same cycle, but hypre builds the hierarchy on the host. The partition changes none of its bits.
-CoarseSolver reproducible_solver(const Jacobian& jacobian);
-/// hypre's own cycle, on the hosts.
-CoarseSolver distributed_solver(const Jacobian& jacobian);
+/// Builds and runs the hierarchy on the devices. Levels of at most `most_repeated` numbers go to every rank, and the
+/// others are shared. In reproducible mode the partition changes none of its bits.
+CoarseSolver device_solver(const Jacobian& jacobian, Size most_repeated);
+/// The same cycle, but every rank has hypre build the whole hierarchy on the host, so it too has the same bits.
+CoarseSolver hypre_solver(const Jacobian& jacobian);
 
-using CoarseMethod = CoarseSolver (*)(const Jacobian&);
-
-/// The one of these for a matrix of this size. Too large a one is an error.
-CoarseMethod coarse_method(const Runtime& runtime, GlobalIndex rows);
+/// The one of these that suits the problem.
+CoarseSolver coarse_solver(const Jacobian& jacobian);
 
 }  // namespace kiln::internal

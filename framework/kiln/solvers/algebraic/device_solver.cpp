@@ -3,61 +3,76 @@
 #include "kiln/kernel/sparse/levels.hpp"
 #include "kiln/solvers/algebraic/coarse_solver.hpp"
 #include "kiln/solvers/algebraic/coarseners.hpp"
-#include "kiln/solvers/algebraic/replicated_cycle.hpp"
-#include "kiln/solvers/algebraic/whole_matrix.hpp"
+#include "kiln/solvers/algebraic/reordered_cycle.hpp"
 
 namespace kiln::internal {
 namespace {
 
-/// Collective.
-BlockMatrix whole_blocks(const Jacobian& jacobian) {
+/// With blocks of this size, which is 1 or the number of components. `places` becomes [entry of a vector]: its row.
+DistributedMatrix assembled(const Jacobian& jacobian, int size, std::vector<Index>& places) {
   const Space& space = jacobian.space();
-  const Communicator& ranks = space.runtime().communicator();
-  if (ranks.size() == 1 && !space.turns()) return jacobian.device_matrix();
-  const WholeMatrix whole = whole_matrix(ranks, jacobian.matrix());
-  BlockMatrix blocks;
-  ranks.agree([&] { blocks = whole.matrix.in_blocks(space.runtime().device(), space.components()); });
-  return blocks;
+  const Runtime& runtime = space.runtime();
+  // Only the host's sums are the same on any partition, and know of rotating links.
+  if (runtime.communicator().size() > 1 || space.turns() || runtime.options().reproducible) {
+    return in_blocks(runtime, jacobian.matrix(), size, places);
+  }
+  places = global_places(space);
+  BlockMatrix matrix = jacobian.device_matrix();
+  if (size < matrix.height)
+    matrix = matrix_by(runtime, {space.size(), space.size()}, sparse::SplitBlocks{matrix.read()});
+  return DistributedMatrix::whole(std::move(matrix));
 }
 
-/// [node][component][mode]: each component's constants, and then the others.
-Array<double> all_modes(const Space& space, const std::vector<std::vector<double>>& others) {
+/// [row][mode]: each component's constants, and then the others.
+Array<double> all_modes(const Space& space, const std::vector<Index>& places,
+                        const std::vector<std::vector<double>>& others) {
   const Size components = space.components(), count = components + std::ssize(others);
-  Array<double> modes(space.runtime().device(), space.global_size() * count, "near-null space");
-  parallel_for("near-null space", space.global_size(), [&, values = modes.write()](Size row) {
+  Array<double> modes(space.runtime().device(), space.size() * count, "near-null space");
+  parallel_for("near-null space", space.size(), [&, values = modes.write()](Size entry) {
+    const Size row = places[entry];
     for (Size m = 0; m < count; ++m) {
-      values[row * count + m] = m >= components ? others[m - components][row] : m == row % components ? 1 : 0;
+      values[row * count + m] = m >= components ? others[m - components][entry] : m == row % components ? 1 : 0;
     }
   });
   return modes;
 }
 
+Array<int> components_in_turn(const Space& space) {
+  std::vector<int> of_rows(space.components() > 1 ? space.size() : 0);
+  for (Size row = 0; row < std::ssize(of_rows); ++row) of_rows[row] = static_cast<int>(row % space.components());
+  return {space.runtime().device(), of_rows, "coarsening"};
+}
+
 }  // namespace
 
-CoarseSolver device_solver(const Jacobian& jacobian) {
+CoarseSolver device_solver(const Jacobian& jacobian, Size most_repeated) {
   const Space& space = jacobian.space();
   const Runtime& runtime = space.runtime();
   const int components = space.components();
-  const Size rows = space.global_size();
   prepare_sparse_loops(runtime);
-  const auto cycle = std::make_shared<ReplicatedCycle>(jacobian);
-  BlockMatrix matrix = whole_blocks(jacobian);
   // A field whose Jacobian is not symmetric is more likely advected than a displacement, and aggregates suit it badly.
   std::vector<std::vector<double>> modes;
   if (jacobian.states_near_null_space() || jacobian.is_symmetric()) modes = jacobian.near_null_space();
-  for (std::vector<double>& mode : modes) mode = cycle->gathered(mode);
 
+  std::vector<Index> places;
+  DistributedMatrix matrix = assembled(jacobian, modes.empty() ? 1 : components, places);
+  const auto cycle = std::make_shared<ReorderedCycle>(runtime, without_fixed(places, jacobian), space.size());
+  const Array<Index> sources =
+      GhostLinks(matrix.columns).extended(runtime.device(), cycle->sources, matrix.local.height);
+  for_each(runtime, matrix.local.rows, sparse::ClearUnknowns{in(sources), matrix.local.modify()});
+
+  AlgebraicLevel finest(runtime, std::move(matrix));
   Vector diagonal(runtime, space.size(), "coarse diagonal");
-  runtime.communicator().agree([&] {
-    for_each(runtime, matrix.rows, sparse::ClearUnknowns{in(cycle->sources), matrix.modify()});
-    if (modes.empty() && components > 1) matrix = matrix_by(runtime, {rows, rows}, sparse::SplitBlocks{matrix.read()});
-    const Coarsener coarsener = modes.empty() ? classical_coarsener(runtime, rows, components, space.dimension())
-                                              : aggregating_coarsener(all_modes(space, modes), components,
-                                                                      components + static_cast<int>(modes.size()));
-    AlgebraicLevel finest(runtime, std::move(matrix));
-    for_each(runtime, space.size(), sparse::SelectDiagonal{in(cycle->ids), in(finest.diagonal), out(diagonal)});
-    cycle->whole = algebraic_cycle(std::move(finest), coarsener);
-  });
+  for_each(runtime, space.size(), sparse::SelectDiagonal{in(cycle->places), in(finest.diagonal), out(diagonal)});
+  Coarsener coarsener;
+  if (modes.empty()) {
+    finest.components = components_in_turn(space);
+    coarsener = classical_coarsener(components, space.dimension());
+  } else {
+    finest.modes = all_modes(space, places, modes);
+    coarsener = aggregating_coarsener(components, components + static_cast<int>(modes.size()));
+  }
+  cycle->inner = algebraic_cycle(std::move(finest), coarsener, most_repeated);
   return {cycle, std::move(diagonal)};
 }
 

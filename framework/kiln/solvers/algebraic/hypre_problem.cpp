@@ -60,15 +60,13 @@ HypreProblem::HypreProblem(const Jacobian& jacobian)
       dimension(jacobian.space().dimension()),
       modes(jacobian.near_null_space()) {
   matrix = usable_part(std::move(matrix), diagonal.read());
-  if (jacobian.constraints()) fixed = jacobian.constraints()->fixed();
   // hypre interpolates only as many modes as a displacement has rotations.
   if (modes.empty() || (components == 2 && modes.size() == 1) || (components == 3 && modes.size() == 3)) return;
   const Runtime& runtime = jacobian.space().runtime();
   if (!std::exchange(runtime.attached<HasTold>().of_modes, true)) {
     runtime.log().notice(
         "hypre's coarse levels hold a near-null space of 1 mode for 2 components, or of 3 for 3. This one has {} for "
-        "{}, "
-        "so they hold only constants, and solves may take more iterations.",
+        "{}, so they hold only constants, and solves may take more iterations.",
         modes.size(), components);
   }
   modes.clear();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "kiln/operator/jacobian.hpp"
@@ -13,7 +12,6 @@ struct HypreProblem {
 
   SparseMatrix matrix;
   Vector diagonal;
-  std::span<const Index> fixed;  ///< The rows of the identity.
   int components, dimension;
   /// The near-null space, without the constants: [mode][row].
   std::vector<std::vector<double>> modes;

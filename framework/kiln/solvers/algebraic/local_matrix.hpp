@@ -15,8 +15,8 @@ struct LocalMatrix {
 
   Index rows() const { return static_cast<Index>(row_starts.size()) - 1; }
   std::vector<double> diagonal() const;
-  /// The same on the device, in square blocks.
-  BlockMatrix in_blocks(const Device& device, int size = 1) const;
+  /// The same on a device.
+  BlockMatrix on(const Device& device) const;
 };
 
 }  // namespace kiln::internal

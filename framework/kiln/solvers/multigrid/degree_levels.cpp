@@ -31,13 +31,11 @@ Constraints constraints_of(const Jacobian& jacobian) {
   return jacobian.constraints() ? *jacobian.constraints() : Constraints(jacobian.space());
 }
 
-AssembledLevel::AssembledLevel(Jacobian jacobian)
-    : jacobian_(std::move(jacobian)),
-      method_(coarse_method(jacobian_.space().runtime(), jacobian_.space().global_size())) {}
+AssembledLevel::AssembledLevel(Jacobian jacobian) : jacobian_(std::move(jacobian)) {}
 
 void AssembledLevel::rebuild() {
   const auto region = jacobian_.space().runtime().time("coarse");
-  solver_.emplace(method_(jacobian_));
+  solver_.emplace(coarse_solver(jacobian_));
 }
 
 bool AssembledLevel::has_drifted() {

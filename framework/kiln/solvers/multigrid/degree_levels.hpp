@@ -21,7 +21,6 @@ class AssembledLevel : public VCycle {
   explicit AssembledLevel(Jacobian jacobian);
 
   void run(FloatVector& defect, FloatVector& x) override { solver_->cycle->run(defect, x); }
-  bool only_queues() const override { return solver_->cycle->only_queues(); }
 
   const Jacobian& jacobian() const { return jacobian_; }
   void rebuild();
@@ -30,7 +29,6 @@ class AssembledLevel : public VCycle {
 
  private:
   Jacobian jacobian_;
-  CoarseMethod method_;
   /// The last version of the Jacobian that had not drifted, which saves working its diagonal out twice.
   std::optional<Size> last_near_version_;
   std::optional<CoarseSolver> solver_;

@@ -15,11 +15,9 @@ class VCycle {
   virtual ~VCycle() = default;
 
   /// One V-cycle from x = 0. The defect is A x - b, the residual's negative, so that apply_add can keep it up to date.
-  /// It sets x so that defect + A x is small, and overwrites the defect.
+  /// It sets x so that defect + A x is small, and overwrites the defect. It only queues work on the device if the
+  /// transport does, so that it can be recorded.
   virtual void run(FloatVector& defect, FloatVector& x) = 0;
-
-  /// Whether it only queues work on the device, so that it can be recorded.
-  virtual bool only_queues() const = 0;
 };
 
 using SharedOperator = std::shared_ptr<const FloatLinearOperator>;
@@ -45,7 +43,6 @@ class SmoothedLevel : public VCycle {
   SmoothedLevel(const Runtime& runtime, Size size, SharedOperator a, Coarser coarser);
 
   void run(FloatVector& defect, FloatVector& x) override;
-  bool only_queues() const override { return !coarser_.cycle || coarser_.cycle->only_queues(); }
 
   void set_smoother(Chebyshev smoother);
 
