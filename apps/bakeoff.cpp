@@ -17,24 +17,11 @@ struct Problem {
   Quadrature quadrature;
 };
 
-Size simplex_nodes(int dimension, int degree) {
-  Size nodes = 1;
-  for (int d = 1; d <= dimension; ++d) nodes = nodes * (degree + d) / d;
-  return nodes;
-}
-
-bool has_only_simplices(const Mesh& mesh) {
-  const Size coordinates = simplex_nodes(mesh.dimension(), mesh.geometry_degree()) * mesh.dimension();
-  bool are_all = true;
-  for (Index e = 0; e < mesh.elements(); ++e) are_all &= std::ssize(mesh.nodes(e)) == coordinates;
-  return mesh.communicator().all(are_all);
-}
-
 Problem problem_of(const Job& job) {
   const int number = job.deck["problem"].choice({"bp1", "bp2", "bp3", "bp4", "bp5", "bp6"}).back() - '0';
   Problem problem{.is_mass = number <= 2, .components = number % 2 == 0 ? 3 : 1, .quadrature = job.quadrature};
-  if (job.mesh.has_simplices()) {
-    if (!has_only_simplices(job.mesh)) job.deck["mesh"].fail("the bake-off needs cubes alone, or simplices alone.");
+  if (!job.mesh.has_only_cubes()) {
+    if (!job.mesh.has_only_simplices()) job.deck["mesh"].fail("the bake-off needs cubes alone, or simplices alone.");
     if (number > 4)
       job.deck["problem"].fail("its Gauss-Lobatto quadrature does not exist on simplices. Use bp1 to bp4.");
     return problem;
@@ -105,7 +92,8 @@ double iterations_per_second(Job& job, const Jacobian& a, Vector& b, Vector& x) 
 /// For one component on one simplex: a dense table each way, and the stored form of the QFunction.
 Size simplex_products(const Job& job, const Problem& problem) {
   const Size parts = problem.is_mass ? 1 : job.dimension();
-  const Size nodes = simplex_nodes(job.dimension(), job.degree);
+  Size nodes = 1;
+  for (int d = 1; d <= job.dimension(); ++d) nodes = nodes * (job.degree + d) / d;
   return problem.quadrature.points_in_simplex(job.dimension()) * parts * (2 * nodes + parts);
 }
 
@@ -119,7 +107,7 @@ Size cube_products(const Job& job, const Problem& problem) {
 }
 
 double nominal_flops(const Job& job, const Problem& problem) {
-  const Size products = job.mesh.has_simplices() ? simplex_products(job, problem) : cube_products(job, problem);
+  const Size products = job.mesh.has_only_simplices() ? simplex_products(job, problem) : cube_products(job, problem);
   return 2.0 * static_cast<double>(products * problem.components * job.mesh.global_elements());
 }
 

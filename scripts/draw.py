@@ -43,7 +43,7 @@ def simplex_points(corners: list[Array], degree: int) -> list[Array]:
 
 
 def triangle_patches(cells: Array, steps: Array) -> Array:
-    """From the values at a triangle's points, whose barycentric steps are given, to a square with a side of no length."""
+    """From values at a triangle's points, whose barycentric steps are given, to a square with a side of no length."""
     degree = round(steps[0].sum())
     t, s = np.meshgrid(*[np.linspace(0, 1, degree + 1)] * 2, indexing="ij")
     collapsed = np.stack([(1 - s) * (1 - t), s * (1 - t), t], axis=-1).reshape(-1, 3)

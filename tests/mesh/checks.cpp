@@ -109,7 +109,7 @@ GlobalIndex check_numbering(const Mesh& mesh, int degree, const std::vector<doub
   for (Index e = 0; e < mesh.elements(); ++e) {
     const Index highest = std::ranges::max(std::span(numbering.element_nodes).subspan(e * size, size));
     // At a low degree, an edge or a face that another rank owns has no node.
-    if (e < mesh.interior_elements() || degree > (mesh.has_simplices() ? 2 : 1)) {
+    if (e < mesh.interior_elements() || degree > (mesh.has_only_cubes() ? 1 : 2)) {
       EXPECT_EQ(highest < numbering.owned, e < mesh.interior_elements());
     }
   }

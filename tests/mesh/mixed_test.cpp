@@ -176,10 +176,23 @@ TEST(ParallelMixedMeshes, PointsAreFoundInCurvedElements) {
 }
 
 TEST(MixedMeshes, TetrahedraOnAQuadrilateralLeaveACrack) {
-  Sample sample(msh2({"1 0 0 0", "2 1 0 0", "3 1 1 0", "4 0 1 0", "5 0 0 1", "6 0 0 -1"},
+  Sample sample(msh2({"1 0 0 0", "2 1 0 0", "3 1 1 0.05", "4 0 1 0", "5 0 0 1", "6 0 0 -1"},
                      {"1 7 0 1 2 3 4 5", "2 4 0 1 3 2 6", "3 4 0 1 4 3 6"}));
   sample.read(Simplices::native);
   EXPECT_NE(sample.said.find("has a crack"), std::string::npos);
+}
+
+TEST(MixedMeshes, AFoldAtAPyramidsApexIsRefused) {
+  const auto with_middle_at = [](double share) {
+    return fmt::format(
+        "*NODE\n1,0,0,0\n2,2,0,0\n3,2,2,0\n4,0,2,0\n5,1,1,2\n6,1,0,0\n7,2,1,0\n8,1,2,0\n9,0,1,0\n"
+        "10,{0},{0},{1}\n11,1.5,0.5,1\n12,1.5,1.5,1\n13,0.5,1.5,1\n*ELEMENT,TYPE=C3D13\n1,1,2,3,4,5,6,7,8,9,10,11,12,"
+        "13\n",
+        share, 2 * share);
+  };
+  // Along an edge, the map turns back once its middle node is past three quarters of the way.
+  EXPECT_NEAR(quality(Sample(with_middle_at(0.7)).read(Simplices::native)).volume, 8.0 / 3, 1e-14);
+  EXPECT_TRUE(fails_with([&] { Sample(with_middle_at(0.8)).read(Simplices::native); }, {"Element 1", "inverted"}));
 }
 
 TEST(ParallelMixedMeshes, AbaqusPyramidsHaveTheirFaces) {

@@ -89,7 +89,7 @@ TEST(ParallelSimplices, AFileKeepsItsElementsAndGroups) {
       msh2(five_nodes, {"1 4 2 1 1 1 2 3 4", "2 4 2 1 1 3 2 4 5", "3 2 2 7 7 4 2 3", "4 1 2 8 8 5 2"});
   Sample sample(text);
   const Mesh mesh = refined(sample.read(Simplices::native));
-  EXPECT_TRUE(mesh.has_simplices());
+  EXPECT_TRUE(mesh.has_only_simplices());
   EXPECT_EQ(mesh.global_elements(), 16);
   EXPECT_NEAR(quality(mesh).volume, 0.5, 1e-15);
   EXPECT_EQ(count_parts(mesh, mesh.boundary("all")), 24);

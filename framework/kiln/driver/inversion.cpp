@@ -30,11 +30,11 @@ std::vector<Inversion> find_inversions(const Space& space, const Vector& displac
       moved[i] += moves[i % dimension * stride + space.numbering().of_element(part.element)[i / dimension]];
     }
     Inversion worst{space.mesh().data().label(part.element)};
-    for (int node = 0; node < nodes; ++node) {
+    for (int node = 0; node < before.samples(); ++node) {
       const double volume = before.volume_ratio(node), ratio = volume > 0 ? after.volume_ratio(node) / volume : 1;
       if (ratio >= worst.volume_ratio) continue;
       worst.volume_ratio = ratio;
-      std::copy_n(&places[node * dimension], dimension, worst.place.begin());
+      std::copy_n(&places[std::min<Size>(node, nodes - 1) * dimension], dimension, worst.place.begin());
     }
     if (worst.volume_ratio <= 0) found.push_back(worst);
   }

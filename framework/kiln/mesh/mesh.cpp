@@ -54,7 +54,8 @@ Mesh::Mesh(std::shared_ptr<const internal::MeshData> data) : data_(std::move(dat
 
 const Communicator& Mesh::communicator() const { return data_->comm; }
 int Mesh::dimension() const { return data_->dimension; }
-bool Mesh::has_simplices() const { return !data_->cells.are_products(); }
+bool Mesh::has_only_cubes() const { return data_->cells.are_products(); }
+bool Mesh::has_only_simplices() const { return data_->cells.largest().is_simplex(); }
 int Mesh::geometry_degree() const { return data_->geometry_degree; }
 
 Index Mesh::elements() const { return data_->elements; }

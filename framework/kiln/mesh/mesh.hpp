@@ -47,8 +47,10 @@ class Mesh {
 
   const Communicator& communicator() const;
   int dimension() const;
-  /// Whether any element, on any rank, is a triangle, tetrahedron, prism or pyramid.
-  bool has_simplices() const;
+  /// Whether all elements, on all ranks, are lines, quadrilaterals or hexahedra.
+  bool has_only_cubes() const;
+  /// Whether they are all triangles or all tetrahedra.
+  bool has_only_simplices() const;
   /// The degree of the elements' maps.
   int geometry_degree() const;
 

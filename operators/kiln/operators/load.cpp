@@ -16,11 +16,11 @@ Operator load(const Space& space, const std::vector<Expression>& density, const 
 }
 
 Vector lumped_mass(const Space& space, const Expression& weight, const Over& over) {
-  if (space.mesh().has_simplices() && space.degree() > 1) {
+  if (!space.mesh().has_only_cubes() && space.degree() > 1) {
     throw InputError(
-        "Explicit steps need a lumped mass, which native triangles and tetrahedra have only at degree 1, not {}, as do "
-        "prisms and pyramids. Use degree 1, or quadrilaterals or hexahedra, which `mesh.simplices: split` makes of a "
-        "file's cells.",
+        "Explicit steps need a lumped mass. Native triangles, tetrahedra, prisms and pyramids have one only at "
+        "degree 1, not {}. Use degree 1, or a mesh of quadrilaterals or hexahedra, which `mesh.simplices: split` "
+        "makes of any file without pyramids.",
         space.degree());
   }
   Vector sums = space.vector("lumped mass");

@@ -84,7 +84,9 @@ def sampled(cell, at):
     return place, weights
 
 
-@pytest.mark.parametrize(("dimension", "degree", "types"), [(2, 3, {69, 70}), (3, 1, {14, 71, 72, 73}), (3, 4, {71, 72, 73})])
+@pytest.mark.parametrize(
+    ("dimension", "degree", "types"), [(2, 3, {69, 70}), (3, 1, {14, 71, 72, 73}), (3, 4, {71, 72, 73})]
+)
 def test_vtk_reads_the_cells_back(kiln, dimension, degree, types):
     # At any point, VTK must find the value that Kiln's own probe does.
     mesh = mixed(kiln, dimension) | {"map": ["x + 0.1 * sin(2 * y)", "y + 0.1 * x * x", "z + 0.1 * x * y"][:dimension]}
@@ -125,7 +127,9 @@ Mesh.MeshSizeMin = 0.5;
 def test_gmsh_nodes_of_each_order_are_read_in_their_places(kiln, order, incomplete):
     gmsh(kiln, BAR, "-3", "-order", str(order), "-setnumber", "Mesh.SecondOrderIncomplete", str(incomplete))
     found = info(kiln, "shape.msh")
-    assert re.search(rf"tetrahedra, 8 pyramids, \d+ prisms, 8 hexahedra\) of geometric order {order}", found["Elements"])
+    assert re.search(
+        rf"tetrahedra, 8 pyramids, \d+ prisms, 8 hexahedra\) of geometric order {order}", found["Elements"]
+    )
     assert float(found["Volume"]) == pytest.approx(3, abs=1e-10)
     # A node out of place inside the mesh leaves the volume as it is, but bends its element.
     assert float(found["Worst Jacobian"].split()[0]) == pytest.approx(1, abs=1e-3)

@@ -167,7 +167,7 @@ def test_explicit_steps_converge_at_degree_one(on_backend):
 @pytest.mark.parametrize(
     ("deck", "settings", "message"),
     [
-        (WAVE, {"degree": 2}, "lumped mass, which native triangles and tetrahedra have only at degree 1"),
+        (WAVE, {"degree": 2}, "prisms and pyramids have one only at degree 1, not 2"),
         (NONLINEAR, {"degree": 9}, "Native triangles have degree 1 to 8, not 9"),
         (NONLINEAR, {"quadrature.points": 3}, "chosen by `quadrature.degree` alone"),
         (NONLINEAR, {"quadrature.degree": 17}, "quadrature.degree"),

@@ -100,6 +100,14 @@ std::vector<double> Element::nodes() const {
   return places;
 }
 
+std::vector<double> Element::fold_samples() const {
+  std::vector<double> places = nodes();
+  constexpr double gap = 0x1p-20;
+  if (cell_->kind == CellKind::pyramid)
+    places.insert(places.end(), {0, 0, 1 - gap, gap, 0, 1 - gap, 0, gap, 1 - gap, gap, gap, 1 - gap});
+  return places;
+}
+
 CellTable Element::at(std::span<const double> points) const {
   if (cell_->is_product) return product_table(*cell_, line_, points);
   if (cell_->is_simplex()) return simplex_table(cell_->dimension, degree(), points);

@@ -52,6 +52,9 @@ class Element {
 
   /// Where the nodes lie in the reference cell: [node][dimension].
   std::vector<double> nodes() const;
+  /// Where to look for a fold: the nodes, and for a pyramid four more points. Its derivatives at the apex depend on the
+  /// way there, so these lie just short of it on each edge.
+  std::vector<double> fold_samples() const;
   /// The points are [point][dimension].
   CellTable at(std::span<const double> points) const;
 

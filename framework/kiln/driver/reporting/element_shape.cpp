@@ -23,7 +23,7 @@ ElementShape::ElementShape(const Space& space)
 
 ElementShape::Slopes ElementShape::slopes_of(const Element& element) {
   if (element.cell().is_product) return {.on_line = element.line().at(element.line().nodes())};
-  return {.on_cell = element.at(element.nodes())};
+  return {.on_cell = element.at(element.fold_samples())};
 }
 
 std::vector<double>& ElementShape::load(Index element) {
@@ -32,6 +32,10 @@ std::vector<double>& ElementShape::load(Index element) {
   places_.resize(to_nodes.points() * mesh_.dimension());
   to_nodes.apply(mesh_.dimension(), mesh_.nodes(element).data(), places_.data(), work_);
   return places_;
+}
+
+int ElementShape::samples() const {
+  return cell_->is_product ? static_cast<int>(geometry_[cell_->kind].points()) : slopes_[cell_->kind].on_cell.points;
 }
 
 // Beyond the mesh's dimension it is a unit vector, so that one formula serves all dimensions.

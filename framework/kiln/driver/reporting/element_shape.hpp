@@ -18,9 +18,12 @@ class ElementShape {
   /// Turns to this element. Returns its nodes' places, [node][dimension], which the caller may move.
   std::vector<double>& load(Index element);
 
-  /// The volume at a node, for each unit of the reference element's. It is negative where the element is inside out.
+  /// Its nodes, and then any more of Element::fold_samples, which lie beside the last node.
+  int samples() const;
+  /// The volume at one of those, for each unit of the reference element's. It is negative where the element is inside
+  /// out.
   double volume_ratio(int node) const;
-  /// The same for the area of one of its faces.
+  /// The same for the area of one of its faces, at a node.
   double area_ratio(int node, int face) const;
 
  private:

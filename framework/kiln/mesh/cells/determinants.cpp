@@ -17,7 +17,7 @@ DenseDeterminants::DenseDeterminants(const Element& geometry) {
 
 DenseDeterminants::DenseDeterminants(const Element& geometry, int points) : DenseDeterminants(geometry) {
   if (geometry.degree() == 1 && geometry.cell().is_simplex()) return;  // It is the same everywhere.
-  table_ = geometry.at(Element(geometry.cell(), std::min(points - 1, Element::max_dense_degree)).nodes());
+  table_ = geometry.at(Element(geometry.cell(), std::min(points - 1, Element::max_dense_degree)).fold_samples());
   weights_.assign(table_.points, geometry.cell().volume / table_.points);
 }
 

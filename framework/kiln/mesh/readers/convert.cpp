@@ -176,13 +176,15 @@ class Converter {
 
   double& unsplit(CellKind kind) { return whole_.unsplit[static_cast<int>(kind)]; }
 
-  // The middle of four corners is that of a tetrahedron or of a quadrilateral, and periodic partners count as one.
+  // Splitting has put a vertex amid the four corners of each quadrilateral face, and of each tetrahedron.
   void count_quadrilaterals() {
-    double& count = unsplit(CellKind::quadrilateral) = -unsplit(CellKind::tetrahedron);
+    double count = 0;
     for (const Key& key : middles_.keys()) {
-      if (key[3] < 0 || key[0] > std::numeric_limits<Index>::max()) continue;
-      count += whole_.periodicity.images(key).empty() ? 1 : 0.5;
+      const bool has_four_corners = key[3] >= 0 && key[0] <= std::numeric_limits<Index>::max();  // See key_of_set.
+      // A face and its periodic partner are one.
+      if (has_four_corners) count += whole_.periodicity.images(key).empty() ? 1 : 0.5;
     }
+    unsplit(CellKind::quadrilateral) = count - unsplit(CellKind::tetrahedron);
   }
 
   void log_notices() const {

@@ -22,7 +22,6 @@ struct ReferenceCell {
   /// By their corners, in Gmsh's order. Only solids list faces.
   std::vector<std::vector<int>> edges, faces;
 
-  bool needs_splitting() const { return simplex_directions > 1; }
   /// What it is as a cell of a mesh, unless it is a point.
   const CellType& cell_type() const { return CellType::of(kind); }
   /// The faces of a solid, the edges of a surface or the ends of a line.

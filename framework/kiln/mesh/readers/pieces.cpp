@@ -142,8 +142,8 @@ std::vector<SubElement> pieces_of(const ElementType& type, bool split, int degre
   const Eigen::PartialPivLU<Matrix> factors(monomials_at(type, own_nodes));
   constexpr double negligible_weight = 1e-12;
   for (SubElement& piece : pieces) {
-    const auto places = split || !shape.needs_splitting() ? reference_nodes(shape, piece, degree)
-                                                          : whole_cell_nodes(shape.cell_type(), degree);
+    const auto places = split || shape.simplex_directions < 2 ? reference_nodes(shape, piece, degree)
+                                                              : whole_cell_nodes(shape.cell_type(), degree);
     const Matrix weights = factors.solve(monomials_at(type, places));
     piece.nodes.resize(weights.cols());
     for (Size n = 0; n < weights.cols(); ++n) {

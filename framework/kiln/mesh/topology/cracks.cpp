@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "kiln/core/threads.hpp"
 
@@ -47,6 +48,7 @@ struct OuterFace {
   Point middle;
   double tolerance;
   Index element;
+  Key vertices;
 };
 
 // `number` counts through the cell's faces.
@@ -58,7 +60,9 @@ OuterFace face_of(const WholeMesh& whole, Index element, int number) {
                 x.begin());
     return x;
   };
-  OuterFace face{.tolerance = std::numeric_limits<double>::infinity(), .element = element};
+  OuterFace face{.tolerance = std::numeric_limits<double>::infinity(),
+                 .element = element,
+                 .vertices = canonical_form(entity_corners(cell, whole.corners_of(element), cell.faces[number])).key};
   const std::vector<int>& own = cell.entities[cell.faces[number]].corners;
   for (const CellType::Entity& edge : cell.entities) {
     if (edge.dimension != 1 || std::ranges::find_first_of(edge.corners, own) == edge.corners.end()) continue;
@@ -102,6 +106,27 @@ void search(std::span<const OuterFace> faces, int axis, int dimension, const Poi
   if (upper[axis] >= x[axis]) search(faces.subspan(half + 1), (axis + 1) % dimension, dimension, lower, upper, visit);
 }
 
+using Touch = std::pair<const OuterFace*, const OuterFace*>;
+
+// Triangles on three corners of a quadrilateral. If that is not flat, they lie too far from it to touch.
+std::vector<Touch> triangles_on_quadrilaterals(const std::vector<OuterFace>& faces) {
+  std::map<Key, const OuterFace*> halves;
+  for (const OuterFace& face : faces) {
+    for (int left_out = 0; face.vertices[3] >= 0 && left_out < 4; ++left_out) {
+      Key half = face.vertices;
+      half[left_out] = half[3];
+      half[3] = -1;
+      halves[canonical_form(half).key] = &face;
+    }
+  }
+  std::vector<Touch> touches;
+  for (const OuterFace& face : faces) {
+    if (const auto found = halves.find(face.vertices); found != halves.end())
+      touches.emplace_back(found->second, &face);
+  }
+  return touches;
+}
+
 }  // namespace
 
 std::vector<Crack> find_cracks(const WholeMesh& whole, const Neighbours& neighbours) {
@@ -113,7 +138,6 @@ std::vector<Crack> find_cracks(const WholeMesh& whole, const Neighbours& neighbo
   }
   sort_into_tree(faces, 0, whole.dimension);
 
-  using Touch = std::pair<const OuterFace*, const OuterFace*>;
   const auto of_piece = [&](Size begin, Size end) {
     std::vector<Touch> touches;
     for (const OuterFace& face : std::span(faces).subspan(begin, end - begin)) {
@@ -126,9 +150,11 @@ std::vector<Crack> find_cracks(const WholeMesh& whole, const Neighbours& neighbo
     }
     return touches;
   };
+  std::vector<std::vector<Touch>> all = results_of_ranges("cracks", std::ssize(faces), of_piece);
+  if (!whole.cells.are_products()) all.push_back(triangles_on_quadrilaterals(faces));
   std::vector<Crack> cracks;
   std::vector<bool> is_listed(faces.size());
-  for (const std::vector<Touch>& touches : results_of_ranges("cracks", std::ssize(faces), of_piece)) {
+  for (const std::vector<Touch>& touches : all) {
     for (const auto& [face, other] : touches) {
       if (is_listed[other - faces.data()]) continue;
       is_listed[other - faces.data()] = true;

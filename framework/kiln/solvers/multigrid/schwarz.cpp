@@ -166,7 +166,7 @@ class Schwarz::LocalSolves : public DomainKernel {
 };
 
 bool Schwarz::is_wanted(const Space& finest, solvers::Smoother smoother) {
-  if (finest.mesh().has_simplices()) {
+  if (!finest.mesh().has_only_cubes()) {
     if (smoother != solvers::Smoother::schwarz) return false;
     throw InputError("The Schwarz smoother needs quadrilaterals or hexahedra alone. On other cells use Jacobi's.");
   }

@@ -67,7 +67,7 @@ ElementKind element_kind(const std::string& name) {
     }
   }
   throw InputError(
-      "Kiln does not read elements of type {}. It reads solids such as C3D4, 5, 6, 8, 10, 15, 20 and 27, and "
+      "Kiln does not read elements of type {}. It reads solids such as C3D4, 5, 6, 8, 10, 13, 15, 20 and 27, and "
       "plane elements such as CPS3, 4, 6 and 8.",
       quote(name));
 }
