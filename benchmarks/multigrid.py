@@ -2,11 +2,12 @@
 """Counts multigrid's iterations on uniform boxes and times it on Kershaw meshes, for the tables of docs/solvers.md."""
 
 import argparse
+import itertools
 import json
 from statistics import median
 from typing import Any
 
-from runs import DECKS, make_parser, outcome, settings
+from runs import DECKS, make_parser, outcome, peak_resident_bytes, settings
 
 
 def solve(arguments: argparse.Namespace, ranks: int, changes: dict[str, object]) -> Any:
@@ -46,13 +47,36 @@ def algebraic(arguments: argparse.Namespace) -> None:
             print(f"| {name}, {n}³ | {dofs:,} | {iterations} | {seconds} | {peak / dofs:,.0f} |", flush=True)
 
 
+def weak(arguments: argparse.Namespace) -> None:
+    """Each rank has a cube of the same size."""
+    columns = ["Degree 1", "Reproducible", "Ranks", "Iterations", "Resident MiB", "Arrays, MiB", "Forecast / arrays"]
+    print(f"| {' | '.join(columns)} |\n" + "|---" * len(columns) + "|")
+    decks = {"Poisson": ("linear-elements", 36), "Elasticity": ("elastic-block", 24)}
+    for (name, (deck, n)), reproducible, ranks in itertools.product(decks.items(), (False, True), arguments.ranks):
+        cubes = [1, 1, 1]
+        for doubling in range(ranks.bit_length() - 1):
+            cubes[doubling % 3] *= 2
+        box = {"elements": [n * count for count in cubes], "upper": cubes, "kershaw": 0.7}
+        changes = settings({"mesh.box": box, "degree": 1, "report": {}, "reproducible": reproducible})
+        case = [DECKS / f"{deck}.yaml", *changes, *settings({"solver.preconditioner": "multigrid"})]
+        forecast = outcome(arguments, ["check", *case, "--ranks", ranks])["peak_device_bytes"]
+        # The first run fills the kernel cache, and the compiler's memory would count.
+        run = [outcome(arguments, ["run", *case], ranks) for _ in range(2)][-1]
+        resident = run["peak_resident_bytes"] - peak_resident_bytes(arguments, ["info"], ranks)
+        arrays = run["peak_device_bytes"]
+        figures = (
+            f"{run['linear_iterations']} | {resident / 2**20:.0f} | {arrays / 2**20:.0f} | {forecast / arrays:.2f}"
+        )
+        print(f"| {name}, {n}³ a rank | {'yes' if reproducible else 'no'} | {ranks} | {figures} |", flush=True)
+
+
 def main() -> None:
     parser = make_parser(__doc__)
-    tables = {"uniform": uniform, "kershaw": kershaw, "algebraic": algebraic}
+    tables = {"uniform": uniform, "kershaw": kershaw, "algebraic": algebraic, "weak": weak}
     parser.add_argument("table", choices=tables)
     parser.add_argument("--degrees", type=int, nargs="+", default=range(2, 9))
     parser.add_argument("--sizes", type=int, nargs="+", default=[4, 32], help="elements along a side")
-    parser.add_argument("--ranks", type=int, nargs="+", default=[1, 4])
+    parser.add_argument("--ranks", type=int, nargs="+", default=[1, 4], help="for the weak table, powers of two")
     parser.add_argument("--poisson", type=int, nargs="+", default=[60], help="the same, for the algebraic table")
     parser.add_argument("--elasticity", type=int, nargs="+", default=[24])
     arguments = parser.parse_args()

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -19,14 +20,24 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def peak_resident_bytes(arguments: argparse.Namespace, command: list[object], ranks: int) -> int:
+    """Runs the program, and returns the most memory that any of its processes held."""
+    launcher = ["mpirun", "--oversubscribe", "-n", ranks] if ranks > 1 else []
+    words = [str(word) for word in [*launcher, arguments.program, *command]]
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode != 0:
+        raise subprocess.CalledProcessError(process.returncode, words)
+    return 1024 * usage.ru_maxrss
+
+
 def outcome(arguments: argparse.Namespace, command: list[object], ranks: int = 1) -> Any:
-    """Runs `kiln run` or `kiln check`, and returns its summary or forecast."""
+    """Runs `kiln run` or `kiln check`, and returns its summary or forecast, with `peak_resident_bytes` added."""
     with tempfile.TemporaryDirectory() as folder:
-        launcher = ["mpirun", "--oversubscribe", "-n", ranks] if ranks > 1 else []
-        words = [*launcher, arguments.program, *command, "--backend", arguments.backend, "--output", folder]
-        subprocess.run([str(word) for word in words], check=True, stdout=subprocess.DEVNULL)
+        peak = peak_resident_bytes(arguments, [*command, "--backend", arguments.backend, "--output", folder], ranks)
         name = "forecast.json" if command[0] == "check" else "summary.json"
-        return json.loads((Path(folder) / name).read_text())
+        return json.loads((Path(folder) / name).read_text()) | {"peak_resident_bytes": peak}
 
 
 def settings(changes: Mapping[str, object]) -> list[str]:
