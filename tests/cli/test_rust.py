@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -50,6 +51,21 @@ def test_another_version_of_rustc_rebuilds(kiln: Kiln, deck: Path) -> None:
     kiln.run(deck)
     assert kiln.run(deck).summary["jit"]["compiled"] == 0
     assert kiln.run(deck, env={"RUSTC": newer}).summary["jit"]["compiled"] > 0
+
+
+def test_a_node_without_rust_runs_from_the_cache_until_a_source_changes(kiln: Kiln, deck: Path) -> None:
+    programs = kiln.folder / "bin"
+    programs.mkdir()
+    for folder in os.get_exec_path():
+        for program in Path(folder).glob("*"):
+            if program.name not in ("cargo", "rustc") and not (programs / program.name).is_symlink():
+                (programs / program.name).symlink_to(program)
+    without_rust = {"PATH": programs, "CARGO_HOME": kiln.folder}
+    assert "Cannot find cargo" in kiln.run(deck, env=without_rust, status=2).stderr
+    built = kiln.run(deck).report
+    assert kiln.run(deck, env=without_rust).report == pytest.approx(built, rel=1e-12)
+    edit(deck.parent / "diffusivity/src/lib.rs", "* crowding", "* crowding * 0.5")
+    assert "no current build" in kiln.run(deck, env=without_rust, status=2).stderr
 
 
 def test_mistakes_reach_the_user_whole_and_once(kiln: Kiln, deck: Path) -> None:

@@ -14,15 +14,18 @@ namespace fs = std::filesystem;
 
 constexpr const char* gpu_triple = "nvptx64-nvidia-cuda";
 
-Program find_tool(const std::string& name, const char* variable) {
+constexpr const char* how_to_install =
+    "A QFunction in Rust needs Rust 1.82 or later: install it with rustup (https://rustup.rs).";
+
+std::optional<Program> find_tool(const std::string& name, const char* variable) {
   const std::string chosen = environment(variable);
-  const std::string installed = environment("CARGO_HOME", environment("HOME") + "/.cargo") + "/bin/" + name;
-  if (auto program = Program::find(chosen.empty() ? std::vector{name, installed} : std::vector{chosen}))
-    return *program;
-  throw InputError(
-      "Cannot find {}. A QFunction in Rust needs Rust 1.82 or later: install it with rustup (https://rustup.rs).",
-      chosen.empty() ? name : fmt::format("'{}', which {} names", chosen, variable));
+  if (chosen.empty())
+    return Program::find({name, environment("CARGO_HOME", environment("HOME") + "/.cargo") + "/bin/" + name});
+  if (auto program = Program::find({chosen})) return program;
+  throw InputError("Cannot find '{}', which {} names. {}", chosen, variable, how_to_install);
 }
+
+const char* name_of(RustCrate::Target target) { return target == RustCrate::Target::gpu ? "a GPU" : "the CPU"; }
 
 fs::path crate_folder(const fs::path& path) {
   const fs::path manifest = path.filename() == "Cargo.toml" ? path : path / "Cargo.toml";
@@ -71,7 +74,9 @@ Digest content_key(const Digest& build_key, const std::string& source_lines) {
 }  // namespace
 
 RustCrate::RustCrate(const fs::path& path) : folder_(crate_folder(path)), cargo_(find_tool("cargo", "CARGO")) {
-  const Program::Result result = find_tool("rustc", "RUSTC").run({"-vV"}, TemporaryFolder(), {}, folder_);
+  const std::optional<Program> rustc = find_tool("rustc", "RUSTC");
+  if (!rustc) return;
+  const Program::Result result = rustc->run({"-vV"}, TemporaryFolder(), {}, folder_);
   if (!result.succeeded) throw InputError("rustc does not work in {}:\n{}", folder_.string(), result.output);
   version_ = result.output;
 }
@@ -101,12 +106,19 @@ std::vector<std::string> RustCrate::settings(Target target) const {
 }
 
 Artifact RustCrate::build(Target target, const Cache& cache) const {
-  // Two cache entries: build_key leads to the list of source files, and the hash of their contents to the code.
-  const Digest build_key = Digest::of({"rust", folder_.string(), version_, join(settings(target)),
-                                       target == Target::host ? cpu_identity() : gpu_triple});
+  // Three cache entries lead from one to the next: the version of rustc that last built the crate, which serves a node
+  // without Rust; that build's list of source files; and, by the hash of their contents, the code.
+  const Digest crate_key = Digest::of(
+      {"rust", folder_.string(), join(settings(target)), target == Target::host ? cpu_identity() : gpu_triple});
+  const Digest build_key =
+      Digest::of({crate_key.text(), version_.empty() ? cache.read(crate_key).value_or("") : version_});
   if (const std::optional<std::string> sources = cache.read(build_key)) {
     if (std::optional<std::string> code = cache.read(content_key(build_key, *sources)))
       return {.entry = std::move(*code)};
+  }
+  if (!cargo_ || version_.empty()) {
+    throw InputError("Cannot find {}, and the kernel cache has no current build of {} for {}. {}",
+                     cargo_ ? "rustc" : "cargo", folder_.string(), name_of(target), how_to_install);
   }
 
   const TemporaryFolder scratch;
@@ -114,9 +126,9 @@ Artifact RustCrate::build(Target target, const Cache& cache) const {
   const std::string emit =
       fmt::format("--emit={}={}", target == Target::gpu ? "asm" : "obj", (scratch / "code").string());
   const Program::Result result =
-      cargo_.run({"rustc", "--quiet", "--lib", "--release", "--crate-type=staticlib", "--target", triple(target),
-                  "--target-dir", scratch / "target", "--", emit},
-                 scratch, settings(target), folder_);
+      cargo_->run({"rustc", "--quiet", "--lib", "--release", "--crate-type=staticlib", "--target", triple(target),
+                   "--target-dir", scratch / "target", "--", emit},
+                  scratch, settings(target), folder_);
   if (!result.succeeded) reject(target, result.output);
 
   Artifact artifact{.entry = scratch.read("code"), .compiled = true};
@@ -131,6 +143,7 @@ Artifact RustCrate::build(Target target, const Cache& cache) const {
   if (std::ranges::any_of(sources, was_edited_meanwhile)) return artifact;
   artifact.cache_failure = cache.write(key, artifact.entry);
   if (artifact.cache_failure.empty()) artifact.cache_failure = cache.write(build_key, lines);
+  if (artifact.cache_failure.empty()) artifact.cache_failure = cache.write(crate_key, version_);
   return artifact;
 }
 
@@ -141,8 +154,7 @@ void RustCrate::reject(Target target, const std::string& messages) const {
                            : mentions("`panic_impl`") || mentions("can't find crate for `std`")
                                ? "The crate, and each that it depends on, must be #![no_std] and have no panic handler."
                                : "";
-  throw InputError("Cannot compile the crate {} for {}:\n{}{}", folder_.string(),
-                   target == Target::gpu ? "a GPU" : "the CPU", messages, hint);
+  throw InputError("Cannot compile the crate {} for {}:\n{}{}", folder_.string(), name_of(target), messages, hint);
 }
 
 }  // namespace kiln::internal

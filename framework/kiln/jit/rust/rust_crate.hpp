@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ class RustCrate {
   explicit RustCrate(const std::filesystem::path& path);
 
   /// An object file or PTX. The cache remembers which files the last build read, and their contents make the key.
+  /// Rust need not be installed if the cache has the code.
   Artifact build(Target target, const Cache& cache) const;
 
  private:
@@ -26,8 +28,8 @@ class RustCrate {
   [[noreturn]] void reject(Target target, const std::string& messages) const;
 
   std::filesystem::path folder_;
-  Program cargo_;
-  std::string version_;  ///< What `rustc -vV` says in the crate's folder.
+  std::optional<Program> cargo_;
+  std::string version_;  ///< What `rustc -vV` says in the crate's folder. Empty without rustc.
 };
 
 }  // namespace kiln::internal
