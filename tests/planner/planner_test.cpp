@@ -19,7 +19,8 @@ class Pair : public Candidates {
 
   std::size_t size() const override { return 2; }
   std::vector<Source> sources(const Target& target) const override {
-    return target.is_gpu ? std::vector<Source>{} : std::vector<Source>{{.text = text_}};
+    if (target.is_gpu) return {};
+    return {Source{.text = text_}};
   }
   bool stores_tangent(std::size_t candidate) const override { return candidate == 1; }
   Size points() const override { return points_; }

@@ -56,7 +56,8 @@ std::shared_ptr<Nodes> nodes_from_arrays(const Runtime& runtime, const Basis& ba
   require_within("size", restriction.size, 0, std::numeric_limits<Index>::max());
   const internal::Element element(restriction.dimension, basis);
   const internal::CellTypes cells(element.cell());
-  auto nodes = std::make_shared<Nodes>(Nodes{runtime, {}, cells, {cells, [&](const auto&) { return element; }}});
+  auto nodes =
+      std::make_shared<Nodes>(Nodes{runtime, {}, cells, {cells, [&](const auto&) -> const auto& { return element; }}});
   if (std::ssize(restriction.offsets) % element.size() != 0 || restriction.size % restriction.components != 0) {
     throw InputError("A restriction has {} offsets for elements of {} nodes, and {} entries for {} components.",
                      restriction.offsets.size(), element.size(), restriction.size, restriction.components);
