@@ -11,6 +11,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 INPUTS = ROOT / "inputs"
 PROGRAM = Path(os.environ.get("KILN_PROGRAM", ROOT / "build/bin/kiln")).resolve()
+LAUNCHER = os.environ.get("KILN_MPIEXEC", "mpirun")
 
 DEFAULT_ENVIRONMENT = {
     "KILN_CACHE_DIR": str(PROGRAM.parents[1] / "test-cache"),
@@ -70,7 +71,7 @@ class Kiln:
 
     def start(self, *arguments, ranks=1, env=None, **options) -> subprocess.Popen:
         """Starts `kiln ARGUMENTS`, under mpirun if there are several ranks."""
-        launcher = [os.environ.get("KILN_MPIEXEC", "mpirun"), "-n", str(ranks)] if ranks > 1 else []
+        launcher = [LAUNCHER, "-n", str(ranks)] if ranks > 1 else []
         defaults = {**DEFAULT_ENVIRONMENT, "KILN_TEST_DEVICE": str(int(self.test_device))}
         return subprocess.Popen(
             [*launcher, self.program, *map(str, arguments)],

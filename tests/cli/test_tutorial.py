@@ -2,14 +2,17 @@
 
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
-from harness import DEFAULT_ENVIRONMENT, PROGRAM, ROOT, read_csv
+from harness import DEFAULT_ENVIRONMENT, LAUNCHER, PROGRAM, ROOT, read_csv
 
 
 def test_files_and_commands_of_the_tutorial(kiln):
-    environment = {**DEFAULT_ENVIRONMENT, **os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
+    # The tutorial's mpirun must be that of the MPI which Kiln was built with.
+    folders = [str(PROGRAM.parent), os.path.dirname(shutil.which(LAUNCHER)), os.environ["PATH"]]
+    environment = {**DEFAULT_ENVIRONMENT, **os.environ, "PATH": ":".join(folders)}
     for language, text in re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL):
         if language == "sh":
             subprocess.run(["sh", "-ec", text], cwd=kiln.folder, env=environment, check=True, timeout=600)

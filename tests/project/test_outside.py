@@ -73,7 +73,7 @@ def test_example_passes_test_check_and_study(aquifer):
 
 
 def test_messages_name_the_program_and_its_keys(aquifer):
-    assert "Usage: aquifer " in aquifer("--help").stdout
+    assert "aquifer [OPTIONS]" in aquifer("--help").stdout
     assert "'aquifer run DECK'" in aquifer(status=2).stderr
     assert "See aquifer run --help" in aquifer("run", status=2).stderr
     unstored = aquifer.run(MOUND, command="test", set={"compare.file": "absent.vtkhdf"}, status=2)

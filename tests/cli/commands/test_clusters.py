@@ -34,7 +34,7 @@ def test_help_and_version_need_no_mpi(kiln):
     broken = {"OMPI_MCA_pml": "none_such"}
     if finish(kiln.start("info", env=broken), status=None).status == 0:
         pytest.skip("only Open MPI can be kept from starting so")
-    assert "Usage" in kiln("run", "--help", env=broken).stdout
+    assert "kiln run [OPTIONS]" in kiln("run", "--help", env=broken).stdout
     assert kiln("--version", env=broken, ranks=2).stdout == kiln("--version").stdout
 
 

@@ -30,9 +30,16 @@ def wait_for(condition, process):
         time.sleep(0.0002)
 
 
+def children_of(id):
+    return [int(child) for child in Path(f"/proc/{id}/task/{id}/children").read_text().split()]
+
+
 def job_of(process):
-    """The launcher and its ranks."""
-    return [process.pid, *map(int, Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split())]
+    """The launcher and its ranks. MPICH starts those through a proxy."""
+    ids = [process.pid]
+    for child in children_of(process.pid):
+        ids += children_of(child) if Path(f"/proc/{child}/comm").read_text() == "hydra_pmi_proxy\n" else [child]
+    return ids
 
 
 def signal_all(ids, number):
@@ -214,7 +221,9 @@ def test_failed_write_keeps_the_last_checkpoint(kiln):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
-    failed = kiln.run(WAVE, "--restart", set={**fine, "time.end": 2e-3}, preexec_fn=small_disk, status=1)
+    # An MPI that is built on UCX would otherwise start by filling a large file of shared memory.
+    limited = {"preexec_fn": small_disk, "env": {"UCX_TLS": "self"}}
+    failed = kiln.run(WAVE, "--restart", set={**fine, "time.end": 2e-3}, status=1, **limited)
     assert "Cannot write 'out/checkpoint_000010.h5': File too large" in failed.stderr
     assert checkpoints(output) == [5] and not any(output.glob(".*"))
     assert "at step 5" in kiln.run(WAVE, "--restart", set={**fine, "time.end": 2e-3}).stderr
