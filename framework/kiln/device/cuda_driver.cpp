@@ -130,7 +130,9 @@ Recording CudaDriver::record(std::function<void()> work) {
   CUgraph graph = nullptr;
   CUgraphExec handle = nullptr;
   CUresult result = api().cuStreamEndCapture(queue(), &graph);
-  if (result == CUDA_SUCCESS && !failure) result = api().cuGraphInstantiateWithFlags(&handle, graph, 0);
+  // Without the flag, what was recorded on a side stream would lose its precedence.
+  if (result == CUDA_SUCCESS && !failure)
+    result = api().cuGraphInstantiateWithFlags(&handle, graph, CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
   if (graph != nullptr) api().cuGraphDestroy(graph);
   if (failure) std::rethrow_exception(failure);
   check(result, "record a CUDA graph");

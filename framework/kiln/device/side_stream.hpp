@@ -1,33 +1,30 @@
 #pragma once
 
-#include "kiln/device/cuda_driver.hpp"
+#include <functional>
+#include <memory>
+
+#include "kiln/device/device.hpp"
 
 namespace kiln::internal {
 
 /// A second stream on a GPU, whose work goes before that of the device's own wherever both are ready. It may be used
-/// while work is recorded, if it is joined before the end.
+/// while work is recorded, if it is joined before the end. A CPU has none, and does all work in the order of the calls.
 class SideStream {
  public:
-  explicit SideStream(Device device);
-  ~SideStream();
-  SideStream(const SideStream&) = delete;
-  SideStream& operator=(const SideStream&) = delete;
+  /// One that is never beside anything, as on a CPU.
+  SideStream() = default;
+  explicit SideStream(const Device& device);
 
-  CUstream handle() const { return stream_; }
-  /// Makes the GPU the thread's current one.
-  void make_current() const { gpu().api(); }
   /// Later work on this stream follows what the device has queued so far.
-  void fork() const { follow(gpu().queue(), stream_); }
-  /// The other way round.
-  void join() const { follow(stream_, gpu().queue()); }
+  void fork() const;
+  /// What the call queues on the device goes to this stream.
+  void queue(const std::function<void()>& work) const;
+  /// Later work on the device follows what this stream has queued so far.
+  void join() const;
 
  private:
-  const CudaDriver& gpu() const { return static_cast<const CudaDriver&>(device_.driver()); }
-  void follow(CUstream leader, CUstream follower) const;
-
-  Device device_;
-  CUstream stream_ = nullptr;
-  CUevent mark_ = nullptr;
+  class OnGpu;
+  std::shared_ptr<OnGpu> gpu_;
 };
 
 }  // namespace kiln::internal

@@ -23,13 +23,13 @@ namespace {
 Runtime start_runtime(const Deck& deck, RuntimeOptions options) {
   options.reproducible = deck["reproducible"].otherwise("false").flag();
   if (const DeckValue compiler = deck["gpu_compiler"]) options.gpu_compiler = compiler.choice({"nvrtc", "clang"});
-  if (const DeckValue way = deck["transport"]) options.transport = way.choice({"auto", "nccl", "mpi", "staged"});
+  if (const DeckValue way = deck["transport"]) options.transport = way.choice(internal::Transport::choices());
   Runtime runtime(options);
   const int ranks = runtime.communicator().size();
   runtime.log().progress("Kiln {}: {} on {} rank{}", version(), deck.file().string(), ranks, ranks == 1 ? "" : "s");
   runtime.log().progress("  backend   {}: {}", to_string(runtime.device().backend()), runtime.device().description());
   runtime.log().progress("            {}", runtime.device().reason());
-  if (ranks > 1) runtime.log().progress("  transport {}", runtime.transport().description());
+  if (!runtime.transport().sends_nothing()) runtime.log().progress("  transport {}", runtime.transport().description());
   internal::start_loops(runtime);
   return runtime;
 }

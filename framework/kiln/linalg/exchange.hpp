@@ -23,13 +23,16 @@ class Exchange {
  public:
   using Peers = std::vector<HaloPlan::Peer>;
 
-  Exchange(const Runtime& runtime, const Peers& send_to, const Peers& receive_from, int width);
+  /// A buffer that is given, and outlives the exchange, is used in place of one of its own.
+  Exchange(const Runtime& runtime, const Peers& send_to, const Peers& receive_from, int width, T* outgoing = nullptr,
+           T* incoming = nullptr);
   Exchange(Exchange&&) noexcept;
   Exchange& operator=(Exchange&&) noexcept;
   ~Exchange();
 
   T* outgoing();
-  /// Device work that is queued between start and finish overlaps the messages.
+  /// With MPI, work that is queued between start and finish overlaps the messages. NCCL's take their turn on the
+  /// stream.
   void start();
   void finish();
   const T* incoming() const;

@@ -180,7 +180,7 @@ void loops::launch_reduction(const Runtime& runtime, int loop, Size count, const
   loops[loop].kernel.launch_packed(loops[loop].shape(count),
                                    std::array<const void*, 5>{&count, op, &partials, &arrived, &totals},
                                    std::array<int, 5>{sizeof count, enrolled()[loop].bytes, pointer, pointer, pointer});
-  if (runtime.communicator().size() == 1) return;
+  if (runtime.transport().sends_nothing()) return;
   if (void* own = sums_to_queue(runtime)) return queue_merge(runtime, own, enrolled()[loop].sums, totals);
   const auto merge = runtime.options().reproducible ? merge_gpus<kernel::BinnedSum> : merge_gpus<kernel::FastSum>;
   merge(runtime, loops, enrolled()[loop].sums, totals);

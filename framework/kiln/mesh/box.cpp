@@ -117,9 +117,17 @@ void place_vertices(const Box& box, const Brick& brick, MeshData& data) {
   });
 }
 
+struct Layout {
+  const Box& box;
+  Brick whole, mine;
+  bool is_looped;
+};
+
 // A cell's lower end belongs to the cell before it, and the last cell's upper end to the first if the box is periodic.
-internal::EntityOwner find_link(const Box& box, const Brick& whole, const Brick& mine, CellIndex cell, int entity,
-                                MeshData& data) {
+internal::EntityOwner find_link(const Layout& layout, CellIndex cell, int entity, MeshData& data) {
+  const Box& box = layout.box;
+  const Brick &whole = layout.whole, &mine = layout.mine;
+  bool wraps = false;
   const auto ends = internal::digits(entity, 3);
   for (int d = 0; d < data.dimension; ++d) {
     if (ends[d] == 0 && cell[d] > 0) {
@@ -127,29 +135,31 @@ internal::EntityOwner find_link(const Box& box, const Brick& whole, const Brick&
       entity += 2 * internal::entity_count(d);
     } else if (ends[d] == 2 && box.periodic[d] && cell[d] + 1 == box.elements[d]) {
       cell[d] = 0;
+      wraps = true;
       entity -= 2 * internal::entity_count(d);
     }
   }
   const internal::Alignment alignment(data.cells.largest().kind, entity);
-  if (mine.holds(cell)) return {static_cast<Index>(mine.number(cell)), alignment};
+  if (mine.holds(cell) && !(wraps && layout.is_looped)) return {static_cast<Index>(mine.number(cell)), alignment};
   const int rank = bisect(whole, [&](const Brick& half) { return half.holds(cell); }).first_rank;
   static std::mutex ghosts;
   const std::scoped_lock lock(ghosts);
   return {data.add_ghost({whole.number(cell), rank}), alignment};
 }
 
-void link_row(const Box& box, const Brick& whole, const Brick& mine, CellIndex cell, MeshData& data) {
+void link_row(const Layout& layout, CellIndex cell, MeshData& data) {
+  const Brick& mine = layout.mine;
   // Away from the row's ends, a cell's links are those of the cell before it, moved along by one.
   bool repeats = false;
   for (auto e = static_cast<Index>(mine.number(cell)); cell[0] < mine.end[0]; ++cell[0], ++e) {
-    data.ids[e][0] = whole.number(cell);
+    data.ids[e][0] = layout.whole.number(cell);
     if (repeats && cell[0] + 1 < mine.end[0]) {
       std::ranges::transform(data.owners[e - 1], data.owners[e].begin(), [](Index owner) { return owner + 1; });
       std::ranges::copy(data.alignments[e - 1], data.alignments[e].begin());
       data.owned[e][0] = data.owned[e - 1][0];
     } else {
       for (int entity = 0; entity < internal::entity_count(data.dimension); ++entity) {
-        data.set_link(e, entity, find_link(box, whole, mine, cell, entity, data));
+        data.set_link(e, entity, find_link(layout, cell, entity, data));
       }
       repeats = cell[0] > mine.begin[0] && std::ranges::max(data.owners[e]) < data.elements;
     }
@@ -174,9 +184,7 @@ void add_side(const Brick& whole, const Brick& mine, int d, int end, MeshData& d
   data.groups.push_back(std::move(side));
 }
 
-}  // namespace
-
-Mesh box_mesh(const Communicator& comm, const Box& box) {
+Mesh make_box(const Communicator& comm, const Box& box, bool is_looped) {
   validate(box);
   const int dimension = static_cast<int>(box.elements.size());
   Brick whole{.end = {1, 1, 1}, .ranks = comm.size()};
@@ -193,7 +201,7 @@ Mesh box_mesh(const Communicator& comm, const Box& box) {
   place_vertices(box, mine, data);
   for_rows(mine, [&](Size row) {
     const CellIndex first{mine.begin[0], mine.begin[1] + row % mine.length(1), mine.begin[2] + row / mine.length(1)};
-    link_row(box, whole, mine, first, data);
+    link_row({box, whole, mine, is_looped}, first, data);
   });
   for (int d = 0; d < dimension; ++d) {
     data.is_periodic |= box.periodic[d];
@@ -206,5 +214,11 @@ Mesh box_mesh(const Communicator& comm, const Box& box) {
   if (box.kershaw != 1) require_positive_jacobians(simplices.data(), 2);
   return simplices;
 }
+
+}  // namespace
+
+Mesh box_mesh(const Communicator& comm, const Box& box) { return make_box(comm, box, false); }
+
+Mesh internal::looped_box_mesh(const Communicator& comm, const Box& box) { return make_box(comm, box, true); }
 
 }  // namespace kiln

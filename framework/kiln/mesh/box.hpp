@@ -22,4 +22,9 @@ struct Box {
 /// on, numbered from 1; a periodic direction has none. Collective.
 Mesh box_mesh(const Communicator& comm, const Box& box);
 
+namespace internal {
+/// The same, but what lies across a periodic face is a ghost even on its own rank, as if the box were one of many.
+Mesh looped_box_mesh(const Communicator& comm, const Box& box);
+}  // namespace internal
+
 }  // namespace kiln

@@ -27,7 +27,7 @@ int share_of_cores(const Communicator& ranks) {
 std::string wanted_transport(const RuntimeOptions& options, const Communicator& ranks) {
   std::string name = options.transport.empty() ? internal::environment("KILN_TRANSPORT", "auto") : options.transport;
   ranks.broadcast(name);
-  const std::vector<std::string> names{"auto", "nccl", "mpi", "staged"};
+  const std::vector<std::string> names = internal::Transport::choices();
   if (std::ranges::count(names, name) > 0) return name;
   throw InputError("{} '{}' is unknown. {}", options.transport.empty() ? "KILN_TRANSPORT:" : "The transport", name,
                    internal::suggest(name, names));

@@ -42,7 +42,8 @@ struct Ending {
   double reduction = 1;
 };
 
-/// An iteration with its work vectors, for many solves of one size.
+/// An iteration with its work vectors, for many solves of one size. One GPU, or several with NCCL, run several steps
+/// between looks from the host, so the operator and the preconditioner may be applied a few times after the last step.
 class Krylov {
  public:
   virtual ~Krylov() = default;
@@ -52,8 +53,8 @@ class Krylov {
                          const Stop& stop) = 0;
 };
 
-/// With a Jacobi preconditioner, a step is the operator and three fused loops, and a single GPU runs many steps between
-/// looks from the host. With any other it is flexible, so that the preconditioner may work in single precision.
+/// With a Jacobi preconditioner, a step is the operator and three fused loops. With any other it is flexible, so that
+/// the preconditioner may work in single precision.
 class ConjugateGradients : public Krylov {
  public:
   ConjugateGradients(const Runtime& runtime, Size local_size);
@@ -80,6 +81,7 @@ class Gmres : public Krylov {
   class Run;
   int restart_;
   std::vector<Vector> basis_, directions_;
+  Array<double> columns_;
 };
 
 }  // namespace kiln::solvers

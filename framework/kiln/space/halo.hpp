@@ -21,20 +21,23 @@ class Halo {
 
   /// Inward: copies x to the layer, ghosts included.
   void start_reading(const void* x);
-  void finish_reading(const void* x);
+  void finish_reading();
 
-  /// Outward: adds the layer to y, and its ghosts to their owners' y.
-  void clear();
-  void start_adding(void* y);
+  /// Outward: adds the layer to y, and its ghosts to their owners' y. The layer is zero at first, and afterwards.
+  void start_adding();
   void finish_adding(void* y);
 
  private:
+  /// Those of a scalar lie in the layer as they do in a message, and travel from or to there.
+  bool packs_ghosts() const { return space_.components() > 1; }
+  NodeMoves::View ghosts() const;
+  Exchange<std::byte> exchange_for(Direction direction) const;
+
   Space space_;
   Precision precision_;
   Size layer_size_;
   std::shared_ptr<void> layer_;
   Array<Index> layer_nodes_, shared_nodes_;
-  TermLists received_;
   NodeTurns turns_;
   Exchange<std::byte> exchange_;
 };

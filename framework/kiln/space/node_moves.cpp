@@ -21,10 +21,22 @@ NodeMoves::View NodeMoves::block(const void* values, Size first, Size nodes) con
   return {static_cast<const std::byte*>(values) + first * bytes_of(precision_), nullptr, 1, nodes};
 }
 
-void NodeMoves::move(Size count, const View& from, const View& to, bool adds) const {
+void NodeMoves::copy(const Copy& first, const Copy& second) const {
   with_type(precision_, [&]<class T>() {
-    for_each(space_.runtime(), count,
-             kernel::MoveNodes<T>{typed<const T>(from), typed<T>(to), space_.components(), adds});
+    const auto op = [&](const Copy& part) {
+      return kernel::CopyNodes<T>{part.count, typed<const T>(part.from), typed<T>(part.to), space_.components()};
+    };
+    for_each(space_.runtime(), first.count + second.count, kernel::CopyNodesTwice<T>{op(first), op(second)});
+  });
+}
+
+void NodeMoves::empty_layer(void* layer, Size layer_size, const Array<Index>& own, const void* received,
+                            const Array<Index>& shared, void* vector_values) const {
+  with_type(precision_, [&]<class T>() {
+    for_each(space_.runtime(), layer_size + shared.size(),
+             kernel::EmptyLayer<T>{own.size(), layer_size, typed<T>(block(layer, 0, layer_size)),
+                                   typed<T>(vector(vector_values, own)), typed<T>(vector(vector_values, shared)),
+                                   typed<const T>(message(received)), space_.components()});
   });
 }
 

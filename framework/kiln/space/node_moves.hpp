@@ -27,15 +27,22 @@ class NodeMoves {
   /// [component][node], from some node on.
   View block(const void* values, Size first, Size nodes) const;
 
-  void copy(Size count, const View& from, const View& to) const { move(count, from, to, false); }
-  void add(Size count, const View& from, const View& to) const { move(count, from, to, true); }
+  struct Copy {
+    Size count;
+    View from, to;
+  };
+
+  /// Both in one launch.
+  void copy(const Copy& first, const Copy& second = {}) const;
+  /// Adds the `own` nodes at the start of a halo layer, and the `shared` ones in a message, to a vector. It leaves the
+  /// layer zero.
+  void empty_layer(void* layer, Size layer_size, const Array<Index>& own, const void* received,
+                   const Array<Index>& shared, void* vector_values) const;
   /// `received` is a message, and the components of `own` lie `own_stride` apart.
-  void add_lists(const TermLists& lists, void* vector_values, const void* received, const void* own = nullptr,
-                 Index own_stride = 0) const;
+  void add_lists(const TermLists& lists, void* vector_values, const void* received, const void* own,
+                 Index own_stride) const;
 
  private:
-  void move(Size count, const View& from, const View& to, bool adds) const;
-
   const Space& space_;
   Precision precision_;
 };

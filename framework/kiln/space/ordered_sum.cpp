@@ -165,8 +165,9 @@ OrderedSum::OrderedSum(Domain& domain, const Space& space, Precision precision, 
 void OrderedSum::start() {
   plan_->turns.apply_transpose(precision_, results(), component_stride_);
   const NodeMoves moves(space_, precision_);
-  moves.copy(plan_->sent.size(), {results(), plan_->sent.read(Side::device).data(), 1, component_stride_},
-             moves.message(exchange_.outgoing()));
+  moves.copy({plan_->sent.size(),
+              {results(), plan_->sent.read(Side::device).data(), 1, component_stride_},
+              moves.message(exchange_.outgoing())});
   exchange_.start();
 }
 

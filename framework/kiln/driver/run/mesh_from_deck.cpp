@@ -8,6 +8,7 @@
 #include "kiln/mesh/geometry.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/refine.hpp"
+#include "kiln/runtime/transport/transport.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -37,11 +38,14 @@ Box box_from(const DeckValue& value, const Scope& scope) {
 Mesh coarse_mesh(const Runtime& runtime, const DeckValue& value, const Scope& scope) {
   if (!value["box"] == !value["file"]) value.fail("expected either 'box' or 'file'.");
   const bool is_native = value["simplices"].otherwise("split").choice({"split", "native"}) == "native";
+  const bool is_looped = runtime.transport().is_loopback();
+  if (is_looped && !(value["box"] && value["box"]["periodic"]))
+    value.fail("the transport 'loopback' sends a box's periodic faces, and this mesh has none.");
   if (value["box"]) {
     const Box box = box_from(value["box"], scope);
     if (box.simplices && value["simplices"] && !is_native)
       value["simplices"].fail("a box's simplices are always native.");
-    return value["box"].blame([&] { return box_mesh(runtime.communicator(), box); });
+    return value["box"].blame([&] { return (is_looped ? looped_box_mesh : box_mesh)(runtime.communicator(), box); });
   }
   const std::filesystem::path file = value["file"].path();
   const Simplices simplices = is_native ? Simplices::native : Simplices::split;

@@ -114,7 +114,7 @@ void evaluate_field(const Space& space, const Vector& field, const CellPoints& p
   if (nodes.has_neighbours()) {
     halo.emplace(space, Precision::full, Halo::Direction::inward);
     halo->start_reading(own);
-    halo->finish_reading(own);
+    halo->finish_reading();
   }
   Array<Index> indices;
   std::vector<Index> listed;

@@ -1,7 +1,7 @@
 // The fused loops of conjugate gradients and GMRES.
 #pragma once
 
-#include "kiln/pointwise/target.hpp"
+#include "kiln/pointwise/math.hpp"
 
 namespace kiln::kernel {
 
@@ -13,13 +13,14 @@ struct CgSums {
 /// The host queues steps without knowing whether they are needed. Those after the last one change nothing.
 struct CgStep {
   const CgSums *before, *now;
-  double target_squared;
+  double target;
 
-  bool is_needed() const { return before->r_r > target_squared && now->p_ap > 0; }
+  /// Rounded as the host does, which must count the same steps.
+  bool is_needed() const { return sqrt(before->r_r) > target && now->p_ap > 0; }
   double length() const { return before->r_z / now->p_ap; }
 };
 
-/// r -= alpha A p, giving r_r and, for a diagonal preconditioner, r_z.
+/// r -= alpha A p. As a reduction it gives r_r and, for a diagonal preconditioner, r_z.
 struct CgResidual {
   static constexpr int sums = 2;
   CgStep step;
@@ -39,14 +40,26 @@ struct CgResidual {
   }
 };
 
-/// r_z and z_ap.
+/// The same without sums.
+struct CgResidualOnly {
+  CgResidual update;
+
+  bool begin() { return update.begin(); }
+  void operator()(long i) const {
+    double unused[CgResidual::sums];
+    update(i, unused);
+  }
+};
+
+/// r_r, r_z and z_ap.
 struct CgProducts {
-  static constexpr int sums = 2;
+  static constexpr int sums = 3;
   const double *z, *r, *ap;
 
   void operator()(long i, double* terms) const {
-    terms[0] = z[i] * r[i];
-    terms[1] = z[i] * ap[i];
+    terms[0] = r[i] * r[i];
+    terms[1] = z[i] * r[i];
+    terms[2] = z[i] * ap[i];
   }
 };
 
@@ -110,14 +123,36 @@ template <class T>
 struct BundleUpdate {
   Bundle<T> bundle;
   T* x;
+  /// If there are any, the factors are their negatives.
+  const double* parts;
   T factors[Bundle<T>::capacity];
 
+  bool begin() {
+    KILN_UNROLL
+    for (int k = 0; k < Bundle<T>::capacity; ++k) {
+      if (parts && k < bundle.count) factors[k] = static_cast<T>(-parts[k]);
+    }
+    return true;
+  }
   void operator()(long i) const {
     T value = x[i];
     KILN_UNROLL
     for (int k = 0; k < Bundle<T>::capacity; ++k) value += k < bundle.count ? factors[k] * bundle.vectors[k][i] : 0;
     x[i] = value;
   }
+};
+
+/// Divides x by its length, unless that is zero.
+struct Normalize {
+  const double* squared_length;
+  double* x;
+  double factor = 0;
+
+  bool begin() {
+    factor = 1 / sqrt(*squared_length);
+    return *squared_length > 0;
+  }
+  void operator()(long i) const { x[i] *= factor; }
 };
 
 }  // namespace kiln::kernel

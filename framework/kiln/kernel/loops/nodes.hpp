@@ -3,6 +3,10 @@
 
 #include "kiln/pointwise/target.hpp"
 
+#if KILN_GPU
+#include "kiln/kernel/entry.hpp"
+#endif
+
 namespace kiln::kernel {
 
 /// Entry (node, component) of an array, where node n may stand for nodes[n].
@@ -18,14 +22,51 @@ struct NodeView {
 };
 
 template <class T>
-struct MoveNodes {
+struct CopyNodes {
+  long count;
   NodeView<const T> from;
   NodeView<T> to;
   int components;
-  bool adds;
 
   void operator()(long n) const {
-    for (int c = 0; c < components; ++c) to(n, c) = adds ? to(n, c) + from(n, c) : from(n, c);
+    for (int c = 0; c < components; ++c) to(n, c) = from(n, c);
+  }
+};
+
+/// Two copies for the price of one launch.
+template <class T>
+struct CopyNodesTwice {
+  CopyNodes<T> first, second;
+
+  void operator()(long n) const { n < first.count ? first(n) : second(n - first.count); }
+};
+
+/// Adds a halo layer's own nodes, and the message from other ranks' ghosts, to a vector, and leaves the layer zero. On
+/// a GPU, element kernels may be adding to the vector meanwhile.
+template <class T>
+struct EmptyLayer {
+  long own_nodes, layer_nodes;
+  NodeView<T> layer, own_in_vector, shared_in_vector;
+  NodeView<const T> message;
+  int components;
+
+  void operator()(long n) const {
+    for (int c = 0; c < components; ++c) {
+      if (n >= layer_nodes) {
+        add(shared_in_vector(n - layer_nodes, c), message(n - layer_nodes, c));
+        continue;
+      }
+      if (n < own_nodes) add(own_in_vector(n, c), layer(n, c));
+      layer(n, c) = 0;
+    }
+  }
+
+  static void add(T& to, T value) {
+#if KILN_GPU
+    atomicAdd(&to, value);
+#else
+    to += value;
+#endif
   }
 };
 

@@ -168,7 +168,7 @@ void FixedOnLinks::impose(const std::vector<std::vector<double>>& values, std::s
   const Array<Index> places(u.runtime().device(), entries_, "fixed on links");
   const Array<double> numbers(u.runtime().device(), stored, "fixed on links");
   for_each(u.runtime(), places.size(),
-           kernel::MoveNodes<double>{{in(numbers), nullptr, 1, 0}, {inout(u), in(places), 1, 0}, 1, false});
+           kernel::CopyNodes<double>{places.size(), {in(numbers), nullptr, 1, 0}, {inout(u), in(places), 1, 0}, 1});
   u.runtime().device().synchronize();  // The two arrays end here.
 }
 

@@ -76,10 +76,9 @@ void ElementKernel::make_global_scratch() {
       "device memory instead, which is slower. A lower degree or fewer components would fit.",
       plan_.name, format_bytes(bytes), footprint.lines(), kernel_.attributes().registers,
       format_bytes(limits.shared_bytes_per_block));
-  const auto scratch =
-      runtime.device().allocate(bytes * limits.multiprocessors * blocks.front().blocks_per_multiprocessor, "scratch");
-  arguments_.global_scratch = scratch.get();
-  global_scratch_ = scratch;
+  const Size for_launch = bytes * limits.multiprocessors * blocks.front().blocks_per_multiprocessor;
+  global_scratch_ = runtime.device().allocate(for_launch, "scratch");
+  if (plan_.domain->halo().count > 0) halo_scratch_ = runtime.device().allocate(for_launch, "scratch");
 }
 
 void ElementKernel::add_restrictions(const std::vector<FieldPlan>& fields, Halo::Direction direction) {
@@ -129,6 +128,7 @@ void ElementKernel::launch(Domain::Segment items) {
   }
   const BlockShape& block = blocks.front();
   const int resident_blocks = block.blocks_per_multiprocessor * schedule_.target.limits.multiprocessors;
+  arguments_.global_scratch = (items.first < domain().halo().first ? global_scratch_ : halo_scratch_).get();
   arguments_.first_item = items.first;
   arguments_.items = items.count;
   const Size cells = divide_up(items.count, schedule_.interleave()) * schedule_.interleave() * plan_.copies;

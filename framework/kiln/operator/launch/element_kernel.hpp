@@ -67,7 +67,8 @@ class ElementKernel : public DomainKernel {
   kernel::ElementArguments arguments_{};
   std::vector<ElementRestriction> restrictions_;
   std::vector<int> restriction_bindings_;  ///< [restriction]
-  std::shared_ptr<const void> geometry_, global_scratch_, tables_;
+  std::shared_ptr<const void> geometry_, tables_;
+  std::shared_ptr<void> global_scratch_, halo_scratch_;
 };
 
 /// Runs them all in one sweep.

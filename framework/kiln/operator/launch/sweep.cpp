@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "kiln/device/side_stream.hpp"
+
 namespace kiln::internal {
 
 using kernel::Access;
@@ -21,6 +23,19 @@ std::vector<Port*> ports_with_halos(std::span<DomainKernel* const> kernels, Halo
   }
   return ports;
 }
+
+bool has_neighbours(std::span<DomainKernel* const> kernels) {
+  for (DomainKernel* kernel : kernels) {
+    for (const ElementRestriction& restriction : kernel->restrictions()) {
+      if (restriction.port().space.shared_nodes()->has_neighbours()) return true;
+    }
+  }
+  return false;
+}
+
+struct HaloStream : SideStream {
+  explicit HaloStream(const Runtime& runtime) : SideStream(runtime.device()) {}
+};
 
 }  // namespace
 
@@ -66,22 +81,31 @@ void sweep(std::span<DomainKernel* const> kernels, const Clock& clock) {
       }
     }
   };
-  // Half of the interior, in whole batches.
+  // A GPU does the whole interior while all else passes on a stream of its own. A CPU does half of it, in whole
+  // batches, while the halo is on its way in, and half while it is on its way out.
   const auto early = [&](const Domain& domain) {
+    if (domain.runtime().device().is_gpu()) return domain.interior().count;
     return sources.empty() ? 0 : domain.interior().count / (2 * Domain::batch) * Domain::batch;
   };
+  const SideStream side =
+      has_neighbours(kernels) ? kernels.front()->domain().runtime().attached<HaloStream>() : SideStream();
 
-  for (Port* port : sources) port->halo->start_reading(port->values);
-  for (Port* port : targets) port->halo->clear();
+  side.fork();
+  side.queue([&] {
+    for (Port* port : sources) port->halo->start_reading(port->values);
+  });
   launch([&](const Domain& domain) { return Domain::Segment{0, early(domain)}; });
-  for (Port* port : sources) port->halo->finish_reading(port->values);
-
-  launch([](const Domain& domain) { return domain.halo(); });
-
-  for (Port* port : targets) port->halo->start_adding(port->values);
-  for_ordered_sums([](OrderedSum& sum, const Port&) { sum.start(); });
+  side.queue([&] {
+    for (Port* port : sources) port->halo->finish_reading();
+    launch([](const Domain& domain) { return domain.halo(); });
+    for (Port* port : targets) port->halo->start_adding();
+    for_ordered_sums([](OrderedSum& sum, const Port&) { sum.start(); });
+  });
   launch([&](const Domain& domain) { return Domain::Segment{early(domain), domain.interior().count - early(domain)}; });
-  for (Port* port : targets) port->halo->finish_adding(port->values);
+  side.queue([&] {
+    for (Port* port : targets) port->halo->finish_adding(port->values);
+  });
+  side.join();
   for_ordered_sums([](OrderedSum& sum, const Port& port) { sum.finish(port.values); });
 }
 

@@ -58,8 +58,8 @@ class DomainKernel {
   virtual void launch(Domain::Segment items) = 0;
 };
 
-/// Runs the kernels over their domains, adding to their targets. Interior items run while the halo travels, half on its
-/// way in and half on its way out. Collective.
+/// Runs the kernels over their domains, adding to their targets. Interior items run while the halo travels. On a GPU
+/// they also run beside the items that need the halo, so one kernel's launches must not share scratch. Collective.
 void sweep(std::span<DomainKernel* const> kernels, const Clock& clock = {});
 
 inline void sweep(DomainKernel& kernel, const Clock& clock = {}) { sweep(std::array{&kernel}, clock); }

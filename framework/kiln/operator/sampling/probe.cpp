@@ -62,7 +62,7 @@ Probe::Probe(const Space& space, std::vector<Location> locations) : space_(space
 std::vector<double> Probe::fetch(const NodeMoves::View& from, Size nodes) const {
   const NodeMoves moves(space_, Precision::full);
   Array<double> values(space_.runtime().device(), nodes * space_.components(), "probed values");
-  moves.copy(nodes, from, moves.message(out(values)));
+  moves.copy({nodes, from, moves.message(out(values))});
   return {values.read().begin(), values.read().end()};
 }
 
@@ -73,7 +73,7 @@ PointValues Probe::read(const Vector& u) {
   std::vector<double> in_layer;
   if (halo_) {
     halo_->start_reading(in(u));
-    halo_->finish_reading(in(u));
+    halo_->finish_reading();
     in_layer =
         fetch({halo_->layer().values, in(layer_nodes_), 1, halo_->layer().component_stride}, layer_nodes_.size());
   }

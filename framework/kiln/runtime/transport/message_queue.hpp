@@ -22,9 +22,7 @@ class MessageQueue {
 
   virtual ~MessageQueue() = default;
 
-  /// The messages travel beside the work that is queued until `finish_exchanges`.
-  virtual void start_exchange(std::span<const Message> sent, std::span<const Message> received) = 0;
-  virtual void finish_exchanges() = 0;
+  virtual void exchange(std::span<const Message> sent, std::span<const Message> received) = 0;
   /// Over all ranks, entry by entry. `to` may be `from`.
   virtual void all_reduce(const void* from, void* to, Size count, Reduction reduction) = 0;
 };

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "kiln/device/side_stream.hpp"
+#include "kiln/device/cuda_driver.hpp"
 #include "kiln/runtime/transport/nccl_library.hpp"
 
 namespace kiln::internal {
@@ -25,7 +25,7 @@ void pose_as_own_host(const Communicator& ranks) {
 
 class NcclQueue : public MessageQueue {
  public:
-  NcclQueue(const Communicator& ranks, const Device& device) : device_(device), side_(device) {
+  NcclQueue(const Communicator& ranks, const Device& device) : device_(device) {
     if (device.ranks_per_gpu() > 1) pose_as_own_host(ranks);
     std::vector<NcclLibrary::UniqueId> id(1);
     ranks.agree([&] {
@@ -39,19 +39,16 @@ class NcclQueue : public MessageQueue {
   NcclQueue(const NcclQueue&) = delete;
   NcclQueue& operator=(const NcclQueue&) = delete;
 
-  void start_exchange(std::span<const Message> sent, std::span<const Message> received) override {
-    side_.fork();
+  void exchange(std::span<const Message> sent, std::span<const Message> received) override {
     check(api().group_start());
     for (const auto [rank, data, bytes] : received) {
-      check(nccl().recv(data, bytes, NcclLibrary::int8, rank, comm_, side_.handle()));
+      check(nccl().recv(data, bytes, NcclLibrary::int8, rank, comm_, device_.stream()));
     }
     for (const auto [rank, data, bytes] : sent) {
-      check(nccl().send(data, bytes, NcclLibrary::int8, rank, comm_, side_.handle()));
+      check(nccl().send(data, bytes, NcclLibrary::int8, rank, comm_, device_.stream()));
     }
     check(nccl().group_end());
   }
-
-  void finish_exchanges() override { side_.join(); }
 
   void all_reduce(const void* from, void* to, Size count, Reduction reduction) override {
     NcclLibrary::Type type = NcclLibrary::int64;
@@ -64,12 +61,11 @@ class NcclQueue : public MessageQueue {
  private:
   /// NCCL works on the thread's current GPU.
   const NcclLibrary& api() const {
-    side_.make_current();
+    static_cast<const CudaDriver&>(device_.driver()).api();
     return nccl();
   }
 
   Device device_;
-  SideStream side_;
   NcclLibrary::Comm comm_ = nullptr;
 };
 

@@ -10,7 +10,7 @@ class TestQueue : public MessageQueue {
  public:
   TestQueue(const Communicator& ranks, Device device) : ranks_(ranks.handle()), device_(std::move(device)) {}
 
-  void start_exchange(std::span<const Message> sent, std::span<const Message> received) override {
+  void exchange(std::span<const Message> sent, std::span<const Message> received) override {
     queue([ranks = ranks_, sent = std::vector(sent.begin(), sent.end()),
            received = std::vector(received.begin(), received.end())] {
       std::vector<MPI_Request> requests;
@@ -23,8 +23,6 @@ class TestQueue : public MessageQueue {
       MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
     });
   }
-
-  void finish_exchanges() override {}
 
   void all_reduce(const void* from, void* to, Size count, Reduction reduction) override {
     MPI_Datatype type = MPI_INT64_T;

@@ -41,10 +41,8 @@ void require_delivery(const Communicator& ranks, const Device& device, const Pas
 
 Transport tried(const std::string& name, std::shared_ptr<MessageQueue> queue, const Communicator& ranks,
                 const Device& device) {
-  require_delivery(ranks, device, [&](const Message& sent, const Message& received) {
-    queue->start_exchange({&sent, 1}, {&received, 1});
-    queue->finish_exchanges();
-  });
+  require_delivery(ranks, device,
+                   [&](const Message& sent, const Message& received) { queue->exchange({&sent, 1}, {&received, 1}); });
   return {.name = name, .queue = std::move(queue)};
 }
 
@@ -95,10 +93,21 @@ Transport fastest(const Communicator& ranks, const Device& device, const Log& lo
   return transport;
 }
 
+Transport loopback(const Communicator& ranks, const Device& device) {
+  if (ranks.size() > 1) throw InputError("The transport 'loopback' is for one rank, and there are {}.", ranks.size());
+  if (!device.driver().has_own_memory) return {.name = "loopback"};
+  try {
+    return tried("loopback", device.is_gpu() ? nccl_queue(ranks, device) : test_queue(ranks, device), ranks, device);
+  } catch (const Error& obstacle) {
+    throw InputError("Cannot use the transport 'loopback': {}.", obstacle.what());
+  }
+}
+
 }  // namespace
 
 Transport Transport::choose(const std::string& wanted, const Communicator& ranks, const Device& device,
                             const Log& log) {
+  if (wanted == "loopback") return loopback(ranks, device);
   if (ranks.size() == 1) return {.name = "none"};
   if (!device.driver().has_own_memory) return {.name = "mpi"};
   if (!device.is_gpu() && wanted == "nccl") return tried("queued", test_queue(ranks, device), ranks, device);

@@ -5,7 +5,7 @@
 #include "kiln/kernel/loops/krylov.hpp"
 #include "kiln/kernel/loops/vector.hpp"
 #include "kiln/linalg/loop.hpp"
-#include "kiln/runtime/transport/transport.hpp"
+#include "kiln/operator/operator.hpp"
 #include "kiln/solvers/krylov.hpp"
 #include "kiln/solvers/krylov/monitor.hpp"
 
@@ -17,8 +17,9 @@ using kernel::CgSums;
 
 namespace {
 
-// The sums of the latest steps lie in a ring on the device.
-constexpr int longest_batch = 32, ring = longest_batch + 1;
+// The sums of a round of steps lie in a ring on the device. Each round thus makes the same launches as the last, and
+// can be replayed. Copies of the ring lie behind it, for the rounds that the host has not yet looked at.
+constexpr int ring = 4, most_rounds = 8;
 constexpr Size sums_per_step = sizeof(CgSums) / sizeof(double);
 
 Size place(int step, std::size_t member_offset = 0) {
@@ -47,7 +48,7 @@ class ConjugateGradients::Run {
 
   Ending finish() {
     if (monitor_.starts(unit_)) start();
-    while (monitor_.goes_on()) jacobi_ != nullptr ? fused_steps() : flexible_step();
+    while (monitor_.goes_on()) jacobi_ != nullptr ? fused_steps() : flexible_steps();
     return monitor_.ending();
   }
 
@@ -61,36 +62,65 @@ class ConjugateGradients::Run {
     dot_into(r_, p_, place(0, offsetof(CgSums, r_z)));
   }
 
-  // A GPU that need not stop for messages is given a batch of steps before the host looks at their residuals; steps
-  // after convergence skip themselves. Elsewhere the host sees each sum anyway.
+  // Steps after convergence skip themselves, but for the operator.
   void fused_steps() {
-    const bool runs_ahead = runtime_.device().is_gpu() && runtime_.transport().only_queues();
-    const int wanted = runs_ahead ? std::clamp(monitor_.steps_left() / 2, 4, longest_batch) : 1;
-    const int first = next_step(), end = first + std::min(wanted, monitor_.steps_allowed());
-    for (int step = first; step < end; ++step) {
-      update_residual(step);
-      update_direction(step);
+    const int rounds = std::clamp(monitor_.steps_left() / (2 * ring), 1, most_rounds);
+    const int first = next_step(), count = std::min(runs_ahead_ ? rounds * ring : 1, monitor_.steps_allowed());
+    const int last_round = (count - 1) / ring;
+    for (int round = 0; round <= last_round; ++round) {
+      // Recording takes time, in which the device should have work.
+      queue_round(first + round * ring, std::min(ring, count - round * ring), round > 0);
+      double* sums = inout(scalars_);
+      if (round < last_round)
+        runtime_.device().copy(sums + sums_per_step * ring * (round + 1), sums, ring * sizeof(CgSums));
     }
-    for (int step = first; step < end && monitor_.goes_on(); ++step) judge(step);
+    for (int k = 0; k < count && monitor_.goes_on(); ++k) judge(first + k, k / ring == last_round ? 0 : k / ring + 1);
   }
 
-  void flexible_step() {
-    const int step = next_step();
-    update_residual(step);
-    judge(step);
-    if (monitor_.goes_on()) {
-      preconditioner_.apply(r_, z_);
-      internal::reduce(runtime_, r_.size(), kernel::CgProducts{in(z_), in(r_), in(ap_)}, scalars_,
-                       place(step, offsetof(CgSums, r_z)));
+  void queue_round(int first, int count, bool may_record) {
+    const auto steps = [this, first, count] {
+      for (int step = first; step < first + count; ++step) {
+        update_residual(step);
+        update_direction(step);
+      }
+    };
+    if (count < ring) return steps();
+    // An operator of the user's own may do more than queue work.
+    if (!round_ && may_record && dynamic_cast<const Jacobian*>(&a_) != nullptr)
+      round_ = runtime_.device().record(steps);
+    round_ ? round_.replay() : steps();
+  }
+
+  // The host looks before the last preconditioning, which convergence spares. The other steps add up r_r together with
+  // the products of z, and so have two sums over the ranks in place of three.
+  void flexible_steps() {
+    const int first = next_step(), last = first + monitor_.sure_steps(runs_ahead_ ? ring : 1) - 1;
+    for (int step = first; step < last; ++step) {
+      apply_operator(step);
+      internal::for_each(runtime_, r_.size(), kernel::CgResidualOnly{residual_update(step)});
+      precondition(step);
+      update_direction(step);
     }
-    update_direction(step);
+    update_residual(last);
+    for (int step = first; step <= last && monitor_.goes_on(); ++step) judge(step);
+    if (monitor_.goes_on()) precondition(last);
+    update_direction(last);
+  }
+
+  void apply_operator(int step) {
+    a_.apply_add(p_, ap_);
+    dot_into(p_, ap_, place(step, offsetof(CgSums, p_ap)));
   }
 
   void update_residual(int step) {
-    a_.apply_add(p_, ap_);
-    dot_into(p_, ap_, place(step, offsetof(CgSums, p_ap)));
-    internal::reduce(runtime_, r_.size(), kernel::CgResidual{on_device(step), inverse_diagonal(), in(ap_), inout(r_)},
-                     scalars_, place(step, offsetof(CgSums, r_r)));
+    apply_operator(step);
+    internal::reduce(runtime_, r_.size(), residual_update(step), scalars_, place(step, offsetof(CgSums, r_r)));
+  }
+
+  void precondition(int step) {
+    preconditioner_.apply(r_, z_);
+    internal::reduce(runtime_, r_.size(), kernel::CgProducts{in(z_), in(r_), in(ap_)}, scalars_,
+                     place(step, offsetof(CgSums, r_r)));
   }
 
   // After the last step only x matters, and z may never have been set.
@@ -100,8 +130,8 @@ class ConjugateGradients::Run {
                                            in(monitor_.goes_on() ? z_ : r_), inout(x_), inout(p_), inout(ap_)});
   }
 
-  void judge(int step) {
-    const CgSums& now = reinterpret_cast<const CgSums*>(scalars_.read().data())[step % ring];
+  void judge(int step, int copy = 0) {
+    const CgSums& now = reinterpret_cast<const CgSums*>(scalars_.read().data())[copy * ring + step % ring];
     if (!std::isfinite(now.p_ap)) return monitor_.end(Ending::Reason::not_finite);
     if (now.p_ap <= 0) return monitor_.end(Ending::Reason::indefinite);
     monitor_.step(std::sqrt(now.r_r));
@@ -110,9 +140,10 @@ class ConjugateGradients::Run {
   void dot_into(const Vector& x, const Vector& y, Size place) {
     internal::reduce(runtime_, x.size(), kernel::Dot<double>{in(x), in(y)}, scalars_, place);
   }
+  kernel::CgResidual residual_update(int step) { return {on_device(step), inverse_diagonal(), in(ap_), inout(r_)}; }
   kernel::CgStep on_device(int step) const {
     const auto* sums = reinterpret_cast<const CgSums*>(in(scalars_));
-    return {sums + (step - 1) % ring, sums + step % ring, monitor_.target() * monitor_.target()};
+    return {sums + (step - 1) % ring, sums + step % ring, monitor_.target()};
   }
   const double* inverse_diagonal() const {
     return jacobi_ != nullptr && jacobi_->inverse() ? in(*jacobi_->inverse()) : nullptr;
@@ -126,13 +157,15 @@ class ConjugateGradients::Run {
   Array<double>& scalars_;
   internal::Monitor monitor_;
   double unit_;
+  bool runs_ahead_ = internal::runs_ahead(runtime_);
+  Recording round_;
 };
 
 ConjugateGradients::ConjugateGradients(const Runtime& runtime, Size local_size)
     : direction_(runtime, local_size, "CG direction"),
       product_(runtime, local_size, "CG product"),
       preconditioned_(runtime, local_size, "CG preconditioned residual"),
-      scalars_(runtime.device(), ring * sums_per_step, "CG sums") {}
+      scalars_(runtime.device(), most_rounds * sums_per_step * ring, "CG sums") {}
 
 Ending ConjugateGradients::iterate(const LinearOperator& a, const LinearOperator& preconditioner, Vector& residual,
                                    Vector& x, const Stop& stop) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -8,6 +9,8 @@
 namespace kiln::solvers {
 
 namespace {
+
+constexpr int longest_batch = 4;
 
 // Minimises |first e_1 - H y| for a Hessenberg matrix H that arrives column by column, by Givens rotations.
 class LeastSquares {
@@ -65,7 +68,11 @@ class Gmres::Run {
         r_(residual),
         x_(x),
         monitor_(x.runtime().log(), "GMRES", stop),
-        first_norm_(norm(residual)) {}
+        first_norm_(norm(residual)),
+        column_size_(internal::orthonormal_results(work.restart_)) {
+    if (work.columns_.size() == 0) work.columns_ = {x.runtime().device(), longest_batch * column_size_, "GMRES sums"};
+    work.columns_.zero();
+  }
 
   Ending finish() {
     monitor_.starts(first_norm_);
@@ -93,22 +100,39 @@ class Gmres::Run {
     constexpr double trusted_reduction = 1e-9;
     LeastSquares problem(length);
     axpby(1 / length, r_, 0, slot(work_.basis_, 0));
-    for (int k = 0; k < work_.restart_; ++k) {
-      Vector &direction = slot(work_.directions_, k), &next = slot(work_.basis_, k + 1);
-      preconditioner_.apply(work_.basis_[k], direction);
-      a_.apply(direction, next);
-      std::vector<double> column = internal::orthogonalize<double>(std::span(work_.basis_).first(k + 1), next);
-      const double new_length = column.emplace_back(norm(next));
-      if (problem.add(std::move(column))) {
+    const int most = internal::runs_ahead(x_.runtime()) ? longest_batch : 1;
+    for (int k = 0, queued = 0; k < work_.restart_; ++k) {
+      if (k == queued) {
+        const int end = k + monitor_.sure_steps(std::min(most, work_.restart_ - k));
+        while (queued < end) extend_basis(queued++);
+      }
+      if (problem.add(column(k))) {
         monitor_.step(problem.residual() / first_norm_);
       } else {
         monitor_.end(Ending::Reason::stagnated);
       }
       if (!monitor_.goes_on() || problem.residual() < trusted_reduction * length) break;
-      scale(1 / new_length, next);
     }
     return problem.solution();
   }
+
+  // Arnoldi's step, whose sums stay on the device.
+  void extend_basis(int k) {
+    Vector &direction = slot(work_.directions_, k), &next = slot(work_.basis_, k + 1);
+    preconditioner_.apply(work_.basis_[k], direction);
+    a_.apply(direction, next);
+    internal::orthonormalize(std::span(work_.basis_).first(k + 1), next, work_.columns_, place(k));
+  }
+
+  // Of the Hessenberg matrix.
+  std::vector<double> column(int k) const {
+    const std::span<const double> sums = work_.columns_.read().subspan(place(k), k + 2);
+    std::vector<double> entries(sums.begin() + 1, sums.end());
+    entries.push_back(std::sqrt(sums[0]));
+    return entries;
+  }
+
+  Size place(int k) const { return k % longest_batch * column_size_; }
 
   Vector& slot(std::vector<Vector>& vectors, int k) const {
     if (k == std::ssize(vectors)) vectors.push_back(like(x_, "GMRES basis"));
@@ -120,6 +144,7 @@ class Gmres::Run {
   Vector &r_, &x_;
   internal::Monitor monitor_;
   double first_norm_;
+  Size column_size_;
 };
 
 Ending Gmres::iterate(const LinearOperator& a, const LinearOperator& preconditioner, Vector& residual, Vector& x,

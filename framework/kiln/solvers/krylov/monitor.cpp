@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "kiln/core/error.hpp"
+#include "kiln/device/driver.hpp"
+#include "kiln/runtime/transport/transport.hpp"
 
 namespace kiln {
 
@@ -16,6 +18,10 @@ std::string solvers::to_string(Preconditioner preconditioner) {
 namespace internal {
 
 using Reason = solvers::Ending::Reason;
+
+bool runs_ahead(const Runtime& runtime) {
+  return runtime.device().driver().has_own_memory && runtime.transport().only_queues();
+}
 
 bool Monitor::starts(double first_norm) {
   if (!std::isfinite(first_norm)) {
@@ -61,6 +67,11 @@ int Monitor::steps_left() const {
   const double gained = -std::log(ending_.reduction), wanted = -std::log(target());
   const double guess = gained > 0 ? ending_.iterations * (wanted / gained - 1) : 2.0 * ending_.iterations;
   return static_cast<int>(std::min<double>(guess, many));
+}
+
+// The rate of a few steps says little about many more.
+int Monitor::sure_steps(int most) const {
+  return std::max(1, std::min({most, steps_left() / 2, ending_.iterations, steps_allowed()}));
 }
 
 std::string explain(const solvers::Ending& ending, double residual, const solvers::Options& options) {

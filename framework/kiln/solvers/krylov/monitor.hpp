@@ -6,6 +6,9 @@
 
 namespace kiln::internal {
 
+/// Whether the host may queue several steps before it looks at their sums. Otherwise it sees each sum anyway.
+bool runs_ahead(const Runtime& runtime);
+
 /// Follows a Krylov iteration: counts its steps, says when it ends, and logs a line for every two digits gained.
 class Monitor {
  public:
@@ -22,6 +25,8 @@ class Monitor {
   double target() const;
   /// A guess from the rate so far.
   int steps_left() const;
+  /// How many costly steps to queue before the next look: at least 1, and few enough that none is likely to be wasted.
+  int sure_steps(int most) const;
   int steps_allowed() const { return stop_.max_iterations - ending_.iterations; }
   const solvers::Ending& ending() const { return ending_; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kiln/kernel/loops/krylov.hpp"
+#include "kiln/kernel/loops/vector.hpp"
 #include "kiln/linalg/loop.hpp"
 
 namespace kiln::internal {
@@ -37,6 +38,24 @@ void add_combination(double scale, const std::vector<double>& factors, std::span
     for (int k = 0; k < op.bundle.count; ++k) op.factors[k] = static_cast<T>(scale * factors[first + k]);
     for_each(x.runtime(), x.size(), op);
   }
+}
+
+Size orthonormal_results(Size basis_size) { return basis_size + kernel::Bundle<double>::capacity; }
+
+void orthonormalize(std::span<const Vector> basis, Vector& x, Array<double>& results, Size offset) {
+  constexpr Size capacity = kernel::Bundle<double>::capacity;
+  const Runtime& runtime = x.runtime();
+  for (Size first = 0; first < std::ssize(basis); first += capacity) {
+    reduce(runtime, x.size(), kernel::BundleDots<double>{first_bundle(basis.subspan(first)), in(x)}, results,
+           offset + 1 + first);
+  }
+  for (Size first = 0; first < std::ssize(basis); first += capacity) {
+    for_each(
+        runtime, x.size(),
+        kernel::BundleUpdate<double>{first_bundle(basis.subspan(first)), inout(x), in(results) + offset + 1 + first});
+  }
+  reduce(runtime, x.size(), kernel::Dot<double>{in(x), in(x)}, results, offset);
+  for_each(runtime, x.size(), kernel::Normalize{in(results) + offset, inout(x)});
 }
 
 template std::vector<double> dots(std::span<const Vector>, const Vector&);

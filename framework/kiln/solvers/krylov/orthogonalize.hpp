@@ -25,4 +25,9 @@ std::vector<double> orthogonalize(std::span<const BasicVector<T>> basis, BasicVe
   return parts;
 }
 
+/// The same without a wait, and x then gets unit length. Its squared length before that goes to results[offset], and
+/// the parts follow. They may fill up to orthonormal_results(basis.size()) entries. Collective.
+void orthonormalize(std::span<const Vector> basis, Vector& x, Array<double>& results, Size offset);
+Size orthonormal_results(Size basis_size);
+
 }  // namespace kiln::internal
