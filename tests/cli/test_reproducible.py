@@ -58,7 +58,7 @@ DECKS = {
 
 @pytest.mark.parametrize("name", DECKS)
 def test_one_hash(on_backend, name):
-    first, *others = [1, 2, 3, 5] if on_backend.backend == "cpu" else [1, 2] * 5
+    first, *others = [1, 2, 3, 5] if on_backend.backend == "cpu" else [1, 2, 3] * 3
     answer = answer_of(on_backend.run(DECKS[name], ranks=first))
     for ranks in others:
         assert answer_of(on_backend.run(DECKS[name], ranks=ranks)) == answer, f"on {ranks} ranks"

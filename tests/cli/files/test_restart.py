@@ -64,7 +64,7 @@ def endless(kiln, output, rows, *arguments, ranks=1):
 @pytest.mark.parametrize("deck", [COOLING + "reproducible: true", WAVE], ids=["heat", "wave"])
 def test_20_steps_equal_7_6_7_on_other_rank_counts(on_backend, deck):
     whole = on_backend.run(deck, output="whole")
-    first, second = (4, 3) if on_backend.backend == "cpu" else (2, 1)
+    first, second = (4, 3) if on_backend.backend == "cpu" else (2, 3)
     on_backend.run(deck, set={"time.end": 0.07, **EVERY_5}, ranks=first)
     middle = on_backend.run(deck, "--restart", set={"time.end": 0.13, **EVERY_5}, ranks=second)
     assert "at step 7" in middle.stderr and "time.end was 0.07, and is now 0.13" in middle.stderr
