@@ -8,7 +8,7 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/io/hdf5/hdf5.hpp"
-#include "kiln/io/results.hpp"
+#include "kiln/io/vtk/vtk_pieces.hpp"
 
 namespace kiln {
 namespace {
@@ -22,7 +22,7 @@ constexpr const char* cells_table = "VTKHDF/Connectivity";
 struct ResultFile {
   explicit ResultFile(const std::filesystem::path& path) : name(path.string()), reader(path) {
     if (!reader.has("VTKHDF") || !reader.has("Kiln")) throw InputError("'{}' is not one of Kiln's result files.", name);
-    if (const Size format = reader.integer("Kiln", "format"); format > ResultWriter::format) {
+    if (const Size format = reader.integer("Kiln", "format"); format > internal::format_with_pieces) {
       throw InputError("'{}' has format {}, which needs a newer Kiln.", name, format);
     }
     const Hdf5Reader::TableSize shape = reader.shape(points_table);
@@ -34,13 +34,17 @@ struct ResultFile {
     }
     time = reader.real("Kiln", "time");
     cell_points = reader.shape(cells_table).rows;
+    pieces = count_pieces(reader);
     has_regions = reader.has("VTKHDF/CellData");
     if (reader.has("Kiln/NearBorder")) jumping = reader.members("Kiln/NearBorder");
   }
 
+  /// Whether it has some points more than once.
+  bool repeats_points() const { return !jumping.empty() || pieces > 1; }
+
   std::string name;
   Hdf5Reader reader;
-  GlobalIndex points = 0, cell_points = 0;
+  GlobalIndex points = 0, cell_points = 0, pieces = 1;
   bool has_regions = false;          // Files without them averaged all fields across materials.
   std::vector<std::string> jumping;  // The fields that have a value for each material at a border.
   double time = 0;
@@ -51,16 +55,16 @@ struct ResultFile {
 /// This rank's share of the pairs of points that are compared. Everything here is collective.
 class Pairs {
  public:
-  /// A file in which fields jump has more points, and then the cells say which belong together.
+  /// Where a file repeats points, the cells say which belong together.
   Pairs(const Communicator& ranks, const ResultFile& a, const ResultFile& b) : ranks_(ranks), files_{&a, &b} {
-    if (a.jumping.empty() && b.jumping.empty()) return;
+    if (!a.repeats_points() && !b.repeats_points()) return;
     std::vector<std::array<GlobalIndex, 2>> pairs;
     ranks.agree([&] {
       const Slab slab = Slab::of(ranks, a.cell_points);
       pairs.resize(slab.rows);
       for (const int side : {0, 1}) {
         const ResultFile& file = *files_[side];
-        const std::vector<double> ids = file.reader.read(cells_table, slab);
+        const std::vector<double> ids = read_connectivity(file.reader, slab);
         for (Size i = 0; i < slab.rows; ++i) {
           if (!(ids[i] >= 0 && ids[i] < file.points)) throw InputError("A cell of '{}' lacks a point.", file.name);
           pairs[i][side] = static_cast<GlobalIndex>(ids[i]);
@@ -197,8 +201,7 @@ Comparison compare_results(const Communicator& ranks, const std::filesystem::pat
     a.emplace(first);
     b.emplace(second);
   });
-  const bool has_jumps = !a->jumping.empty() || !b->jumping.empty();
-  if (has_jumps ? a->cell_points != b->cell_points : a->points != b->points) {
+  if (a->repeats_points() || b->repeats_points() ? a->cell_points != b->cell_points : a->points != b->points) {
     return {.mismatches = {fmt::format("The meshes or degrees differ: '{}' has {} points and '{}' has {}.", a->name,
                                        a->points, b->name, b->points)}};
   }

@@ -245,9 +245,9 @@ def test_files_of_format_1_still_open(kiln):
 
 
 def test_files_of_a_later_format_are_refused(kiln):
-    for name, group in [("checkpoint_000015.h5", "Checkpoint"), ("solution.vtkhdf", "Kiln")]:
+    for name, group, later in [("checkpoint_000015.h5", "Checkpoint", 2), ("solution.vtkhdf", "Kiln", 3)]:
         with h5py.File(shutil.copy(FORMAT_1 / name, kiln.folder), "r+") as file:
-            file[group].attrs["format"] = 2
+            file[group].attrs["format"] = later
     assert "newer Kiln" in kiln.run(WAVE, "--restart", output=".", status=2).stderr
     assert "newer Kiln" in kiln("diff", "solution.vtkhdf", "solution.vtkhdf", status=2).stderr
 

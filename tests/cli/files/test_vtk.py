@@ -91,6 +91,43 @@ def test_each_material_keeps_its_own_stress(on_backend):
         assert found == pytest.approx([{1: 200, 2: 2}[region] * 0.79**0.5] * 16)
 
 
+def cells_of(grid):
+    """Each cell's places and stresses."""
+    stress = grid.GetPointData().GetArray("von_mises")
+    cells = []
+    for c in range(grid.GetNumberOfCells()):
+        ids = map(grid.GetCell(c).GetPointId, range(16))
+        cells.append([(*grid.GetPoint(point), stress.GetValue(point)) for point in ids])
+    return cells
+
+
+def test_each_rank_of_a_viewer_reads_its_own_pieces(kiln):
+    settings = {"mesh.refine": 1, "reproducible": "true"}
+    whole = kiln.run(STRIPS, set=settings)
+    one, three = (
+        kiln.run(STRIPS, set={**settings, "output.pieces": 3}, ranks=ranks, output=f"on{ranks}").output
+        / "solution.vtkhdf"
+        for ranks in (1, 3)
+    )
+    assert hash_of(one) == hash_of(three)
+
+    cells, counts = [], []
+    for piece in range(3):
+        reader = hdf.vtkHDFReader()
+        reader.SetFileName(str(three))
+        reader.UpdatePiece(piece, 3, 0)
+        grid = reader.GetOutputDataObject(0)
+        cells += cells_of(grid)
+        counts.append((grid.GetNumberOfCells(), grid.GetNumberOfPoints()))
+    assert cells == cells_of(grid_of(whole))
+    # Three cells in an L, then one of steel and two of resin side by side, then two side by side.
+    assert counts == [(3, 40), (3, 16 + 28), (2, 28)]
+
+    assert "identical" in kiln("diff", three, whole.output / "solution.vtkhdf", "--rtol", 0, ranks=2).stdout
+    stiffer = kiln.run(STRIPS, set={**settings, "materials.resin.young": 2.1, "output.pieces": 99}, output="stiffer")
+    assert "DIFFERS  von_mises" in kiln("diff", three, stiffer.output / "solution.vtkhdf", status=1).stdout
+
+
 def test_a_result_that_was_averaged_across_materials_compares_where_it_was_right(kiln):
     stored = STRIPS.with_suffix(".vtkhdf")
     tested = kiln.run(STRIPS, command="test", set={"compare": f"{{file: {stored.name}, rtol: 1e-7}}"}, ranks=2)

@@ -24,7 +24,7 @@ Recorder::Recorder(Job& job, Model& model, std::map<std::string, Table> earlier)
   }
   if (!writes_fields) return;
   const auto region = job.runtime.time("output");
-  files_.emplace(model.space, job.deck.resolved());
+  files_.emplace(model.space, job.deck.resolved(), job.output_settings().pieces);
   if (!is_series()) prepare_final_file();
 }
 

@@ -68,8 +68,10 @@ Tolerance tolerance_from(std::optional<double> relative, std::optional<double> a
 }
 
 OutputSettings::OutputSettings(const DeckValue& deck)
-    : writes_fields(deck["output"].only({"every", "fields", "report_every"})["fields"].otherwise("true").flag()),
+    : writes_fields(
+          deck["output"].only({"every", "fields", "pieces", "report_every"})["fields"].otherwise("true").flag()),
       every(deck["output"]["every"].otherwise("0").integer(0, most)),
+      pieces(deck["output"]["pieces"].otherwise("1").integer(1, 100'000)),
       report_every(deck["output"]["report_every"].otherwise("1").integer(1, most)),
       checkpoint_every(deck["checkpoint"].only({"every"})["every"].otherwise("0").integer(0, most)) {
   if (deck["compare"]) reference.emplace(deck["compare"]);

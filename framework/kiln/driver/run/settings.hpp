@@ -34,6 +34,7 @@ struct OutputSettings {
 
   bool writes_fields;
   Size every;             ///< Steps between result files; 0 for only the final state.
+  Size pieces;            ///< Of each result file.
   Size report_every;      ///< Steps between rows of the history.
   Size checkpoint_every;  ///< 0 for none but those that a stop asks for.
   std::optional<StoredResult> reference;

@@ -78,7 +78,6 @@ void mark_near_border(const VtkGrid& grid, const SplitSpace& split, std::span<st
 std::vector<Hdf5Attribute> attributes_of(const std::vector<ResultField>& fields, const CellRegions& regions) {
   std::vector<Hdf5Attribute> attributes{{"VTKHDF", "Version", std::vector<Size>{1, 0}},
                                         {"VTKHDF", "Type", "UnstructuredGrid"},
-                                        {"Kiln", "format", ResultWriter::format},
                                         {"Kiln", "version", version()}};
   for (const ResultField& field : fields) {
     attributes.push_back(
@@ -113,8 +112,8 @@ struct ResultFiles::File {
   std::optional<WorkQueue> queue;  ///< Last, since its thread reads the rest.
 };
 
-ResultFiles::ResultFiles(const Space& space, std::string deck)
-    : space_(space), deck_(std::move(deck)), regions_(space.mesh()) {
+ResultFiles::ResultFiles(const Space& space, std::string deck, Size pieces)
+    : space_(space), deck_(std::move(deck)), pieces_(pieces), regions_(space.mesh()) {
   prepare_loops(space.runtime());
 }
 
@@ -125,7 +124,7 @@ void ResultFiles::make_grid(std::vector<Size> parts) {
   const auto region = space_.runtime().time("result grid");
   file_.reset();
   parts_ = std::move(parts);
-  grid_.emplace(space_, parts_, regions_.numbers);
+  grid_.emplace(space_, parts_, regions_.numbers, pieces_);
 }
 
 void ResultFiles::prepare(const std::filesystem::path& path) {
@@ -174,10 +173,12 @@ void ResultFiles::start(const std::filesystem::path& path, const std::vector<Res
     }
   });
   std::vector<Hdf5Attribute> attributes = attributes_of(fields, regions_);
-  attributes.insert(attributes.end(), {{"Kiln", "deck", deck_},
-                                       {"Kiln", "time", time},
-                                       {"Kiln", "dimension", Size{space_.dimension()}},
-                                       {"Kiln", "degree", Size{space_.degree()}}});
+  attributes.insert(attributes.end(),
+                    {{"Kiln", "format", grid.pieces() > 1 ? format_with_pieces : ResultWriter::format},
+                     {"Kiln", "deck", deck_},
+                     {"Kiln", "time", time},
+                     {"Kiln", "dimension", Size{space_.dimension()}},
+                     {"Kiln", "degree", Size{space_.degree()}}});
 
   // Each table goes to the disk while the next is evaluated.
   const std::vector<Hdf5Draft::Block> blocks = file->draft.add(attributes, tables);

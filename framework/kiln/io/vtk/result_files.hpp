@@ -20,7 +20,7 @@ inline bool has_directions(ResultField::Shape shape) {
 /// only from `finish`, and any other is removed in the end. Everything here is collective.
 class ResultFiles {
  public:
-  ResultFiles(const Space& space, std::string deck);
+  ResultFiles(const Space& space, std::string deck, Size pieces = 1);
   ~ResultFiles();
 
   /// Starts on the grid of a file whose fields come later. That is in vain if one of them jumps between regions.
@@ -38,6 +38,7 @@ class ResultFiles {
 
   Space space_;
   std::string deck_;
+  Size pieces_;
   CellRegions regions_;
   std::vector<Size> parts_;
   std::optional<VtkGrid> grid_;

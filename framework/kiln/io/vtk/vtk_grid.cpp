@@ -22,7 +22,7 @@ double distance(const double* a, const double* b) { return std::hypot(a[0] - b[0
 
 }  // namespace
 
-VtkGrid::VtkGrid(const Space& space, const std::vector<Size>& parts, const std::vector<Size>& regions)
+VtkGrid::VtkGrid(const Space& space, const std::vector<Size>& parts, const std::vector<Size>& regions, Size pieces)
     : space_(space),
       degree_(std::max(space.degree(), space.mesh().geometry_degree())),
       cells_(vtk_cells(space.mesh().data().cells, degree_)),
@@ -35,27 +35,29 @@ VtkGrid::VtkGrid(const Space& space, const std::vector<Size>& parts, const std::
   const std::vector<Copy> copies = copies_for(numbering, parts);
   list_points(numbering, copies);
   list_cells(numbering, copies);
+  pack_cells(std::min(pieces, space.mesh().global_elements()));
+  positions_ = rows_on_all<double>(space.mesh().communicator(), points().rows, 3);
+  fill_points(positions_.all(), 3,
+              [&](std::span<double> mine) { locate_points(space_, listed(sources_.all()), mine); });
 }
 
 std::vector<Hdf5Table> VtkGrid::tables() const {
-  const Slab one = Slab::of(space_.mesh().communicator(), 1);
   const Slab& cells = elements_.slab();
-  return {
-      {"VTKHDF/NumberOfPoints", one, 1, std::span(&points().total, 1)},
-      {"VTKHDF/NumberOfCells", one, 1, std::span(&cells.total, 1)},
-      {"VTKHDF/NumberOfConnectivityIds", one, 1, std::span(&entries_.total, 1)},
-      {"VTKHDF/Points", points(), 3, positions_.all()},
-      {"VTKHDF/Types", cells, 1, types_},
-      {"VTKHDF/Offsets", ends_, 1, offsets_},
-      {"VTKHDF/Connectivity", entries_, 1, connectivity_.all().first(entries_.rows)},
-      {"VTKHDF/CellData/region", cells, 1, regions_},
-  };
+  std::vector<Hdf5Table> tables = pieces_->tables();
+  tables.insert(tables.end(), {{"VTKHDF/Points", points(), 3, positions_.all()},
+                               {"VTKHDF/Types", cells, 1, types_},
+                               {"VTKHDF/Connectivity", entries_, 1, connectivity_.all().first(entries_.rows)},
+                               {"VTKHDF/CellData/region", cells, 1, regions_}});
+  return tables;
 }
 
 void VtkGrid::sample(const Space& space, const Vector& field, const Columns& columns, std::span<double> rows) const {
-  points_->fill_slab(rows, columns.width, [&](std::span<double> mine) {
-    evaluate_field(space, field, listed(sources_.all()), columns, mine);
-  });
+  fill_points(rows, columns.width,
+              [&](std::span<double> mine) { evaluate_field(space, field, listed(sources_.all()), columns, mine); });
+}
+
+void VtkGrid::fill_points(std::span<double> rows, int width, const std::function<void(std::span<double>)>& fill) const {
+  pieces_->fill_points(rows, width, [&](std::span<double> uncut) { points_->fill_slab(uncut, width, fill); });
 }
 
 // The source of each own node is its point in the element that owns it. These ascend.
@@ -96,9 +98,6 @@ void VtkGrid::list_points(const Numbering& numbering, const std::vector<Copy>& c
     ids = more_ids.all();
   }
   points_.emplace(ranks, ranks.sum<Size>(std::ssize(ids)), ids);
-  positions_ = rows_on_all<double>(ranks, points().rows, 3);
-  points_->fill_slab(positions_.all(), 3,
-                     [&](std::span<double> mine) { locate_points(space_, listed(sources_.all()), mine); });
 }
 
 void VtkGrid::list_cells(const Numbering& numbering, const std::vector<Copy>& copies) {
@@ -119,27 +118,25 @@ void VtkGrid::list_cells(const Numbering& numbering, const std::vector<Copy>& co
       }
     });
   });
-  pack_cells(elements_.to_slab(std::vector(mesh.kinds.all().begin(), mesh.kinds.all().end()), 1));
 }
 
-// Closes the gaps behind the slab's smaller cells. The offsets are where the cells end, after a 0 on the first rank.
-void VtkGrid::pack_cells(const std::vector<CellKind>& kinds) {
-  const Communicator& ranks = space_.mesh().communicator();
+// Closes the gaps behind the slab's smaller cells.
+void VtkGrid::pack_cells(Size pieces) {
+  const MeshData& mesh = space_.mesh().data();
+  const std::vector<CellKind> kinds =
+      elements_.to_slab(std::vector(mesh.kinds.all().begin(), mesh.kinds.all().end()), 1);
   const Slab& cells = elements_.slab();
-  const Size leading = ranks.rank() == 0 ? 1 : 0;
-  offsets_.reserve(leading + cells.rows);
-  offsets_.assign(leading, 0);
+  std::vector<Size> lengths(cells.rows);
   Size end = 0;
   for (Size c = 0; c < cells.rows; ++c) {
     const VtkCell& cell = cells_[kinds[c]];
     const std::span row = connectivity_[c].first(cell.order().size());
     if (end < c * connectivity_.width()) std::ranges::copy(row, &connectivity_.all()[end]);
-    offsets_.push_back(end += std::ssize(row));
+    end += lengths[c] = std::ssize(row);
     types_.push_back(cell.type());
   }
-  entries_ = {ranks.sum(end), ranks.sum_before(end), end};
-  for (Size& offset : offsets_) offset += entries_.first;
-  ends_ = {cells.total + 1, cells.first + 1 - leading, cells.rows + leading};
+  entries_ = {mesh.comm.sum(end), mesh.comm.sum_before(end), end};
+  pieces_.emplace(mesh.comm, pieces, cells, points_->slab(), lengths, connectivity_.all().first(end));
 }
 
 // By ascending cell point.

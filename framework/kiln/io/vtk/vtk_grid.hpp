@@ -6,6 +6,7 @@
 
 #include "kiln/io/hdf5/hdf5.hpp"
 #include "kiln/io/vtk/cell_points.hpp"
+#include "kiln/io/vtk/vtk_pieces.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/topology/numbering.hpp"
 
@@ -19,10 +20,12 @@ namespace kiln::internal {
 /// come the copies that each further part of the mesh has of the points on its border.
 class VtkGrid {
  public:
-  /// `parts` has a label for each element, or on all ranks is empty. `regions` is written with the cells.
-  VtkGrid(const Space& space, const std::vector<Size>& parts, const std::vector<Size>& regions);
+  /// `parts` has a label for each element, or on all ranks is empty. `regions` is written with the cells. There are
+  /// no more pieces than cells.
+  VtkGrid(const Space& space, const std::vector<Size>& parts, const std::vector<Size>& regions, Size pieces);
 
-  const Slab& points() const { return points_->slab(); }
+  Size pieces() const { return pieces_->count(); }
+  const Slab& points() const { return pieces_->points(); }
   /// All of a file that is the same whatever its fields. The values stay in this grid.
   std::vector<Hdf5Table> tables() const;
 
@@ -53,7 +56,9 @@ class VtkGrid {
   std::vector<Copy> copies_for(const Numbering& numbering, const std::vector<Size>& parts) const;
   void list_points(const Numbering& numbering, const std::vector<Copy>& copies);
   void list_cells(const Numbering& numbering, const std::vector<Copy>& copies);
-  void pack_cells(const std::vector<CellKind>& kinds);
+  void pack_cells(Size pieces);
+  /// Sets rows of points() from those of the sources, which fill(rows) gives.
+  void fill_points(std::span<double> rows, int width, const std::function<void(std::span<double>)>& fill) const;
 
   Space space_;
   int degree_;
@@ -62,10 +67,11 @@ class VtkGrid {
   Redistribution elements_;
   HostRows<CellPoint> sources_;  ///< One for each point of the file that this rank computes, ascending.
   std::optional<Redistribution> points_;
+  std::optional<VtkPieces> pieces_;
   HostRows<double> positions_;          ///< [point][3]
   HostRows<GlobalIndex> connectivity_;  ///< Each cell's points in VTK's order, and then unused room.
-  Slab entries_, ends_;                 ///< Of the connectivity and the offsets.
-  std::vector<Size> offsets_, regions_;
+  Slab entries_;                        ///< Of the connectivity.
+  std::vector<Size> regions_;
   std::vector<std::uint8_t> types_;
 };
 
