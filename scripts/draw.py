@@ -112,6 +112,8 @@ def read_patches(path: str, field: str | None, warp: float) -> tuple[str, int, A
     """The field's name, the dimension, and x, y, z and its value on what can be seen: [patch]([j])[i][4]."""
     with h5py.File(path, "r") as file:
         grid, dimension = file["VTKHDF"], int(file["Kiln"].attrs["dimension"])
+        if len(grid["NumberOfPoints"]) > 1:
+            sys.exit(f"{path} is in pieces. Draw it with ParaView, or write it without output.pieces.")
         fields = grid["PointData"]
         name = field or next(iter(fields))
         if name not in fields:

@@ -50,7 +50,9 @@ def test_forecast_is_a_bound_where_timing_chooses_the_tangent(on_backend):
 def test_forecast_needs_neither_the_ranks_nor_the_memory(kiln):
     huge = forecast(kiln, HEAT, "--ranks", 4096, set={"mesh.box.elements": [64_000, 64_000]})
     one = forecast(kiln, HEAT, set={"mesh.box.elements": [1000, 1000]})
-    assert huge["dofs"] == 128_001**2 and huge["peak_device_bytes"] == one["peak_device_bytes"]
+    assert huge["dofs"] == 128_001**2
+    # Each rank has the same 2000 x 2000 nodes, and a row and a column of ghosts.
+    assert huge["peak_device_bytes"] == pytest.approx(one["peak_device_bytes"] * (2001 / 2000) ** 2, rel=1e-7)
     assert "more --ranks" in kiln.run(HEAT, set={"mesh.refine": 16}, command="check", status=2).stderr
 
 

@@ -35,8 +35,13 @@ constexpr WorkLimits least_work{.last_step = 1,
                                 .writes_results = false};
 
 struct ProblemSize {
-  ProblemSize(const EntityCounts& counts, int degree) : elements(counts.elements()), nodes(counts.nodes(degree)) {}
+  ProblemSize(const EntityCounts& counts, int degree)
+      : dimension(counts.dimension), elements(counts.elements()), nodes(counts.nodes(degree)) {}
 
+  /// The nodes that one of several ranks knows, over those that it owns, if its share is a cube.
+  double with_ghosts(int ranks) const { return std::pow(1 + std::pow(nodes / ranks, -1.0 / dimension), dimension); }
+
+  int dimension;
   double elements, nodes;
 };
 
@@ -120,7 +125,9 @@ int check(const std::vector<App>& apps, const CheckArguments& arguments, const C
 
   const int count = arguments.ranks > 0 ? arguments.ranks : ranks.size();
   const double dofs = plan.whole.nodes * std::round(trials[0].dofs / plan.trials[0].size.nodes);
-  const double bytes = bytes_for(std::ceil(plan.whole.elements / count), trials);
+  // A trial on one rank has no ghosts. They cost about as much as own nodes, in halos and in multigrid's matrices.
+  const double bytes = bytes_for(std::ceil(plan.whole.elements / count), trials) *
+                       (ranks.size() == 1 && count > 1 ? plan.whole.with_ghosts(count) : 1);
   if (std::max(dofs, bytes) > 0x1p62) deck["mesh"].fail("with {:.3g} unknowns, this mesh is past all limits.", dofs);
   if (plan.whole.nodes / count > 0x1p31)
     deck["mesh"].fail("a rank holds at most 2^31 nodes, so {:.3g} need more --ranks.", plan.whole.nodes);
