@@ -33,7 +33,7 @@ def is_clean(file: Path, build: Path) -> bool:
     else:
         folders = [f"-I{folder}" for folder in INCLUDE_FOLDERS]
         options = ["--", "-xc++-header", "-std=c++20", *folders, "-include", "kiln/kernel/entry.hpp"]
-    result = subprocess.run(["clang-tidy-19", "--quiet", file, *options], capture_output=True, text=True)
+    result = subprocess.run(["clang-tidy-22", "--quiet", file, *options], capture_output=True, text=True)
     if file.suffix == ".hpp" and "[clang-diagnostic-error]" in result.stdout:
         print(f"{os.path.relpath(file)}: not checked on its own, because it does not compile alone", flush=True)
         return True
