@@ -30,6 +30,15 @@ def test_compiles_every_kernel_of_a_solve(kiln: Kiln) -> None:
     assert any("ptxas" in compiler for compiler in compilers)
     assert not any("NVRTC" in compiler for compiler in compilers)
 
+    # A node without Clang can use what is in the cache, and says what it lacks for anything else.
+    programs = kiln.folder / "programs"
+    programs.mkdir()
+    for name in ("ssh", "as", "ld"):
+        (programs / name).symlink_to(shutil.which(name))
+    bare = {"PATH": programs, "KILN_CLANG": ""}
+    assert "0 compiled now" in kiln.run(DECK, "--arch", "sm_90", command="check", env=bare).stdout
+    assert "Cannot find Clang" in kiln.run(DECK, "--arch", "sm_86", command="check", env=bare, status=2).stderr
+
 
 def test_solves_on_the_gpu(gpu: Kiln) -> None:
     assert gpu.run(DECK).report["error"] < 1e-7

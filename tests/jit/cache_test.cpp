@@ -59,7 +59,7 @@ TEST(Cache, KeyCoversDefinesFlagsKernelsAndCompiler) {
 TEST(Cache, RebuildsDamagedEntries) {
   Workshop shop;
   shop.new_jit().compile(source_of("2"));
-  const fs::path entry = files_in(shop / "cache").at(0);
+  const fs::path entry = shop / "cache" / shop.new_jit().key(source_of("2"));
   const std::string whole = *internal::read_whole_file(entry);
   std::string flipped = whole;
   flipped[whole.size() / 2] ^= 1;
@@ -139,7 +139,7 @@ TEST(ParallelCache, IsFilledByManyJobsAtOnce) {
   Workshop shop;
   EXPECT_EQ(value_of(shop.new_jit(Communicator(MPI_COMM_SELF)).compile(source_of("7"))), 7);
   shop.world.barrier();
-  EXPECT_EQ(files_in(shop / "cache").size(), 1);
+  EXPECT_EQ(files_in(shop / "cache").size(), 2) << "the kernel, and the note of its compiler";
 }
 
 TEST(ParallelCache, ThatCannotBeWrittenGivesOneWarningAndRanksStillReceive) {

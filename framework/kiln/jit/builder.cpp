@@ -60,6 +60,20 @@ Builder::Builder(Log log, const JitOptions& options)
       cache_(options.cache_folder),
       dump_folder_(options.dump_folder.empty() ? environment("KILN_DUMP_DIR") : options.dump_folder) {}
 
+Compilation Builder::prepare(const Source& source, const Compiler& compiler) {
+  Compilation compilation{Unit(source), &compiler};
+  try {
+    compilation.tools = compiler.tools(compilation.unit);
+  } catch (const InputError&) {
+    const auto [noted, is_new] = noted_tools_.try_emplace(compiler.tools_key(compilation.unit));
+    if (is_new) noted->second = cache_.read(noted->first);
+    if (!noted->second) throw;
+    compilation.tools = *noted->second;
+  }
+  compilation.key = compiler.key(compilation.unit, compilation.tools);
+  return compilation;
+}
+
 void Builder::build(const Communicator& ranks, std::span<const Compilation> compilations) {
   std::map<Digest, const Compilation*> missing;
   std::vector<Request> requests;
@@ -103,10 +117,13 @@ std::string Builder::broadcast(const Communicator& ranks, Artifact artifact, int
 }
 
 Artifact Builder::fetch_or_compile(const Compilation& compilation) const {
-  if (!dump_folder_.empty()) compilation.compiler->dump(compilation.unit, dump_folder_);
+  if (!dump_folder_.empty()) compilation.compiler->dump(compilation.unit, compilation.tools, dump_folder_);
   if (std::optional<std::string> entry = cache_.read(compilation.key)) return {.entry = std::move(*entry)};
   Artifact artifact{.entry = serialise(compilation.compiler->compile(compilation.unit)), .compiled = true};
   artifact.cache_failure = cache_.write(compilation.key, artifact.entry);
+  const Digest note = compilation.compiler->tools_key(compilation.unit);
+  if (artifact.cache_failure.empty() && cache_.read(note).value_or("") != compilation.tools)
+    artifact.cache_failure = cache_.write(note, compilation.tools);
   return artifact;
 }
 

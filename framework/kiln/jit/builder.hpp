@@ -14,11 +14,9 @@ namespace kiln::internal {
 
 /// A source, ready for one compiler.
 struct Compilation {
-  Compilation(const Source& source, const Compiler& compiler)
-      : unit(source), compiler(&compiler), key(compiler.key(unit)) {}
-
   Unit unit;
   const Compiler* compiler;
+  std::string tools;
   Digest key;
 };
 
@@ -35,6 +33,8 @@ class Builder {
  public:
   Builder(Log log, const JitOptions& options);
 
+  /// Where the compiler's programs are missing, it stands for what they last put into the cache.
+  Compilation prepare(const Source& source, const Compiler& compiler);
   /// Collective. Each distinct key is built by one of the ranks that want it. Afterwards all compilations have a
   /// binary.
   void build(const Communicator& ranks, std::span<const Compilation> compilations);
@@ -58,6 +58,7 @@ class Builder {
   Cache cache_;
   std::string dump_folder_;
   std::map<Digest, Binary> binaries_;
+  std::map<Digest, std::optional<std::string>> noted_tools_;
   Jit::Counts counts_;
   bool warned_ = false;
   std::map<Digest, std::shared_future<Artifact>> started_;

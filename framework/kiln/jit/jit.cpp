@@ -39,7 +39,7 @@ struct Jit::State {
                                  const std::string& architecture) {
     std::vector<Compilation> compilations;
     group.agree([&] {
-      for (const Source& source : sources) compilations.emplace_back(source, compiler(architecture));
+      for (const Source& source : sources) compilations.push_back(builder.prepare(source, compiler(architecture)));
     });
     builder.build(group, compilations);
     return compilations;
@@ -112,7 +112,7 @@ void Jit::start(const std::vector<Source>& sources) {
   // A source that cannot be read is reported, on all ranks, if it is really asked for.
   static_cast<void>(internal::attempt([&] {
     for (const Source& source : sources)
-      state_->builder.start({source, state_->compiler(state_->device.architecture())});
+      state_->builder.start(state_->builder.prepare(source, state_->compiler(state_->device.architecture())));
     return true;
   }));
 }
@@ -135,7 +135,8 @@ std::vector<Binary> Jit::precompile(const std::vector<Source>& sources, const st
 }
 
 bool Jit::can_compile_for_gpu() const {
-  return static_cast<bool>(internal::attempt([&] { return &state_->compiler("sm_90"); }));
+  return static_cast<bool>(
+      internal::attempt([&] { return state_->compiler("sm_90").tools(internal::Unit(Source{})); }));
 }
 
 LinkedCode Jit::build_rust(const std::string& crate_folder) {
@@ -156,7 +157,7 @@ LinkedCode Jit::build_rust(const std::string& crate_folder) {
 }
 
 std::string Jit::key(const Source& source) const {
-  return Compilation(source, state_->compiler(state_->device.architecture())).key.text();
+  return state_->builder.prepare(source, state_->compiler(state_->device.architecture())).key.text();
 }
 
 std::optional<std::string> Jit::recall(const std::string& key) const {

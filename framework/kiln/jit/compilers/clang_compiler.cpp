@@ -8,6 +8,7 @@ namespace kiln::internal {
 namespace {
 
 constexpr std::string_view entry_variable = "kiln_entry_";
+constexpr const char* bitcode_name = "libdevice.bc";
 
 Program find_clang() {
   if (const std::string chosen = environment("KILN_CLANG"); !chosen.empty()) {
@@ -19,6 +20,8 @@ Program find_clang() {
     return *program;
   throw InputError("Cannot find Clang. Install version 19 or later (apt install clang-19), or name it in KILN_CLANG.");
 }
+
+std::filesystem::path libdevice() { return toolkit_file("nvvm/libdevice/libdevice.10.bc"); }
 
 // Removes the lines ".global .u64 kiln_entry_N = SYMBOL;", and gives their symbols.
 std::vector<std::string> take_symbols(std::string& ptx, std::size_t count) {
@@ -38,9 +41,17 @@ std::vector<std::string> take_symbols(std::string& ptx, std::size_t count) {
 
 class ClangCompiler : public Compiler {
  public:
-  explicit ClangCompiler(const std::string& architecture) : architecture_(architecture), assembler_(architecture) {}
+  // One that the user names must be there.
+  explicit ClangCompiler(std::string architecture) : architecture_(std::move(architecture)) {
+    if (!environment("KILN_CLANG").empty()) find_clang();
+  }
 
-  std::string identity(const Unit& /*unit*/) const override { return clang_.identity() + "\n" + assembler_.identity(); }
+  std::string identity() const override { return "Clang"; }
+
+  std::string tools(const Unit& /*unit*/) const override {
+    return fmt::format("{}\n{}\n{}", find_clang().identity(), Assembler(architecture_).identity(),
+                       libdevice().string());
+  }
 
   std::vector<std::string> options(const Unit& /*unit*/) const override {
     // PTX 8.0 is that of CUDA 12.0, and architectures from sm_100 on need a later one.
@@ -59,7 +70,7 @@ class ClangCompiler : public Compiler {
             "-Xclang",
             "-mlink-builtin-bitcode",
             "-Xclang",
-            libdevice_,
+            bitcode_name,
             "-std=c++20",
             "-O3",
             "-fno-exceptions",
@@ -81,18 +92,16 @@ class ClangCompiler : public Compiler {
   Binary compile(const Unit& unit) const override {
     const TemporaryFolder folder;
     unit.write(folder.path(), epilogue(unit));
-    const Program::Result result = clang_.run(options(unit), folder);
+    std::filesystem::create_symlink(libdevice(), folder / bitcode_name);
+    const Program::Result result = find_clang().run(options(unit), folder);
     if (!result.succeeded) reject(unit, architecture_ + " with Clang", result.output);
     std::string ptx = folder.read("kernels.ptx");
     const std::vector<std::string> symbols = take_symbols(ptx, unit.source().kernels.size());
-    return assembler_.assemble(ptx, linked(unit), symbols);
+    return Assembler(architecture_).assemble(ptx, linked(unit), symbols);
   }
 
  private:
   std::string architecture_;
-  Program clang_ = find_clang();
-  Assembler assembler_;
-  std::string libdevice_ = toolkit_file("nvvm/libdevice/libdevice.10.bc");
 };
 
 }  // namespace

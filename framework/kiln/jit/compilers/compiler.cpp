@@ -29,20 +29,22 @@ std::string without_kernel_frames(std::string_view messages) {
 
 }  // namespace
 
-Digest Compiler::key(const Unit& unit) const {
-  const std::string compiler = identity(unit), flags = join(options(unit), "\n"), last = epilogue(unit);
+Digest Compiler::tools_key(const Unit& unit) const { return Digest::of({"tools", identity(), join(options(unit))}); }
+
+Digest Compiler::key(const Unit& unit, const std::string& tools) const {
+  const std::string compiler = identity() + "\n" + tools, flags = join(options(unit), "\n"), last = epilogue(unit);
   std::vector<std::string_view> parts = unit.contents();
   parts.insert(parts.end(), {compiler, flags, last, linked(unit)});
   return Digest::of(parts);
 }
 
-void Compiler::dump(const Unit& unit, const std::filesystem::path& folder) const {
+void Compiler::dump(const Unit& unit, const std::string& tools, const std::filesystem::path& folder) const {
   std::string name = unit.source().name.substr(0, 60);
   std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-  const std::filesystem::path own = folder / fmt::format("{}-{}", name, key(unit).text());
+  const std::filesystem::path own = folder / fmt::format("{}-{}", name, key(unit, tools).text());
   unit.write(own, epilogue(unit));
   write_whole_file(own / "options.txt", join(options(unit), "\n") + "\n");
-  write_whole_file(own / "compiler.txt", identity(unit) + "\n");
+  write_whole_file(own / "compiler.txt", identity() + "\n" + tools + "\n");
 }
 
 void Compiler::reject(const Unit& unit, std::string_view target, std::string_view messages) {

@@ -15,8 +15,10 @@ class Compiler {
  public:
   virtual ~Compiler() = default;
 
-  /// The versions of the tools that compile the unit, for the cache's key.
-  virtual std::string identity(const Unit& unit) const = 0;
+  /// What the code depends on besides the programs below: the CPU, or a library's version.
+  virtual std::string identity() const = 0;
+  /// The versions of the programs that compile the unit. A node may lack them, which is an InputError.
+  virtual std::string tools(const Unit& unit) const = 0;
   /// The part of the linked code that is for this target.
   virtual const std::string& linked(const Unit& unit) const { return unit.source().linked.ptx; }
   virtual std::vector<std::string> options(const Unit& unit) const = 0;
@@ -24,9 +26,11 @@ class Compiler {
   virtual std::string epilogue(const Unit& unit) const = 0;
   virtual Binary compile(const Unit& unit) const = 0;
 
-  Digest key(const Unit& unit) const;
+  Digest key(const Unit& unit, const std::string& tools) const;
+  /// Under which the cache notes the tools that last compiled such a unit.
+  Digest tools_key(const Unit& unit) const;
   /// Writes the unit's files and the options into a folder of their own below this one.
-  void dump(const Unit& unit, const std::filesystem::path& folder) const;
+  void dump(const Unit& unit, const std::string& tools, const std::filesystem::path& folder) const;
 
  protected:
   [[noreturn]] static void reject(const Unit& unit, std::string_view target, std::string_view messages);

@@ -11,12 +11,19 @@ Program find_host_compiler() {
     throw InputError("KILN_CXX is '{}', which is not a program. It names one C++20 compiler, without options.", chosen);
   }
   if (auto program = Program::find({KILN_BUILD_COMPILER, "c++"})) return *program;
-  throw Error("Kernels for the CPU need a C++20 compiler. Install one (apt install g++), or name one in KILN_CXX.");
+  throw InputError(
+      "Kernels for the CPU need a C++20 compiler. Install one (apt install g++), or name one in KILN_CXX.");
 }
 
 class HostCompiler : public Compiler {
  public:
-  std::string identity(const Unit& /*unit*/) const override { return identity_; }
+  // One that the user names must be there.
+  HostCompiler() {
+    if (!environment("KILN_CXX").empty()) find_host_compiler();
+  }
+
+  std::string identity() const override { return cpu_; }
+  std::string tools(const Unit& /*unit*/) const override { return find_host_compiler().identity(); }
 
   const std::string& linked(const Unit& unit) const override { return unit.source().linked.object_file; }
 
@@ -49,14 +56,13 @@ class HostCompiler : public Compiler {
   Binary compile(const Unit& unit) const override {
     const TemporaryFolder folder;
     unit.write(folder.path(), epilogue(unit));
-    const Program::Result result = program_.run(options(unit), folder);
+    const Program::Result result = find_host_compiler().run(options(unit), folder);
     if (!result.succeeded) reject(unit, "the CPU", result.output);
     return {.image = folder.read("kernels.so")};
   }
 
  private:
-  Program program_ = find_host_compiler();
-  std::string identity_ = program_.identity() + "\n" + cpu_identity();
+  std::string cpu_ = cpu_identity();
 };
 
 }  // namespace

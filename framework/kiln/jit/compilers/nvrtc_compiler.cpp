@@ -91,9 +91,10 @@ class NvrtcCompiler : public Compiler {
     require_support(architecture_);
   }
 
-  std::string identity(const Unit& unit) const override {
-    return fmt::format("NVRTC {}\n{}", nvrtc().version,
-                       linked(unit).empty() ? "" : Assembler(architecture_).identity());
+  std::string identity() const override { return fmt::format("NVRTC {}", nvrtc().version); }
+
+  std::string tools(const Unit& unit) const override {
+    return linked(unit).empty() ? "" : Assembler(architecture_).identity();
   }
 
   std::vector<std::string> options(const Unit& unit) const override {
