@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import subprocess
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -95,6 +96,13 @@ class Kiln:
         settings = [word for key, value in (set or {}).items() for word in ("--set", f"{key}={value}")]
         outcome = self(command, path, "--backend", self.backend, "--output", output, *settings, *arguments, **options)
         return replace(outcome, output=self.folder / output)
+
+
+def wait_for(condition, process: subprocess.Popen) -> None:
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert process.poll() is None and time.monotonic() < deadline
+        time.sleep(0.0002)
 
 
 def finish(process: subprocess.Popen, status: int | None = 0, timeout: float = 600) -> Outcome:

@@ -4,21 +4,14 @@ import json
 import os
 import signal
 import subprocess
-import time
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from decks import COOLING, HEAT, WAVE, answer_of
-from harness import PROGRAM, finish
+from harness import PROGRAM, finish, wait_for
 
 MULTIGRID = {"solver.preconditioner": "multigrid", "solver.tolerance": 1e-4, "reproducible": "true"}
-
-
-def wait_for(condition, process):
-    while not condition():
-        assert process.poll() is None
-        time.sleep(0.001)
 
 
 def in_a_folder_each(kiln):
@@ -139,6 +132,15 @@ def test_nccl_gives_the_bits_of_one_rank(on_backend, deck, changes):
     queued = on_backend.run(deck, set=changes, env={"KILN_TRANSPORT": "nccl"}, ranks=3, output="queued")
     assert queued.summary["transport"] == ("nccl" if on_backend.backend == "cuda" else "queued")
     assert answer_of(queued) == answer_of(on_backend.run(deck, set=changes))
+
+
+def test_loopback_gives_the_bits_of_one_rank(on_backend):
+    changes = {**MULTIGRID, "mesh.box.periodic": "[y]"}
+    looped = on_backend.run(HEAT, set={**changes, "transport": "loopback"}, output="looped")
+    assert looped.summary["transport"] == "loopback"
+    assert answer_of(looped) == answer_of(on_backend.run(HEAT, set=changes))
+    assert "has none" in on_backend.run(HEAT, set={"transport": "loopback"}, status=2).stderr
+    assert "one rank" in on_backend.run(HEAT, set={**changes, "transport": "loopback"}, ranks=2, status=2).stderr
 
 
 def test_a_run_with_nccl_resumes_without_it(on_backend):

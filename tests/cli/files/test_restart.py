@@ -13,7 +13,7 @@ from pathlib import Path
 import h5py
 import pytest
 from decks import COOLING, HEAT, WAVE, answer_of, hash_of
-from harness import ROOT, Kiln, Outcome, finish
+from harness import ROOT, Kiln, Outcome, finish, wait_for
 
 FORMAT_1 = ROOT / "tests/cli/data/format-1"
 EVERY_5 = {"checkpoint.every": 5}
@@ -21,13 +21,6 @@ EVERY_5 = {"checkpoint.every": 5}
 
 def checkpoints(folder):
     return sorted(int(file.stem.split("_")[1]) for file in folder.glob("checkpoint_*.h5"))
-
-
-def wait_for(condition, process):
-    deadline = time.monotonic() + 300
-    while not condition():
-        assert process.poll() is None and time.monotonic() < deadline
-        time.sleep(0.0002)
 
 
 def children_of(id):
