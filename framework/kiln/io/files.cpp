@@ -110,7 +110,7 @@ void require_shared_folder(const Communicator& ranks, const fs::path& folder) {
 
 Size step_in_name(const fs::path& file) {
   const std::string name = file.filename();
-  return std::atoll(name.substr(name.find('_') + 1).c_str());
+  return std::strtoll(name.substr(name.find('_') + 1).c_str(), nullptr, 10);
 }
 
 void make_folder(const fs::path& folder) {
