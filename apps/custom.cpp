@@ -10,6 +10,8 @@
 namespace kiln::apps {
 namespace {
 
+const std::vector<std::string> boundary_keys{"flux", "qfunction", "side"};
+
 // The entries of a list, or of a list of rows, in the order in which C++ stores an array with these extents.
 std::vector<DeckValue> flattened(const DeckValue& value, int count, std::span<const int> extents) {
   const std::vector<DeckValue> rows = value.items();
@@ -80,6 +82,12 @@ bool rate_reaches_result(Operator form, const Vector& u) {
   return !is_spoilt_by(0) && is_spoilt;
 }
 
+// Without `fields` there is one, called u.
+std::vector<NamedSpace> fields_of(const Space& space) {
+  if (!space.has_fields()) return {{"u", space}};
+  return {space.fields().begin(), space.fields().end()};
+}
+
 Operator volume_terms(const Job& job, const Space& space, const Vector& u) {
   const DeckValue block = job.deck["qfunction"], materials = job.deck["materials"];
   std::optional<bool> uses_rate;
@@ -91,7 +99,7 @@ Operator volume_terms(const Job& job, const Space& space, const Vector& u) {
       });
   if (const DeckValue modes = block["near_null_space"]) {
     const bool is_rigid = modes.choice({"rigid", "constants"}) == "rigid";
-    if (is_rigid && space.components() != space.dimension())
+    if (is_rigid && fields_of(space).front().space.components() != space.dimension())
       modes.fail("rigid motions need a component for each direction.");
     form.set_near_null_space(is_rigid ? rigid_rotations : NearNullSpace());
   }
@@ -99,6 +107,13 @@ Operator volume_terms(const Job& job, const Space& space, const Vector& u) {
   if (uses_rate ? *uses_rate : block.blame([&] { return rate_reaches_result(form, u); })) {
     job.log().progress("  equation  F(u, u') = 0, since the weak form reads at.u_t");
     return form;
+  }
+  if (space.has_fields()) {
+    if (uses_rate) return form;
+    job.deck["time"].fail(
+        "Kiln cannot tell which fields have a rate. Read theirs in the weak form, as at.{}_t, or give it `static "
+        "constexpr bool uses_rate = false` for a series of steady states.",
+        space.fields().front().name);
   }
   job.log().progress("  equation  u' + F(u) = 0");
   return form + operators::rate(space, job.in("all"));
@@ -111,61 +126,139 @@ std::vector<Expression> for_components(const Scope& scope, const DeckValue& valu
   return std::vector(names.size(), scope.expression(value));
 }
 
-void fix_components(const Job& job, Constraints& fixed, const DeckValue& boundary,
-                    const std::vector<std::string>& names) {
-  const DeckValue all = boundary["u"];
-  for (int c = 0; c < std::ssize(names); ++c) {
-    if (names[c] != "u") at_most_one_of(boundary, {"u", names[c]});
-    fix(job, fixed, boundary, !all ? boundary[names[c]] : all.is_list() ? all.items(std::ssize(names))[c] : all, c);
+// The names of the fields and of their components.
+std::vector<std::string> keys_of(const Space& space) {
+  std::vector<std::string> keys;
+  for (const NamedSpace& field : fields_of(space)) {
+    keys.push_back(field.name);
+    if (field.space.components() > 1) std::ranges::copy(component_names(field), std::back_inserter(keys));
   }
+  return keys;
 }
 
-}  // namespace
+// A component's value in a block with those keys, if it has one. A field has a list, or one value for all.
+DeckValue entry_for(const DeckValue& block, const NamedSpace& field, int component) {
+  const std::string name = component_names(field)[component];
+  if (name != field.name && block[name] && block[field.name])
+    block.fail("this cannot have both '{}' and '{}'.", field.name, name);
+  const DeckValue all = block[field.name];
+  return !all ? block[name] : all.is_list() ? all.items(field.space.components())[component] : all;
+}
 
-void custom(Job& job) {
-  const DeckValue block =
-      job.deck["qfunction"].only({"file", "crate", "name", "components", "bake", "near_null_space", "vector"});
-  if (!block) block.fail("this key is missing. Name a header and a struct: {{file: fisher.hpp, name: Fisher}}.");
-  const auto components = static_cast<int>(block["components"].otherwise("1").integer(1, Space::max_components));
+// An expression for each of the field's components, from a value that speaks of all fields.
+std::vector<Expression> for_field(const Scope& scope, const DeckValue& value, const Space& space,
+                                  const NamedSpace& field) {
+  if (!space.has_fields()) return for_components(scope, value, component_names(field));
+  value.only(keys_of(space));
+  std::vector<Expression> parts;
+  parts.reserve(field.space.components());
+  for (int c = 0; c < field.space.components(); ++c)
+    parts.push_back(scope.expression(entry_for(value, field, c).otherwise("0")));
+  return parts;
+}
+
+Vector first_state(const Job& job, const Space& space) {
+  const auto state_of = [&](const NamedSpace& field) {
+    return initial_state(field.space, for_field(job.scope, job.deck["initial"], space, field));
+  };
+  if (!space.has_fields()) return state_of({"u", space});
+  Vector u = space.vector("solution");
+  for (const NamedSpace& field : space.fields()) space.insert(state_of(field), field.name, u);
+  return u;
+}
+
+void add_boundary(const Job& job, const Scope& scope, const DeckValue& boundary, Operator& balance,
+                  Constraints& fixed) {
+  const Space& space = fixed.space();
+  std::vector<std::string> keys = keys_of(space);
+  keys.insert(keys.begin() + 1, boundary_keys.begin(), boundary_keys.end());
+  if (const DeckValue form = boundary["qfunction"].only({"file", "crate", "name", "bake"})) {
+    balance += Operator(space, users_qfunction(job, form, boundary, keys), job.on(boundary));
+  } else {
+    boundary.only(keys);
+  }
+  if (!space.has_fields()) at_most_one_of(boundary, {"u", "flux"});
+  std::vector<Expression> flux;
+  for (const NamedSpace& field : fields_of(space)) {
+    std::ranges::copy(for_field(scope.on_faces(), boundary["flux"], space, field), std::back_inserter(flux));
+    Constraints of_field = space.has_fields() ? fixed.of(field.name) : fixed;
+    for (int c = 0; c < field.space.components(); ++c) {
+      const DeckValue value = entry_for(boundary, field, c);
+      if (value && space.has_fields() && entry_for(boundary["flux"], field, c)) {
+        boundary.fail("'{}' cannot have both a fixed value and a flux.", component_names(field)[c]);
+      }
+      fix(job, of_field, boundary, value, c);
+    }
+  }
+  // Beside a weak form, `side` may be one of its fields.
+  if (!boundary["qfunction"] || !boundary["side"])
+    check_side(job, boundary, flux, static_cast<bool>(boundary["qfunction"]));
+  if (boundary["flux"]) balance += operators::load(space, flux, job.on(boundary));
+}
+
+int components_in(const DeckValue& block) {
+  return static_cast<int>(block["components"].otherwise("1").integer(1, Space::max_components));
+}
+
+struct Unknown {
+  Space space;
+  Scope scope;
+  ResultField::Shape shape = ResultField::Shape::plain;
+};
+
+Unknown one_field(Job& job, const DeckValue& block) {
+  const int components = components_in(block);
   // Only a displacement has rigid motions.
   const bool is_rigid = block["near_null_space"].otherwise("constants").text() == "rigid";
   const bool is_vector = block["vector"] ? block["vector"].flag() : is_rigid && components == job.dimension();
   Space space = job.make_space(components);
   if (is_vector) space = block.blame([&] { return space.as_vector(); });
-  std::vector<std::string> names;
+  const std::vector<std::string> names = component_names({"u", space});
   Scope scope = job.scope;
   for (int c = 0; c < components; ++c) {
-    names.push_back(components == 1 ? "u" : fmt::format("u{}", c));
     scope = scope.with_field(names[c], job.dimension(), components == 1 ? std::nullopt : std::optional(c));
   }
-  const Vector u = initial_state(space, for_components(job.scope, job.deck["initial"], names));
+  ResultField::Shape shape = is_rigid ? ResultField::Shape::related : ResultField::Shape::plain;
+  // Files rotate only what they hold as a vector.
+  if (is_vector && (block["vector"] || space != space.with_components(components))) shape = ResultField::Shape::vector;
+  return {space, scope, shape};
+}
 
+Unknown named_fields(Job& job, const DeckValue& block) {
+  if (block["components"]) block["components"].fail("with 'fields', each field has its own components.");
+  if (block["vector"]) block["vector"].fail("with 'fields', each that has a component for each direction is a vector.");
+  if (block["crate"]) block["crate"].fail("a weak form in Rust cannot have 'fields'.");
+  std::vector<std::pair<std::string, SpaceOptions>> fields;
+  for (const DeckValue& field : block["fields"].entries()) {
+    if (std::ranges::count(boundary_keys, field.key()) > 0)
+      field.fail("this is a key of boundaries. Give the field another name.");
+    const DeckValue degree = field.only({"components", "degree"})["degree"];
+    fields.push_back(
+        {field.key(),
+         {degree ? static_cast<int>(degree.integer(1, Space::max_degree)) : job.degree, components_in(field)}});
+  }
+  return block["fields"].blame([&] {
+    const Space space = make_space(job, fields);
+    return Unknown{space, with_fields(job.scope, space)};
+  });
+}
+
+}  // namespace
+
+void custom(Job& job) {
+  const DeckValue block = job.deck["qfunction"].only(
+      {"file", "crate", "name", "components", "fields", "bake", "near_null_space", "vector"});
+  if (!block) block.fail("this key is missing. Name a header and a struct: {{file: fisher.hpp, name: Fisher}}.");
+  const auto [space, scope, shape] = block["fields"] ? named_fields(job, block) : one_field(job, block);
+  const Vector u = first_state(job, space);
   Operator balance = volume_terms(job, space, u);
   Constraints fixed(space);
-  std::vector<std::string> keys{"u", "flux", "qfunction", "side"};
-  if (components > 1) keys.insert(keys.end(), names.begin(), names.end());
-  for (const DeckValue& boundary : boundaries_of(job)) {
-    if (const DeckValue form = boundary["qfunction"].only({"file", "crate", "name", "bake"})) {
-      balance += Operator(space, users_qfunction(job, form, boundary, keys), job.on(boundary));
-    } else {
-      boundary.only(keys);
-    }
-    at_most_one_of(boundary, {"u", "flux"});
-    fix_components(job, fixed, boundary, names);
-    const std::vector<Expression> flux = for_components(scope.on_faces(), boundary["flux"], names);
-    // Beside a weak form, `side` may be one of its fields.
-    if (!boundary["qfunction"] || !boundary["side"])
-      check_side(job, boundary, flux, static_cast<bool>(boundary["qfunction"]));
-    if (boundary["flux"]) balance += operators::load(space, flux, job.on(boundary));
-  }
+  for (const DeckValue& boundary : boundaries_of(job)) add_boundary(job, scope, boundary, balance, fixed);
 
   // Some mistakes in a template show only when it is used, and must not wait for the solve.
   Vector residual = like(u);
   block.blame([&] { balance.apply(u, residual); });
   Model model{space, Reports(job, scope, space)};
-  ResultField::Shape shape = is_rigid ? ResultField::Shape::related : ResultField::Shape::plain;
-  // Files rotate only what they hold as a vector.
-  if (is_vector && (block["vector"] || space != space.with_components(components))) shape = ResultField::Shape::vector;
   solve(job, model.with_state("u", u, shape), balance, fixed);
 }
 

@@ -4,6 +4,7 @@
 #include "kiln/deck/formulas.hpp"
 #include "kiln/driver/app.hpp"
 #include "kiln/driver/coefficient.hpp"
+#include "kiln/driver/fields.hpp"
 #include "kiln/driver/inversion.hpp"
 #include "kiln/driver/regions.hpp"
 #include "kiln/driver/solve.hpp"

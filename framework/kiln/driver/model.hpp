@@ -24,6 +24,7 @@ struct Model {
     return state.front().values;
   }
 
+  /// If it has fields, result files hold each under its own name.
   Space space;
   Reports reports;
   /// Adds fields to a result file that follow from the state, such as stresses.

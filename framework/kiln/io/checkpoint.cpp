@@ -39,6 +39,32 @@ std::vector<double> transposed(std::span<const double> values, Size rows, Size c
   return result;
 }
 
+// Several fields are stored as one column, field after field, each as a table of its own would be.
+int width_of(const Space& space) { return space.has_fields() ? 1 : space.components(); }
+
+internal::Redistribution rows_of(const Space& space) {
+  const Communicator& ranks = space.runtime().communicator();
+  if (!space.has_fields()) return {ranks, space.global_size() / space.components(), space.node_ids()};
+  std::vector<GlobalIndex> ids;
+  GlobalIndex first = 0;
+  for (const auto& [name, field] : space.fields()) {
+    for (int c = 0; c < field.components(); ++c) {
+      for (const GlobalIndex node : field.node_ids()) ids.push_back(first + node * field.components() + c);
+    }
+    first += field.global_size();
+  }
+  return {ranks, first, ids};
+}
+
+// The name of such a column says what it holds, so that no other fields can take it for theirs.
+std::string stored_name(const Space& space, const ResultField& state) {
+  std::string name = state.name;
+  for (const auto& [part, field] : space.fields()) {
+    name += fmt::format("; {} with {} of degree {}", part, field.components(), field.degree());
+  }
+  return name;
+}
+
 // Why the file cannot continue a run on this space, or nothing.
 std::optional<std::string> reason_against_resuming(const CheckpointFile& file, const Space& space, Size fingerprint,
                                                    const std::vector<ResultField>& fields) {
@@ -48,13 +74,15 @@ std::optional<std::string> reason_against_resuming(const CheckpointFile& file, c
   if (file.degree != space.degree()) return fmt::format("its degree is {}, not {}", file.degree, space.degree());
   if (file.mesh != fingerprint) return "it is of another mesh, whose elements are placed or joined otherwise";
   const auto fits = [&](const SlabValues& stored) {
-    return stored.width == space.components() && stored.slab.total * space.components() == space.global_size();
+    return stored.width == width_of(space) && stored.slab.total * stored.width == space.global_size();
   };
   const auto lacks = [&](const std::string& name) {
+    if (space.has_fields()) return std::string("its fields have other names, components or degrees, or another order");
     return fmt::format("it has no field '{}' with {} values a node", name, space.components());
   };
   for (const ResultField& field : fields) {
-    if (!file.fields.contains(field.name) || !fits(file.fields.at(field.name))) return lacks(field.name);
+    const auto stored = file.fields.find(stored_name(space, field));
+    if (stored == file.fields.end() || !fits(stored->second)) return lacks(field.name);
   }
   for (const auto& [name, stored] : file.extras) {
     if (!fits(stored)) return lacks(name);
@@ -67,7 +95,7 @@ std::optional<std::string> reason_against_resuming(const CheckpointFile& file, c
 Checkpoints::Checkpoints(const Space& space, fs::path folder)
     : space_(space),
       fingerprint_(static_cast<Size>(fingerprint(space.mesh()))),
-      nodes_(space.runtime().communicator(), space.global_size() / space.components(), space.node_ids()),
+      nodes_(rows_of(space)),
       folder_(std::move(folder)) {}
 
 std::vector<fs::path> Checkpoints::list(const Communicator& ranks, const fs::path& folder) {
@@ -103,7 +131,7 @@ fs::path Checkpoints::write(const RunState& run, const std::vector<ResultField>&
   const Communicator& ranks = space_.runtime().communicator();
   require_sizes(fields);
   CheckpointFile contents{run, space_.mesh().global_elements(), space_.degree(), fingerprint_};
-  for (const ResultField& field : fields) contents.fields[field.name] = to_slab(field.values);
+  for (const ResultField& field : fields) contents.fields[stored_name(space_, field)] = to_slab(field.values);
   for (const auto& [name, values] : run.extras) contents.extras[name] = to_slab(*values);
   ranks.agree([&] {
     if (ranks.rank() == 0 && !folder_.empty()) internal::make_folder(folder_);
@@ -140,7 +168,7 @@ RunState Checkpoints::restore_from(const fs::path& file, std::vector<ResultField
     if (needs_journals) throw InputError("{}. Put it back, or name the checkpoint to go on without it.", loss);
     space_.runtime().log().warning("{}, so the {} starts anew.", loss, name);
   }
-  for (ResultField& field : fields) from_slab(contents.fields[field.name], field.values);
+  for (ResultField& field : fields) from_slab(contents.fields[stored_name(space_, field)], field.values);
   for (const auto& [name, stored] : contents.extras) {
     from_slab(stored, *(contents.run.extras[name] = std::make_shared<Vector>(space_.vector(name))));
   }
@@ -164,13 +192,13 @@ std::optional<RunState> Checkpoints::restore_newest(std::vector<ResultField>& fi
 }
 
 SlabValues Checkpoints::to_slab(const Vector& field) const {
-  const int width = space_.components();
-  return {nodes_.slab(), width, nodes_.to_slab(transposed(field.read(), width, space_.nodes()), width)};
+  const int width = width_of(space_);
+  return {nodes_.slab(), width, nodes_.to_slab(transposed(field.read(), width, field.size() / width), width)};
 }
 
 void Checkpoints::from_slab(const SlabValues& stored, Vector& field) const {
   const std::vector<double> rows = nodes_.from_slab(stored.values, stored.width);
-  std::ranges::copy(transposed(rows, space_.nodes(), stored.width), field.write().begin());
+  std::ranges::copy(transposed(rows, field.size() / stored.width, stored.width), field.write().begin());
 }
 
 void Checkpoints::require_sizes(const std::vector<ResultField>& fields) const {

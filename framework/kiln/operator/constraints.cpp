@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 
 #include "kiln/kernel/loops/nodes.hpp"
 #include "kiln/linalg/loop.hpp"
@@ -33,11 +34,15 @@ struct Constraints::State {
   std::vector<Index> entries_off_links, entries;
   Array<Index> device_entries;
   GlobalIndex global_count = 0;
+  /// A space of fields has these, and no rules of its own.
+  std::map<std::string, Constraints> of_fields;
 
   int first_component(const Rule& rule) const { return std::max(rule.component, 0); }
   int component_count(const Rule& rule) const { return rule.component == all_components ? space.components() : 1; }
 
   void add(const Rule& rule) {
+    if (space.has_fields())
+      throw InputError("Values of several fields are fixed one by one: constraints.of(NAME).fix.");
     if (rule.component < all_components || rule.component >= space.components()) {
       throw InputError("Cannot fix component {} of a space with {} components.", rule.component, space.components());
     }
@@ -102,9 +107,15 @@ struct Constraints::State {
 };
 
 Constraints::Constraints(const Space& space) : state_(std::make_shared<State>(space)) {
+  for (const NamedSpace& field : space.fields()) state_->of_fields.emplace(field.name, Constraints(field.space));
   if (!space.turns()) return;
   state_->links.emplace(space);
   state_->list_entries();
+}
+
+Constraints Constraints::of(const std::string& field) const {
+  space().field(field);
+  return state_->of_fields.at(field);
 }
 
 Constraints& Constraints::fix(const std::string& group, double value, int component) {
@@ -119,34 +130,47 @@ Constraints& Constraints::fix(const std::string& group, const QFunction& value, 
 
 void Constraints::impose(Vector& u, double time) const {
   internal::require_same_size("fixing values", u.size(), space().size());
+  if (!space().has_fields() && !state_->rules.empty()) impose_at(internal::inout(u), time);
+  for (const auto& [name, field] : state_->of_fields)
+    field.impose_at(internal::inout(u) + space().start_of(name), time);
+  if (state_->links) state_->checked().links->impose(state_->values_on_links(time), state_->entries_off_links, u);
+}
+
+void Constraints::impose_at(double* values, double time) const {
   state_->checked().prepare_functions();
   const Size stride = space().nodes();
   for (State::Fixed& fixed : state_->rules) {
-    double* first = internal::inout(u) + state_->first_component(fixed.rule) * stride;
+    double* first = values + state_->first_component(fixed.rule) * stride;
     const Index* nodes = internal::in(fixed.nodes);
     if (fixed.kernel) {
       fixed.kernel->launch({fixed.nodes.size(), time, internal::in(fixed.coordinates), first, stride, nodes});
       continue;
     }
     for (Size c = 0; c < state_->component_count(fixed.rule); ++c) {
-      internal::for_each(u.runtime(), fixed.nodes.size(),
+      internal::for_each(space().runtime(), fixed.nodes.size(),
                          kernel::FillEntries<double>{nodes, fixed.rule.number, first + c * stride});
     }
   }
-  if (state_->links) state_->links->impose(state_->values_on_links(time), state_->entries_off_links, u);
 }
 
 template <class T>
 void Constraints::fill(BasicVector<T>& values, double value) const {
   internal::require_same_size("fixing values", values.size(), space().size());
-  const Array<Index>& entries = state_->checked().device_entries;
-  internal::for_each(values.runtime(), entries.size(),
-                     kernel::FillEntries<T>{internal::in(entries), static_cast<T>(value), internal::inout(values)});
+  const auto fill_from = [&](Size start, State& state) {
+    const Array<Index>& entries = state.checked().device_entries;
+    internal::for_each(
+        values.runtime(), entries.size(),
+        kernel::FillEntries<T>{internal::in(entries), static_cast<T>(value), internal::inout(values) + start});
+  };
+  fill_from(0, *state_);
+  for (const auto& [name, field] : state_->of_fields) fill_from(space().start_of(name), *field.state_);
 }
 template void Constraints::fill(Vector&, double) const;
 template void Constraints::fill(FloatVector&, double) const;
 
 Constraints Constraints::on(const Space& other) const {
+  if (space().has_fields())
+    throw InputError("The constraints of several fields move one by one: constraints.of(NAME).");
   Constraints result(other);
   for (const State::Fixed& fixed : state_->rules) result.state_->add(fixed.rule);
   return result;
@@ -161,7 +185,20 @@ std::vector<std::string> Constraints::groups(int component) const {
 }
 
 const Space& Constraints::space() const { return state_->space; }
-std::span<const Index> Constraints::fixed() const { return state_->checked().entries; }
-GlobalIndex Constraints::global_count() const { return state_->global_count; }
+
+std::span<const Index> Constraints::fixed() const {
+  if (space().has_fields()) state_->entries.clear();
+  for (const NamedSpace& field : space().fields()) {
+    const auto start = static_cast<Index>(space().start_of(field.name));
+    for (const Index entry : of(field.name).fixed()) state_->entries.push_back(start + entry);
+  }
+  return state_->checked().entries;
+}
+
+GlobalIndex Constraints::global_count() const {
+  GlobalIndex count = state_->global_count;
+  for (const auto& [name, field] : state_->of_fields) count += field.global_count();
+  return count;
+}
 
 }  // namespace kiln

@@ -19,6 +19,9 @@ class Constraints {
   /// For a vector on a rotating link this is collective, and holds the components that an axis leaves no freedom.
   explicit Constraints(const Space& space);
 
+  /// For a space of fields: those of one field, through which its values are fixed.
+  Constraints of(const std::string& field) const;
+
   /// Fixes the nodes of a group of any dimension; "all" is every outer face. Collective.
   Constraints& fix(const std::string& group, double value, int component = all_components);
   /// The QFunction reads at.x and at.t, and returns a number, or a Vec for all components. Collective.
@@ -42,6 +45,9 @@ class Constraints {
   std::vector<std::string> groups(int component) const;
 
  private:
+  /// Into the field that starts at `values`, on the device.
+  void impose_at(double* values, double time) const;
+
   struct State;
   std::shared_ptr<State> state_;
 };

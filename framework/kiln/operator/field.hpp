@@ -2,6 +2,9 @@
 
 #include <memory>
 #include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "kiln/operator/point_data.hpp"
 #include "kiln/space/space.hpp"
@@ -37,6 +40,10 @@ struct Field {
   /// A number or a Vec.
   static Field data(const PointData& data) { return {.kind = Kind::data, .points = data}; }
 
+  /// Several known fields of a weak form or a quantity, each a value with its vector. They appear as at.NAME and
+  /// at.grad_NAME.
+  static Field several(const std::vector<std::pair<std::string, Field>>& known);
+
   // These can only be arguments.
   static Field coordinates() { return {Kind::coordinates}; }
   /// Of the element's map: [coordinate][reference direction].
@@ -51,15 +58,39 @@ struct Field {
 
   bool is_nodal() const { return kind == Kind::value || kind == Kind::gradient; }
   bool is_geometric() const { return kind >= Kind::coordinates; }
-  bool is_active() const { return is_nodal() && !vector; }
+  bool is_active() const { return is_nodal() && !vector && !is_frozen; }
 
   Kind kind;
   std::optional<Space> space;
   std::shared_ptr<Vector> vector;
   std::optional<PointData> points;
 
+  // Internal.
+  /// The space of its vector.
+  const Space& vector_space() const { return whole ? *whole : *space; }
+  /// Among several fields.
+  std::string name = {};
+  /// The space of fields in whose vectors it lies, under that name.
+  std::optional<Space> whole = {};
+  /// An unknown that a block of a Jacobian is not taken by.
+  bool is_frozen = false;
+  /// Those of `several`.
+  std::vector<Field> members = {};
+
  private:
   static std::shared_ptr<Vector> share(const Vector& values) { return std::make_shared<Vector>(values.share()); }
 };
+
+inline Field Field::several(const std::vector<std::pair<std::string, Field>>& known) {
+  Field all{Kind::absent};
+  if (known.empty()) throw InputError("Field::several needs at least one field.");
+  for (const auto& [name, field] : known) {
+    if (!field.vector || field.space->has_fields()) {
+      throw InputError("The known field '{}' must be Field::value(space, vector), on the space of one field.", name);
+    }
+    all.members.emplace_back(field).name = name;
+  }
+  return all;
+}
 
 }  // namespace kiln

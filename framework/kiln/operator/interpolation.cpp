@@ -65,6 +65,7 @@ struct Interpolation::State {
 };
 
 Interpolation::Interpolation(const Space& from, const Space& to) : state_(std::make_shared<State>(from, to)) {
+  if (from.has_fields() || to.has_fields()) throw InputError("An interpolation takes one field at a time.");
   if (from.components() != to.components() || from.turns() != to.turns() || &from.mesh().data() != &to.mesh().data()) {
     throw InputError("An interpolation needs two spaces with the same mesh and components, both vectors or neither.");
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 
 #include "kiln/operator/assembly/assembly.hpp"
 #include "kiln/operator/assembly/device_assembler.hpp"
@@ -41,6 +42,15 @@ struct Jacobian::State {
   JacobianOptions options;
   std::optional<Quadrature> quadrature;
 
+  struct Block {
+    std::string row, column;
+    /// If there are any, they stand for the operator's.
+    std::vector<Term> terms;
+  };
+  /// Nothing for the whole operator's Jacobian.
+  std::optional<Block> block;
+  std::map<std::pair<std::string, std::string>, Jacobian> blocks;
+
   struct Part {
     LinearTerm linear;
     std::optional<internal::DiagonalAssembler> diagonal;
@@ -56,10 +66,24 @@ struct Jacobian::State {
   internal::ChangeCounter<std::pair<bool, std::vector<Size>>> version;
   internal::ChangeCounter<std::vector<internal::LaunchConstants>> launch_version;
 
+  std::vector<Term> terms() const {
+    if (!block) return of->terms;
+    if (!block->terms.empty()) return block->terms;
+    std::vector<Term> all = of->terms;
+    for (Term& term : all) term = term.block(block->row, block->column);
+    return all;
+  }
+
+  /// What the operator has said of this Jacobian's near-null space.
+  std::optional<NearNullSpace> stated_modes() const {
+    const bool is_about_another = block && block->column != of->terms.front().at->space.fields().front().name;
+    return of->near_null_space && is_about_another ? NearNullSpace() : of->near_null_space;
+  }
+
   Parts& parts() {
     if (made && made->have_history == (of->history != nullptr)) return *made;
     made = std::make_unique<Parts>(of->history != nullptr);
-    for (const Term& term : of->terms) {
+    for (const Term& term : terms()) {
       if (term.input_space() == nullptr || term.output_space() == nullptr) continue;
       made->list.push_back(
           {LinearTerm(of, {term.on(space, quadrature), term.is_linear() ? std::nullopt : u}, options.tangent)});
@@ -70,10 +94,11 @@ struct Jacobian::State {
 
   /// Whether the near-null space is a displacement's. An operator that states none is taken for one if it may be.
   bool has_rotations() const {
-    if (!of->near_null_space) {
+    const std::optional<NearNullSpace> stated = stated_modes();
+    if (!stated) {
       return space.components() == space.dimension() && space.dimension() > 1 && space.shared_nodes()->mesh;
     }
-    const auto* function = of->near_null_space->target<decltype(&rigid_rotations)>();
+    const auto* function = stated->target<decltype(&rigid_rotations)>();
     return function != nullptr && *function == &rigid_rotations;
   }
 
@@ -96,8 +121,18 @@ struct Jacobian::State {
     if (options.constraints) options.constraints->fill(y);
   }
 
+  bool is_off_diagonal() const { return block && block->row != block->column; }
+
+  SparseMatrix matrix(const std::optional<Constraints>& fixed_rows, const std::optional<Constraints>& fixed_columns) {
+    const auto timed = space.runtime().time("matrix");
+    internal::MatrixAssembler assembler(output_space(), space, fixed_rows, fixed_columns, !is_off_diagonal());
+    for (Part& part : parts().list) assembler.add(part.linear.term(), part.linear.tangent());
+    return assembler.finish();
+  }
+
   Vector diagonal(bool whole_blocks) {
-    if (output_space() != space) throw InputError("Only an operator from a space to itself has a diagonal.");
+    if (output_space() != space || is_off_diagonal())
+      throw InputError("Only an operator from a space to itself has a diagonal.");
     const auto timed = space.runtime().time("diagonal");
     Vector result(space.runtime(), space.size() * (whole_blocks ? space.components() : 1), "diagonal");
     result.zero();
@@ -118,6 +153,15 @@ Jacobian make_jacobian(Jacobian::State state) {
     throw InputError("A Jacobian's constraints must be on the space of both its input and its output.");
   }
   return Jacobian(std::make_shared<Jacobian::State>(std::move(state)));
+}
+
+Jacobian make_block(const Jacobian::State& whole, Jacobian::State::Block block) {
+  whole.space.field(block.row);
+  const Space& space = whole.space.field(block.column);
+  JacobianOptions options{.tangent = whole.options.tangent};
+  if (whole.options.constraints && block.row == block.column)
+    options.constraints = whole.options.constraints->of(block.row);
+  return make_jacobian({whole.of, whole.u, space, options, {}, std::move(block)});
 }
 
 Size least_bytes(const internal::KernelPlan& plan) {
@@ -177,7 +221,12 @@ Size Jacobian::launch_version() const {
 }
 
 std::vector<std::vector<double>> Jacobian::near_null_space() const {
-  const std::optional<NearNullSpace>& stated = state_->of->near_null_space;
+  if (space().has_fields()) {
+    std::vector<std::vector<double>> modes;
+    for (const Vector& mode : near_null_vectors()) modes.emplace_back(mode.read().begin(), mode.read().end());
+    return modes;
+  }
+  const std::optional<NearNullSpace> stated = state_->stated_modes();
   if (state_->has_rotations()) return rigid_rotations(space());
   if (!stated || !*stated) return {};
   std::vector<std::vector<double>> modes = (*stated)(space());
@@ -195,8 +244,14 @@ std::vector<std::vector<double>> Jacobian::near_null_space() const {
 bool Jacobian::states_near_null_space() const { return state_->of->near_null_space.has_value(); }
 
 std::vector<Vector> Jacobian::near_null_vectors() const {
-  if (state_->has_rotations()) return internal::rotation_vectors(space());
   std::vector<Vector> modes;
+  for (const NamedSpace& field : space().fields()) {
+    for (const Vector& mode : block(field.name, field.name).near_null_vectors()) {
+      space().insert(mode, field.name, modes.emplace_back(space().vector("null vector")));
+    }
+  }
+  if (space().has_fields()) return modes;
+  if (state_->has_rotations()) return internal::rotation_vectors(space());
   for (const std::vector<double>& values : near_null_space()) {
     modes.emplace_back(space().runtime(), space().size(), "null vector").assign(values);
   }
@@ -209,12 +264,19 @@ bool Jacobian::is_symmetric() const {
 }
 
 Vector Jacobian::diagonal() const {
+  if (space().has_fields()) {
+    Vector all = space().vector("diagonal");
+    for (const NamedSpace& field : space().fields())
+      space().insert(block(field.name, field.name).diagonal(), field.name, all);
+    return all;
+  }
   Vector result = state_->diagonal(false);
   if (constraints()) constraints()->fill(result, 1);
   return result;
 }
 
 Vector Jacobian::point_block_diagonal() const {
+  if (space().has_fields()) throw InputError("Several fields have no point-block diagonal. Take that of a block.");
   if (space().turns())
     throw InputError("A vector on a rotating periodic link has no point-block diagonal. Use the matrix.");
   Vector result = state_->diagonal(true);
@@ -232,12 +294,28 @@ Vector Jacobian::point_block_diagonal() const {
 }
 
 SparseMatrix Jacobian::matrix() const {
-  const auto timed = space().runtime().time("matrix");
-  internal::MatrixAssembler assembler(state_->output_space(), space(), constraints());
-  for (State::Part& part : state_->parts().list) {
-    assembler.add(part.linear.term(), part.linear.tangent());
+  if (!space().has_fields()) return state_->matrix(constraints(), constraints());
+  const auto fixed = [&](const NamedSpace& field) {
+    return constraints() ? std::optional(constraints()->of(field.name)) : std::nullopt;
+  };
+  std::vector<std::vector<SparseMatrix>> blocks;
+  for (const NamedSpace& row : space().fields()) {
+    std::vector<SparseMatrix>& across = blocks.emplace_back();
+    for (const NamedSpace& column : space().fields()) {
+      across.push_back(block(row.name, column.name).state_->matrix(fixed(row), fixed(column)));
+    }
   }
-  return assembler.finish();
+  return internal::joined_blocks(blocks);
+}
+
+Jacobian Jacobian::block(const std::string& row, const std::string& column) const {
+  const std::pair key(row, column);
+  if (!state_->blocks.contains(key)) state_->blocks.emplace(key, make_block(*state_, {row, column}));
+  return state_->blocks.at(key);
+}
+
+Jacobian Jacobian::block_of(const std::string& field, std::vector<Term> terms) const {
+  return make_block(*state_, {field, field, std::move(terms)});
 }
 
 internal::BlockMatrix Jacobian::device_matrix() const {
@@ -261,13 +339,16 @@ std::vector<LinearTerm*> Jacobian::terms() const {
 }
 
 Jacobian Jacobian::on(const Space& other, const std::optional<Quadrature>& quadrature) const {
+  if (space().has_fields() || other.has_fields() || state_->is_off_diagonal()) {
+    throw InputError("Of a Jacobian on several fields, only a block on the diagonal can move to another degree.");
+  }
   if (other.components() != space().components() || other.turns() != space().turns() ||
       &other.mesh().data() != &space().mesh().data()) {
     throw InputError("A Jacobian can move only to a space with the same mesh and kind of components.");
   }
   JacobianOptions options = state_->options;
   if (options.constraints) options.constraints = options.constraints->on(other);
-  return make_jacobian({state_->of, state_->u, other, options, quadrature});
+  return make_jacobian({state_->of, state_->u, other, options, quadrature, state_->block});
 }
 
 const Space& Jacobian::space() const { return state_->space; }

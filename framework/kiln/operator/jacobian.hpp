@@ -15,6 +15,7 @@ namespace kiln {
 namespace internal {
 struct BlockMatrix;
 class LinearTerm;
+struct Term;
 }  // namespace internal
 
 /// How a Jacobian is applied.
@@ -72,6 +73,10 @@ class Jacobian : public LinearOperator, public FloatLinearOperator {
   /// groups. `quadrature` overrides the rule, for terms that have no point data.
   Jacobian on(const Space& other, const std::optional<Quadrature>& quadrature = {}) const;
 
+  /// On a space of fields: the derivative of one field's equations by one field, which moves with this Jacobian. A
+  /// block on the diagonal has its field's constraints, and can be given to Multigrid. The others have none.
+  Jacobian block(const std::string& row, const std::string& column) const;
+
   /// The space of x.
   const Space& space() const;
   const std::optional<Constraints>& constraints() const;
@@ -91,6 +96,8 @@ class Jacobian : public LinearOperator, public FloatLinearOperator {
   bool states_near_null_space() const;
   /// Internal: near_null_space, on the device.
   std::vector<Vector> near_null_vectors() const;
+  /// Internal: like a block on the diagonal, but of these terms.
+  Jacobian block_of(const std::string& field, std::vector<internal::Term> terms) const;
   /// Internal.
   std::vector<internal::LinearTerm*> terms() const;
 

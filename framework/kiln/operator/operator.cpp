@@ -17,10 +17,14 @@ std::shared_ptr<Operator::State> state_of(std::vector<Term> terms) {
 
 std::vector<Term> weak_form(const Space& space, const QFunction& form, const Over& over,
                             const std::optional<Field>& known) {
-  const Field gradient = form.promises().uses_gradients ? Field::gradient(space) : Field{Field::Kind::absent};
+  const internal::AtInputs at{space, known};
+  std::vector<Field> outputs;
+  for (const Field& value : at.unknowns()) {
+    outputs.insert(outputs.end(), {value, internal::gradient_of(value, form.promises().uses_gradients)});
+  }
   Over where = over;
   where.quadrature = internal::quadrature_for(over, space);
-  return Term::of_at(form, internal::Adaptor::weak_form, {space, known}, {Field::value(space), gradient}, where);
+  return Term::of_at(form, internal::Adaptor::weak_form, at, outputs, where);
 }
 
 /// The space that the terms have for one side, if any has an active field there.

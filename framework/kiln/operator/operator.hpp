@@ -19,7 +19,9 @@ class Operator {
   ///
   /// at.x, at.t, at.u, at.grad_u, at.u_t and, on faces, at.normal are in physical space. With one component u is a
   /// number and grad_u a Vec; with more, a Vec and a Mat [component][direction]. A `known` field, made by
-  /// Field::value(space, vector), appears as at.known and at.grad_known.
+  /// Field::value(space, vector), appears as at.known and at.grad_known; Field::several gives more than one.
+  ///
+  /// On a space of fields, `at` has at.NAME, at.grad_NAME and at.NAME_t for each, and the form returns Integrands.
   Operator(const Space& space, const QFunction& form, const Over& over = {}, const std::optional<Field>& known = {});
 
   /// A general QFunction, which takes the inputs as arguments and returns one result or Outputs{...}.
@@ -45,7 +47,8 @@ class Operator {
 
   /// States the modes that multigrid must keep on its coarse levels, and in which a singular problem may float. `{}`
   /// says that there are only constants. A sum takes the first statement among its parts. With none, a space that has a
-  /// component for each direction is taken for a displacement. State it before the first solve.
+  /// component for each direction is taken for a displacement. State it before the first solve. Of several fields,
+  /// a statement is about the first, and the others then have only constants.
   Operator& set_near_null_space(NearNullSpace modes);
 
   /// dF/du at u, by dual numbers.

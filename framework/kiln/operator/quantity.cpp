@@ -8,6 +8,7 @@
 
 #include "kiln/kernel/loops/samples.hpp"
 #include "kiln/linalg/loop.hpp"
+#include "kiln/operator/codegen/at_names.hpp"
 #include "kiln/operator/sampling/point_function.hpp"
 #include "kiln/operator/sampling/probe.hpp"
 #include "kiln/operator/terms/term.hpp"
@@ -70,6 +71,35 @@ struct Quantity::Piece {
     }
   }
 
+  internal::PointFunction::Sizes sizes_at_point() const {
+    const internal::AtInputs at{space, known};
+    if (!at.has_names()) return {space.dimension(), 1, space.components(), known ? known->space->components() : 0};
+    internal::PointFunction::Sizes sizes{.dimension = space.dimension(), .names = internal::declare_names(at.values())};
+    for (const Field& field : at.values()) {
+      sizes.components += field.space->components();
+      sizes.components_of_fields += fmt::format(", {}", field.space->components());
+    }
+    return sizes;
+  }
+
+  /// What the point kernel reads.
+  std::vector<double> numbers_at(std::span<const double> point, const Vector& u) {
+    const internal::AtInputs at{space, known};
+    std::vector<double> numbers(point.begin(), point.end()), gradients;
+    auto probe = probes_at(point).of_fields.begin();
+    for (const Field& field : at.values()) {
+      const Vector& values = field.vector ? *field.vector : u;
+      internal::require_same_size("evaluating at points", values.size(), field.vector_space().size());
+      const PointValues there =
+          probe++->read(internal::in(values) + (field.whole ? field.whole->start_of(field.name) : 0));
+      numbers.insert(numbers.end(), there.values.begin(), there.values.end());
+      // Named fields pass for one.
+      std::ranges::copy(there.gradients, std::back_inserter(at.has_names() ? gradients : numbers));
+    }
+    numbers.insert(numbers.end(), gradients.begin(), gradients.end());
+    return numbers;
+  }
+
   Probes& probes_at(std::span<const double> point) {
     const std::vector key(point.begin(), point.end());
     if (!probes.contains(key)) {
@@ -78,9 +108,10 @@ struct Quantity::Piece {
       Probes found;
       if (const std::optional<Location> where = locate_in(mesh, mesh.region(over.region), point)) {
         found.claim = mesh.communicator().all(where->element == in_mesh.element) ? Claim::holds : Claim::touches;
-        found.of_fields.emplace_back(space, std::vector{*where});
         found.element_volume = internal::element_volume(mesh, *where);
-        if (known) found.of_fields.emplace_back(*known->space, std::vector{*where});
+        for (const Field& field : internal::AtInputs{space, known}.values()) {
+          found.of_fields.emplace_back(*field.space, std::vector{*where});
+        }
       }
       probes.emplace(key, std::move(found));
     }
@@ -168,19 +199,8 @@ double Quantity::at(std::span<const double> point, const Vector& u, double time)
   Piece& piece = **std::ranges::max_element(pieces_, {}, claim_of);
   if (claim_of(&piece) == Piece::Claim::none) throw InputError("The point lies outside the quantity's regions.");
 
-  std::vector<double> numbers(point.begin(), point.end());
-  const Vector* field = &u;
-  for (internal::Probe& probe : piece.probes_at(point).of_fields) {
-    const PointValues there = probe.read(*field);
-    numbers.insert(numbers.end(), there.values.begin(), there.values.end());
-    numbers.insert(numbers.end(), there.gradients.begin(), there.gradients.end());
-    if (piece.known) field = piece.known->vector.get();
-  }
-  if (!piece.at_point) {
-    const int known = piece.known ? piece.known->space->components() : 0;
-    piece.at_point.emplace(piece.function,
-                           internal::PointFunction::Sizes{space().dimension(), 1, space().components(), known});
-  }
+  const std::vector<double> numbers = piece.numbers_at(point, u);
+  if (!piece.at_point) piece.at_point.emplace(piece.function, piece.sizes_at_point());
   const Array<double> arguments(u.runtime().device(), numbers, "probe");
   Array<double> result(u.runtime().device(), 1, "probe");
   piece.at_point->launch(
@@ -223,8 +243,9 @@ const std::shared_ptr<const internal::SplitSpace>& Quantity::split_space() const
   for (Size k = 0; k < std::ssize(pieces_); ++k) {
     for (const ElementPart& part : mesh.region(pieces_[k]->over.region).parts) parts[part.element] = k;
   }
-  auto split = std::make_shared<const internal::SplitSpace>(internal::SplitSpace::of(space(), std::move(parts)));
-  return shared_->split.emplace(split->space.global_size() > space().global_size() ? split : nullptr);
+  const Space nodal = space().has_fields() ? space().with_components(1) : space();
+  auto split = std::make_shared<const internal::SplitSpace>(internal::SplitSpace::of(nodal, std::move(parts)));
+  return shared_->split.emplace(split->space.global_size() > nodal.global_size() ? split : nullptr);
 }
 
 }  // namespace kiln

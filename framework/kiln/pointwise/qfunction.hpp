@@ -41,4 +41,15 @@ struct Outputs<Head, Tail...> {
 template <class... T>
 Outputs(T...) -> Outputs<T...>;
 
+/// What a weak form on named fields returns: an Integrand for each field, in order.
+template <class... T>
+struct Integrands {
+  Outputs<T...> of_fields;
+
+  KILN_INLINE Integrands(const T&... integrands) : of_fields(integrands...) {}
+};
+
+template <class... T>
+Integrands(T...) -> Integrands<T...>;
+
 }  // namespace kiln

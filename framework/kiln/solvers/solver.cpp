@@ -14,7 +14,8 @@ namespace {
 void solve_linear(internal::Equations& equations, internal::Refinement& refinement, Vector& u, double time) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   equations.constraints.impose(u, time);
-  double length = norm(equations.evaluate(u)), previous = infinity;
+  equations.choose_norm(u);
+  double length = equations.norm_of(equations.evaluate(u)), previous = infinity;
   equations.set_first_norm(length);
   const auto refine = [&](bool meets_tolerance) {
     if (const std::optional<std::string> failure = refinement.finish(u, meets_tolerance)) equations.fail(*failure);
@@ -32,7 +33,7 @@ void solve_linear(internal::Equations& equations, internal::Refinement& refineme
 
     ending = equations.correct(u, length, 0, equations.options.max_iterations - equations.result.linear_iterations);
     previous = length;
-    length = norm(equations.evaluate(u));
+    length = equations.norm_of(equations.evaluate(u));
   }
   equations.result.residual = 0;
 }

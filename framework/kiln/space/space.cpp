@@ -88,6 +88,7 @@ Space::Space(const Runtime& runtime, const Basis& basis, const Restriction& rest
 }
 
 Space Space::with_degree(int degree) const {
+  require_no_fields();
   if (degree == this->degree()) return *this;
   Space other(runtime(), mesh(), {degree, components_});
   other.turning_ = turning_;
@@ -102,6 +103,7 @@ Space Space::with_components(int components) const {
     throw InputError("A rank would have {} unknowns, and its limit is 2^31 - 1. Use more ranks.", mean_size);
   }
   Space other = *this;
+  other.fields_ = nullptr;
   other.components_ = components;
   other.turning_ = Turning::none;
   return other;
@@ -123,6 +125,7 @@ Space Space::as_tensor() const {
 }
 
 Space Space::with_turning(Turning turning) const {
+  require_no_fields();
   if (!nodes_->mesh) return *this;
   const internal::MeshData& data = mesh().data();
   if (!data.vector_refusal.empty())
@@ -133,12 +136,14 @@ Space Space::with_turning(Turning turning) const {
 }
 
 Space Space::with_numbering(internal::Numbering numbering) const {
+  require_no_fields();
   Space other = *this;
   other.nodes_ = numbered_nodes(runtime(), mesh(), degree(), std::move(numbering));
   return other;
 }
 
 Space Space::one_component() const {
+  require_no_fields();
   Space scalar = *this;
   scalar.components_ = 1;
   scalar.turning_ = Turning::none;
@@ -159,8 +164,19 @@ const Mesh& Space::mesh() const {
 int Space::dimension() const { return nodes_->cells.largest().dimension; }
 int Space::degree() const { return nodes_->largest().degree(); }
 Index Space::nodes() const { return numbering().owned; }
-GlobalIndex Space::global_size() const { return numbering().global * components_; }
-const internal::Numbering& Space::numbering() const { return nodes_->numbering; }
+Size Space::size() const { return start_of(components_); }
+
+GlobalIndex Space::global_size() const {
+  if (!has_fields()) return numbering().global * components_;
+  GlobalIndex sum = 0;
+  for (const NamedSpace& field : fields()) sum += field.space.global_size();
+  return sum;
+}
+
+const internal::Numbering& Space::numbering() const {
+  require_no_fields();
+  return nodes_->numbering;
+}
 
 std::vector<double> Space::coordinates() const { return internal::node_coordinates(mesh(), degree(), numbering()); }
 

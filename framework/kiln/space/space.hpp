@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "kiln/basis/basis.hpp"
@@ -30,7 +31,10 @@ struct Restriction {
   Size component_stride = 0;
 };
 
-/// Continuous elements of one degree with some components: a cheap, shared, unchanging handle.
+struct NamedSpace;
+
+/// Continuous elements of one degree with some components, or several named fields of such elements: a cheap, shared,
+/// unchanging handle.
 class Space {
  public:
   static constexpr int max_degree = 20, max_components = 16;
@@ -40,9 +44,22 @@ class Space {
   /// Elements from the caller's arrays, which are copied. There is no mesh, and ranks share nothing.
   Space(const Runtime& runtime, const Basis& basis, const Restriction& restriction);
 
+  /// Fields on one mesh that share a vector: [field][component][node]. Its degree is their highest, and its components
+  /// are theirs in turn. It has no nodes of its own. A field with a component for each direction is a vector.
+  static Space of_fields(const std::vector<NamedSpace>& fields);
+  /// Empty, unless the space was made of fields.
+  std::span<const NamedSpace> fields() const;
+  bool has_fields() const { return fields_ != nullptr; }
+  /// An unknown name is an error that lists the fields.
+  const Space& field(const std::string& name) const;
+  /// These copy one field's values out of a vector of this space, and into one.
+  void extract(const Vector& all, const std::string& name, Vector& part) const;
+  Vector extract(const Vector& all, const std::string& name) const;
+  void insert(const Vector& part, const std::string& name, Vector& all) const;
+
   /// The same mesh at another degree. Collective.
   Space with_degree(int degree) const;
-  /// The same nodes, which costs nothing. The components are separate numbers.
+  /// The same nodes, or those of the highest degree, which costs nothing. The components are separate numbers.
   Space with_components(int components) const;
   /// States that the components are those of a vector, one for each direction, which a periodic link rotates. On a mesh
   /// without such a link this is the same space.
@@ -57,7 +74,7 @@ class Space {
   /// The nodes that this rank owns.
   Index nodes() const;
   /// The length of this rank's vectors: [component][node].
-  Size size() const { return Size{nodes()} * components_; }
+  Size size() const;
   /// The number of unknowns on all ranks.
   GlobalIndex global_size() const;
 
@@ -75,10 +92,15 @@ class Space {
   std::span<const GlobalIndex> node_ids() const;
 
   bool operator==(const Space& other) const {
-    return nodes_ == other.nodes_ && components_ == other.components_ && turning_ == other.turning_;
+    return nodes_ == other.nodes_ && components_ == other.components_ && turning_ == other.turning_ &&
+           fields_ == other.fields_;
   }
 
   // Internal.
+  /// Where a field starts in this rank's vectors.
+  Size start_of(const std::string& name) const;
+  /// Where a component does. That after the last is the vector's end.
+  Size start_of(int component) const;
   enum class Turning { none, vector, tensor };
   Turning turning() const { return turning_; }
   /// Whether a link rotates the components.
@@ -97,10 +119,17 @@ class Space {
 
  private:
   Space with_turning(Turning turning) const;
+  void require_no_fields() const;
 
   std::shared_ptr<internal::Nodes> nodes_;
   int components_;
   Turning turning_ = Turning::none;
+  std::shared_ptr<const std::vector<NamedSpace>> fields_;
+};
+
+struct NamedSpace {
+  std::string name;
+  Space space;
 };
 
 }  // namespace kiln

@@ -19,13 +19,19 @@ std::size_t Reactions::add(const DeckValue& entry, const Scope& scope, const Gro
   }
   const std::string& code = std::ranges::find(scope.variables, name, &Variable::name)->code;
   const std::size_t bracket = code.find('[');
-  reactions_.push_back({entry, bracket == std::string::npos ? 0 : std::stoi(code.substr(bracket + 1)), &over});
+  const std::string field = code.substr(0, bracket).substr(code.find('.') + 1);
+  reactions_.push_back({entry, field, bracket == std::string::npos ? 0 : std::stoi(code.substr(bracket + 1)), &over});
   return reactions_.size() - 1;
 }
 
 void Reactions::connect(const Constraints& constraints, std::function<void(Vector&)> set_residual) {
-  for (auto& [entry, component, over, weights] : reactions_) {
-    weights = reaction_weights(constraints, component, *over);
+  const Space& space = constraints.space();
+  for (auto& [entry, field, component, over, weights] : reactions_) {
+    if (space.has_fields()) {
+      space.insert(reaction_weights(constraints.of(field), component, *over), field, weights.emplace(space.vector()));
+    } else {
+      weights = reaction_weights(constraints, component, *over);
+    }
     if (norm(*weights) == 0) {
       entry.fail("'{}' is not fixed on '{}', so there is no reaction. For a flux or a load, report its integral.",
                  entry["reaction"].text(), name_of(*over));
@@ -52,6 +58,7 @@ std::vector<std::string> Reactions::names() const {
   for (const Reaction& reaction : reactions_) {
     const Group& over = *reaction.over;
     all.push_back(fmt::format("component {} on {}D group {}", reaction.component, over.dimension, name_of(over)));
+    if (reaction.field != "u") all.back() += ", of " + reaction.field;
   }
   return all;
 }

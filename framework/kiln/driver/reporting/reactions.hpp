@@ -31,6 +31,7 @@ class Reactions {
  private:
   struct Reaction {
     DeckValue entry;
+    std::string field;  ///< What `at` calls it.
     int component;
     const Group* over;
     std::optional<Vector> weights;

@@ -24,7 +24,7 @@ Recorder::Recorder(Job& job, Model& model, std::map<std::string, Table> earlier)
   }
   if (!writes_fields) return;
   const auto region = job.runtime.time("output");
-  files_.emplace(model.space, job.deck.resolved(), job.output_settings().pieces);
+  files_.emplace(splitter_.nodal_space(), job.deck.resolved(), job.output_settings().pieces);
   if (!is_series()) prepare_final_file();
 }
 
@@ -36,7 +36,7 @@ void Recorder::prepare_final_file() {
   constexpr GlobalIndex least_nodes = 1 << 16;
   const DeckValue materials = job_.deck["materials"];
   const bool may_jump = model_.derive && materials.is_map() && materials.entries().size() > 1;
-  if (!may_jump && model_.space.numbering().global >= least_nodes) files_->prepare(job_.output / final_name);
+  if (!may_jump && splitter_.nodal_space().numbering().global >= least_nodes) files_->prepare(job_.output / final_name);
 }
 
 void Recorder::report() {
@@ -53,9 +53,7 @@ void Recorder::start_fields() {
   if (!job_.output_settings().writes_fields) return;
   finish_fields();
   const auto region = job_.runtime.time("output");
-  std::vector<ResultField> fields;
-  fields.reserve(model_.state.size());
-  for (const ResultField& field : model_.state) fields.push_back({field.name, field.values.share(), field.shape});
+  std::vector<ResultField> fields = splitter_.fields_of(model_.state);
   if (model_.derive) model_.derive(fields);
   if (!files_) return;
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "kiln/driver/model.hpp"
+#include "kiln/driver/run/field_splitter.hpp"
 #include "kiln/io/history.hpp"
 #include "kiln/io/series.hpp"
 #include "kiln/io/vtk/result_files.hpp"
@@ -45,6 +46,7 @@ class Recorder {
 
   Job& job_;
   Model& model_;
+  FieldSplitter splitter_{model_.space};
   std::optional<History> history_;
   std::optional<ResultFiles> files_;
   std::optional<Moment> unfinished_;

@@ -60,6 +60,7 @@ void HalvingSteps::tell_count() const {
 AdaptiveSteps::AdaptiveSteps(Job& job, solvers::ImplicitStepper& stepper, const Space& space, Vector& u)
     : job_(job),
       stepper_(job, stepper),
+      space_(space),
       u_(u),
       whole_(like(u, "whole step")),
       halves_(like(u, "half steps")),
@@ -95,10 +96,9 @@ Table AdaptiveSteps::table() const {
 
 void AdaptiveSteps::widen(Ranges& ranges, const Vector& values) const {
   const Communicator& ranks = job_.runtime.communicator();
-  const std::size_t nodes = values.size() / ranges.size();
-  for (std::size_t c = 0; c < ranges.size(); ++c) {
+  for (int c = 0; c < space_.components(); ++c) {
     Range range = ranges[c];
-    for (const double value : values.read().subspan(c * nodes, nodes)) {
+    for (const double value : values.read().first(space_.start_of(c + 1)).subspan(space_.start_of(c))) {
       range = {std::min(range.lowest, value), std::max(range.highest, value)};
     }
     ranges[c] = {ranks.min(range.lowest), ranks.max(range.highest)};

@@ -68,6 +68,7 @@ class AdaptiveSteps : public Schedule {
 
   const Job& job_;
   CountedStepper stepper_;
+  Space space_;
   Vector &u_, whole_, halves_;
   double end_, tolerance_, next_, longest_;
   Ranges ranges_;

@@ -157,6 +157,9 @@ struct ColumnsOf {
   KILN_INLINE static auto get(const auto& point) { return Seed<decltype(State::get(point))>{State::get(point)}; }
 };
 
+template <class Function>
+inline constexpr bool has_named_fields = false;
+
 /// Stores entry [row][column] at places[row][column] unless that is negative. It also surveys the entries, setting
 /// flags[row][column] for any that is not zero and one more flag after these if the matrix is not symmetric.
 /// Result n starts at row FirstRows[n], or is passive if that is -1. The fingerprint may be Absent.
@@ -182,6 +185,7 @@ struct TangentBuilder {
       if (flags[entry] == 0) has_news = has_news || columns[c][r] != 0;
       if (Rows == Columns && r < c) is_skew = is_skew || abs(columns[c][r] - columns[r][c]) > 1e-13 * largest;
     });
+    if constexpr (Rows == Columns && has_named_fields<Function>) is_skew = is_skew || is_skew_in_own_units(columns);
     if (any(has_news)) for_entries([&](int entry, int r, int c) { raise(flags[entry], columns[c][r] != 0); });
     raise(flags[Rows * Columns], is_skew);
     if constexpr (requires { fingerprint.sum; }) fingerprint.add(columns);
@@ -193,6 +197,17 @@ struct TangentBuilder {
 
   KILN_INLINE static void for_entries(const auto& visit) {
     repeat<Rows, false>([&](int r) { repeat<Columns, false>([&](int c) { visit(r * Columns + c, r, c); }); });
+  }
+
+  // The terms of one field may be so large that the couplings of another would pass for their round-off.
+  KILN_INLINE static Condition is_skew_in_own_units(const Mat<Real, Columns, Rows>& columns) {
+    Vec<Real, Columns> largest{};
+    for_entries([&](int, int r, int c) { largest[c] = max(largest[c], abs(columns[c][r])); });
+    Condition is_skew{};
+    for_entries([&](int, int r, int c) {
+      if (r < c) is_skew = is_skew || abs(columns[c][r] - columns[r][c]) > 1e-13 * min(largest[r], largest[c]);
+    });
+    return is_skew;
   }
 
   KILN_INLINE static auto varying(const auto& argument, int column) {

@@ -22,6 +22,19 @@ KILN_INLINE auto at_point(const Placement& place, const Clock& clock, const auto
                  rate_of(clock, u, history), known, place.physical(known_gradient));
 }
 
+template <class U, class GradU, class Result>
+KILN_INLINE auto checked(const Result& result) {
+  static_assert(requires { result.times_v; }, "A weak form must return Integrand{factor of v, factor of grad v}");
+  using Value = decltype(result.times_v);
+  using Flux = decltype(result.times_grad_v);
+  static_assert(is_same<Value, Zero> || same_shape<Value, U>,
+                "The Integrand's first term, the factor of v, must be Zero{} or have the shape of at.u");
+  static_assert(is_same<Flux, Zero> || same_shape<Flux, GradU>,
+                "The Integrand's second term, the factor of grad v, must be Zero{} or have the shape of at.grad_u, "
+                "which needs uses_gradients");
+  return result;
+}
+
 /// With Repeats above 1, the form is for a scalar and is called for each of that many components.
 template <class Form, int Repeats>
 struct WeakForm {
@@ -44,19 +57,6 @@ struct WeakForm {
   }
 
  private:
-  template <class U, class GradU, class Result>
-  KILN_INLINE static auto checked(const Result& result) {
-    static_assert(requires { result.times_v; }, "A weak form must return Integrand{factor of v, factor of grad v}");
-    using Value = decltype(result.times_v);
-    using Flux = decltype(result.times_grad_v);
-    static_assert(is_same<Value, Zero> || same_shape<Value, U>,
-                  "The Integrand's first term, the factor of v, must be Zero{} or have the shape of at.u");
-    static_assert(is_same<Flux, Zero> || same_shape<Flux, GradU>,
-                  "The Integrand's second term, the factor of grad v, must be Zero{} or have the shape of at.grad_u, "
-                  "which needs uses_gradients");
-    return result;
-  }
-
   template <class Term>
   KILN_INLINE static auto weighted(const auto& component) {
     if constexpr (is_same<Term, Zero>) {
@@ -68,6 +68,16 @@ struct WeakForm {
 };
 
 /// A quantity with its weight in a sum: the measure for an integral, or 1 for a mean at the nodes.
+template <bool IsIntegrated>
+KILN_INLINE auto sample_of(const Placement& place, const auto& value) {
+  if constexpr (IsIntegrated) {
+    static_assert(Number<decltype(1.0 * value)>, "A quantity must be one number to be integrated or compared");
+    return Vec{Real(value), place.measure()};
+  } else {
+    return Outputs{value, 1};
+  }
+}
+
 template <class Function, bool IsIntegrated>
 struct Sampled {
   Function function;
@@ -75,13 +85,7 @@ struct Sampled {
   KILN_INLINE explicit Sampled(const void* context) : function(context) {}
 
   KILN_INLINE auto operator()(const Placement& place, const auto&... parts) const {
-    const auto value = function(at_point(place, parts...));
-    if constexpr (IsIntegrated) {
-      static_assert(Number<decltype(1.0 * value)>, "A quantity must be one number to be integrated or compared");
-      return Vec{Real(value), place.measure()};
-    } else {
-      return Outputs{value, 1};
-    }
+    return sample_of<IsIntegrated>(place, function(at_point(place, parts...)));
   }
 };
 

@@ -34,15 +34,21 @@ class DiagonalAssembler {
 /// Sums terms into a matrix whose bits do not depend on the partition. Everything here is collective.
 class MatrixAssembler {
  public:
-  MatrixAssembler(const Space& rows, const Space& columns, const std::optional<Constraints>& constraints);
+  /// Fixed rows and columns are empty, but for ones on the diagonal if `has_diagonal`.
+  MatrixAssembler(const Space& rows, const Space& columns, const std::optional<Constraints>& fixed_rows,
+                  const std::optional<Constraints>& fixed_columns, bool has_diagonal);
 
   void add(const Term& term, const StoredTangent& tangent);
   SparseMatrix finish() const;
 
  private:
   MatrixSide rows_, columns_;
-  std::vector<double> fixed_;  ///< [component][own or ghost node], or empty.
+  std::vector<double> fixed_rows_, fixed_columns_;  ///< [component][own or ghost node], or empty.
+  bool has_diagonal_;
   std::vector<ElementMatrices> parts_;
 };
+
+/// The matrix of a space of fields, from its blocks: [row field][column field].
+SparseMatrix joined_blocks(const std::vector<std::vector<SparseMatrix>>& blocks);
 
 }  // namespace kiln::internal

@@ -114,19 +114,27 @@ class RowBuilder {
   std::vector<Index> slots_;      ///< [column node], into sums_.
 };
 
+std::vector<double> marks_of(const std::optional<Constraints>& constraints) {
+  if (!constraints) return {};
+  const Space& space = constraints->space();
+  Vector marks = space.vector();
+  constraints->fill(marks, 1);
+  return space.with_components(space.components()).with_ghosts(marks);
+}
+
 }  // namespace
 
-MatrixAssembler::MatrixAssembler(const Space& rows, const Space& columns, const std::optional<Constraints>& constraints)
-    : rows_(rows), columns_(columns) {
-  if (!constraints) return;
-  Vector marks = rows.vector();
-  constraints->fill(marks, 1);
-  fixed_ = rows.with_components(rows.components()).with_ghosts(marks);
-}
+MatrixAssembler::MatrixAssembler(const Space& rows, const Space& columns, const std::optional<Constraints>& fixed_rows,
+                                 const std::optional<Constraints>& fixed_columns, bool has_diagonal)
+    : rows_(rows),
+      columns_(columns),
+      fixed_rows_(marks_of(fixed_rows)),
+      fixed_columns_(has_diagonal ? fixed_rows_ : marks_of(fixed_columns)),
+      has_diagonal_(has_diagonal) {}
 
 void MatrixAssembler::add(const Term& term, const StoredTangent& tangent) {
   if (tangent.pattern.numbers == 0) return;
-  parts_.push_back(element_matrices(term, tangent, rows_, columns_, fixed_));
+  parts_.push_back(element_matrices(term, tangent, rows_, columns_, fixed_columns_));
   std::ranges::move(exchange_ghost_rows(parts_.back(), rows_, columns_), std::back_inserter(parts_));
 }
 
@@ -143,14 +151,34 @@ SparseMatrix MatrixAssembler::finish() const {
   for (int c = 0; c < rows_.block; ++c) {
     for (Index node = 0; node < rows_.owned; ++node) {
       matrix.row_ids.push_back(rows_.ids[node] * rows_.block + c);
-      if (!fixed_.empty() && fixed_[c * rows_.ids.size() + node] != 0) {
+      if (fixed_rows_.empty() || fixed_rows_[c * rows_.ids.size() + node] == 0) {
+        builder.append(strips.of(node), c, matrix);
+      } else if (has_diagonal_) {
         matrix.columns.push_back(matrix.row_ids.back());
         matrix.values.push_back(1);
-      } else {
-        builder.append(strips.of(node), c, matrix);
       }
       matrix.row_starts.push_back(std::ssize(matrix.columns));
     }
+  }
+  return matrix;
+}
+
+SparseMatrix joined_blocks(const std::vector<std::vector<SparseMatrix>>& blocks) {
+  SparseMatrix matrix{.row_starts = {0}};
+  for (const std::vector<SparseMatrix>& across : blocks) {
+    for (std::size_t row = 0; row < across.front().row_ids.size(); ++row) {
+      matrix.row_ids.push_back(matrix.global_rows + across.front().row_ids[row]);
+      GlobalIndex first_column = 0;
+      for (const SparseMatrix& block : across) {
+        for (Size entry = block.row_starts[row]; entry < block.row_starts[row + 1]; ++entry) {
+          matrix.columns.push_back(first_column + block.columns[entry]);
+          matrix.values.push_back(block.values[entry]);
+        }
+        first_column += block.global_columns;
+      }
+      matrix.row_starts.push_back(std::ssize(matrix.columns));
+    }
+    matrix.global_columns = matrix.global_rows += across.front().global_rows;
   }
   return matrix;
 }

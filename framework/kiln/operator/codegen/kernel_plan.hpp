@@ -47,6 +47,8 @@ struct KernelPlan {
   bool is_light = true;
 
   std::optional<QFunction> qfunction;
+  /// See declare_names. Empty without named fields.
+  std::string names;
   PlanFunction function;
   std::vector<Argument> inputs, results;
   std::vector<FieldPlan> sources, targets;

@@ -215,6 +215,8 @@ Source kernel_source(const KernelPlan& plan, const Schedule& schedule) {
   const std::string targets = declare_fields(Role::target, fields.targets);
   source.defines["KILN_COEFFICIENT_COUNT"] = std::to_string(fields.coefficients.size());
   source.defines["KILN_COEFFICIENTS"] = literals(fields.coefficients, plan.precision);
+  if (!plan.names.empty())
+    source.text = "#include \"kiln/kernel/adaptors/named_form.hpp\"\n" + plan.names + source.text;
   // Kiln's headers come first, out of reach of the user's macros.
   source.text = fmt::format(R"(#include "kiln/kernel/adaptors/branches.hpp"
 #include "kiln/kernel/element/element_kernel.hpp"

@@ -91,6 +91,8 @@ struct Identity {};
 struct Physics {
   Adaptor adaptor;
   int repeats = 1;
+  /// Whether `at` has named fields. Only then may a weak form be negated.
+  bool has_names = false, is_negated = false;
 };
 
 /// Slopes

@@ -63,6 +63,10 @@ std::string name_of(const function::Diagonal& /*diagonal*/) { return "DiagonalTe
 
 std::string name_of(const function::Physics& physics) {
   if (physics.adaptor == Adaptor::none) return "Branching<KilnFunction>";
+  if (physics.has_names && physics.adaptor == Adaptor::weak_form)
+    return fmt::format("Branching<NamedForm<KilnFunction, Names, {}>>", physics.is_negated ? -1 : 1);
+  if (physics.has_names)
+    return fmt::format("Branching<NamedSampled<KilnFunction, Names, {}>>", physics.adaptor == Adaptor::integrand);
   if (physics.adaptor == Adaptor::weak_form)
     return fmt::format("Branching<WeakForm<KilnFunction, {}>>", physics.repeats);
   return fmt::format("Branching<Sampled<KilnFunction, {}>>", physics.adaptor == Adaptor::integrand);

@@ -53,7 +53,7 @@ TimedBlock fastest_block(ElementKernel& kernel) {
 
 const Space& active_space(const std::vector<FieldPlan>& fields) {
   return std::ranges::find_if(fields, [](const FieldPlan& field) { return field.port && !field.port->vector; })
-      ->port->space;
+      ->port->vector_space();
 }
 
 }  // namespace

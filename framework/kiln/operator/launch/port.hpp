@@ -15,26 +15,32 @@ struct Port {
   Precision precision = Precision::full;
   /// Null for an active vector, whose `values` the caller sets before each sweep.
   std::shared_ptr<Vector> vector;
+  /// For one of several fields: its name, and the space of the vector that holds them all.
+  std::string name = {};
+  std::optional<Space> whole = {};
   void* values = nullptr;
   /// Made by the first kernel that needs it.
   std::optional<Halo> halo;
 
+  const Space& vector_space() const { return whole ? *whole : space; }
+
   template <class T>
   void read(const BasicVector<T>& x) {
     require_size(x.size(), "input");
-    values = const_cast<T*>(x.read(Side::device).data());
+    values = const_cast<T*>(x.read(Side::device).data()) + start();
   }
   template <class T>
   void add_to(BasicVector<T>& y) {
     require_size(y.size(), "output");
-    values = y.modify(Side::device).data();
+    values = y.modify(Side::device).data() + start();
   }
 
  private:
+  Size start() const { return whole ? whole->start_of(name) : 0; }
   void require_size(Size given, const char* role) const {
-    if (given != space.size()) {
+    if (const Space& of = vector_space(); given != of.size()) {
       throw InputError("The {} has {} entries on rank {}, but its space (degree {}, {} components) has {}.", role,
-                       given, space.runtime().communicator().rank(), space.degree(), space.components(), space.size());
+                       given, of.runtime().communicator().rank(), of.degree(), of.components(), of.size());
     }
   }
 };
@@ -82,9 +88,10 @@ class Ports {
     for (const auto& port : ports) {
       const bool same_vector =
           port->vector && field.vector ? port->vector->shares_with(*field.vector) : port->vector == field.vector;
-      if (same_vector && port->space == *field.space) return port;
+      if (same_vector && port->space == *field.space && port->name == field.name) return port;
     }
-    return ports.emplace_back(new Port{*field.space, field.vector ? Precision::full : precision_, field.vector});
+    const Precision precision = field.vector ? Precision::full : precision_;
+    return ports.emplace_back(new Port{*field.space, precision, field.vector, field.name, field.whole});
   }
 
   Precision precision_ = Precision::full;

@@ -12,9 +12,13 @@ class PointFunction {
     int dimension;
     int results = 1;
     int components = 0, known_components = 0;
+    /// With named fields, `components` counts those of all, and these are declare_names and each field's count.
+    std::string names = {}, components_of_fields = {};
   };
 
-  PointFunction(QFunction function, const Sizes& sizes) : function_(std::move(function)), sizes_(sizes) { compile(); }
+  PointFunction(QFunction function, Sizes sizes) : function_(std::move(function)), sizes_(std::move(sizes)) {
+    compile();
+  }
 
   /// The context is filled in here.
   void launch(kernel::PointArguments arguments) {
@@ -29,9 +33,14 @@ class PointFunction {
     Source source = function_.source();
     if (kernel_ && source.defines == defines_) return;
     defines_ = source.defines;
+    std::string function = "KilnFunction";
+    if (!sizes_.names.empty()) {
+      source.text = "#include \"kiln/kernel/named_at.hpp\"\n" + sizes_.names + source.text;
+      function = fmt::format("kiln::kernel::ByName<KilnFunction, kiln::kernel::Names{}>", sizes_.components_of_fields);
+    }
     source.text = "#include \"kiln/kernel/point_kernel.hpp\"\n" + source.text;
     source.optimisation = Optimisation::quick;
-    source.kernels = {fmt::format("kiln::kernel::point_kernel<KilnFunction, {}, {}, {}, {}>", sizes_.dimension,
+    source.kernels = {fmt::format("kiln::kernel::point_kernel<{}, {}, {}, {}, {}>", function, sizes_.dimension,
                                   sizes_.components, sizes_.known_components, sizes_.results)};
     kernel_ = function_.runtime().jit().compile_portable(source).kernel(source.kernels.front());
   }

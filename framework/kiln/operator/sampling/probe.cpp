@@ -68,11 +68,14 @@ std::vector<double> Probe::fetch(const NodeMoves::View& from, Size nodes) const 
 
 PointValues Probe::read(const Vector& u) {
   require_same_size("evaluating at points", u.size(), space_.size());
-  const std::vector<double> own =
-      fetch(NodeMoves(space_, Precision::full).vector(in(u), own_nodes_), own_nodes_.size());
+  return read(in(u));
+}
+
+PointValues Probe::read(const double* u) {
+  const std::vector<double> own = fetch(NodeMoves(space_, Precision::full).vector(u, own_nodes_), own_nodes_.size());
   std::vector<double> in_layer;
   if (halo_) {
-    halo_->start_reading(in(u));
+    halo_->start_reading(u);
     halo_->finish_reading();
     in_layer =
         fetch({halo_->layer().values, in(layer_nodes_), 1, halo_->layer().component_stride}, layer_nodes_.size());

@@ -20,6 +20,8 @@ class Probe {
 
   /// Collective.
   PointValues read(const Vector& u);
+  /// The same for values on the device.
+  PointValues read(const double* u);
 
  private:
   /// [node][component], for the listed nodes of some values on the device.

@@ -29,6 +29,8 @@ class LinearTerm {
   const TangentPattern& pattern();
   /// The tangent in full precision, as a kernel with the likeliest schedule reads it.
   StoredTangent tangent();
+  /// Stores the entries that the tangent's pattern has places for, and returns whether that is the pattern they need.
+  bool fill(const StoredTangent& tangent);
 
   /// What finding the pattern will compile.
   Source builder_source() { return likeliest_source(builder().plan()); }
@@ -57,8 +59,6 @@ class LinearTerm {
   TangentBuilder& builder();
   bool is_surveyed() const { return surveyed_for_ == inputs(); }
   void note(TangentSurvey survey);
-  /// Whether the values fitted the tangent's pattern.
-  bool fill(const StoredTangent& tangent);
   StoredTangent store(Precision precision, int interleave);
   /// Brings the product up to date, or empties it if it no longer serves and returns false.
   bool refresh(Product& product);

@@ -19,7 +19,8 @@ argument::Zeros zeros_like(const Field& field, bool on_scalars) {
 
 bool is_alike(const TangentSide& rows, const TangentSide& columns) {
   return std::ranges::equal(rows.blocks, columns.blocks, [](const auto& row, const auto& column) {
-    return row.field.kind == column.field.kind && row.field.space == column.field.space;
+    return row.field.kind == column.field.kind && row.field.space == column.field.space &&
+           row.field.name == column.field.name;
   });
 }
 
@@ -35,26 +36,40 @@ void visit_block(const TangentSide::Block& rows, const TangentSide::Block& colum
 TangentSide::TangentSide(const Term& term, const std::vector<Field>& fields) {
   for (const Field& field : fields) {
     if (!field.is_active()) continue;
-    components = term.is_separable() ? 1 : field.space->components();
+    // A separable term has the tangent of one component.
+    const int components = term.is_separable() ? 1 : field.space->components();
     blocks.push_back({field, size, components * (field.kind == Field::Kind::gradient ? field.space->dimension() : 1)});
     size += blocks.back().size;
   }
 }
 
 std::optional<int> TangentSide::find(int component, int part) const {
+  return blocks.empty() ? std::nullopt : find(blocks.front().field.name, component, part);
+}
+
+std::optional<int> TangentSide::find(const std::string& field, int component, int part) const {
   for (const Block& block : blocks) {
-    if ((block.field.kind == Field::Kind::gradient) != (part > 0)) continue;
-    return block.first + component * (block.size / components) + std::max(part - 1, 0);
+    if (block.field.name != field || (block.field.kind == Field::Kind::gradient) != (part > 0)) continue;
+    return block.first + (part > 0 ? component * block.field.space->dimension() + part - 1 : component);
   }
   return {};
 }
 
 argument::State Linearization::state_of(const Field& active, KernelPlan& plan, Ports& ports, bool on_scalars) const {
   if (term.is_linear()) return zeros_like(active, on_scalars);
-  return plan.nodal({active.kind, state->space, state->vector}, ports, argument::Role::source);
+  Field value{.kind = active.kind, .space = state->space, .vector = state->vector};
+  if (state->space->has_fields()) {
+    value.space = state->space->field(active.name);
+    value.name = active.name;
+    value.whole = state->space;
+  }
+  return plan.nodal(value, ports, argument::Role::source);
 }
 
 Argument Linearization::passive(const Field& input, KernelPlan& plan, Ports& ports, bool on_scalars) const {
+  if (input.is_frozen) {
+    return std::visit([](const auto& value) { return Argument(value); }, state_of(input, plan, ports, on_scalars));
+  }
   // The history of a linear term only adds a constant.
   if (term.is_linear() && term.is_history(input)) return zeros_like(input, on_scalars);
   return plan.input(input, ports);

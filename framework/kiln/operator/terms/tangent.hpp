@@ -19,13 +19,13 @@ struct TangentSide {
   };
   std::vector<Block> blocks;
   int size = 0;
-  /// A separable term has the tangent of one component.
-  int components = 1;
 
   TangentSide(const Term& term, const std::vector<Field>& fields);
 
   /// The row or column of one component's value (part 0) or derivative (part 1 + direction), if it has one.
   std::optional<int> find(int component, int part) const;
+  /// The same for one of several fields.
+  std::optional<int> find(const std::string& field, int component, int part) const;
 };
 
 /// Which entries of a tangent are kept. Blocks that are zero at all points are not, and symmetric twins share a place.

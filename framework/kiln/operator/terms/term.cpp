@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "kiln/operator/codegen/at_names.hpp"
+#include "kiln/space/field_names.hpp"
+
 namespace kiln::internal {
 namespace {
 
@@ -9,11 +12,11 @@ using Kind = Field::Kind;
 
 const Space* active_space(const std::vector<Field>& fields) {
   const auto found = std::ranges::find_if(fields, &Field::is_active);
-  return found == fields.end() ? nullptr : &*found->space;
+  return found == fields.end() ? nullptr : &found->vector_space();
 }
 
 bool is_same_field(const Field& a, const Field& b) {
-  if (a.kind != b.kind || !a.is_nodal()) return false;
+  if (a.kind != b.kind || !a.is_nodal() || a.name != b.name) return false;
   return a.vector && b.vector ? a.vector->shares_with(*b.vector) : a.vector == b.vector;
 }
 
@@ -21,9 +24,12 @@ void check_field(const Term& term, const Field& field) {
   const std::string& name = term.function.name();
   if (field.space && !term.domain->suits(*field.space))
     throw InputError("The fields of {} are on different meshes.", name);
-  if (field.vector && field.vector->size() != field.space->size()) {
+  if (field.space && field.space->has_fields())
+    throw InputError("{} is no weak form, so it takes the space of one field, not of several.", name);
+  if (!field.members.empty()) throw InputError("{} is no weak form, so it takes its fields one by one.", name);
+  if (field.vector && field.vector->size() != field.vector_space().size()) {
     throw InputError("A vector given to {} has {} entries, but its space has {}.", name, field.vector->size(),
-                     field.space->size());
+                     field.vector_space().size());
   }
   if (field.points && (!field.points->covers(*term.domain) || field.points->quadrature() != term.quadrature)) {
     throw InputError("A PointData given to {} was made for another mesh, region, boundary or quadrature.", name);
@@ -38,7 +44,7 @@ void check_roles(const Term& term) {
   for (const auto* fields : {&term.inputs, &term.outputs}) {
     for (const Field& field : *fields) {
       check_field(term, field);
-      if (field.is_active() && *field.space != *active_space(*fields)) {
+      if (field.is_active() && field.vector_space() != *active_space(*fields)) {
         throw InputError("The active {} of {} are on different spaces. Give the others their vectors.",
                          fields == &term.inputs ? "inputs" : "outputs", name);
       }
@@ -85,6 +91,7 @@ std::vector<Term> placed(Term term, const Over& over) {
   if (needs_mesh) highest->mesh();
 
   term.quadrature = points != nullptr && !over.quadrature ? points->quadrature() : quadrature_for(over, *highest);
+  term.over = over;
   std::vector<Term> terms;
   for (const std::shared_ptr<Domain>& domain : Domain::blocks_of(*highest, over.region, over.boundary)) {
     Term& block = terms.emplace_back(term);
@@ -95,7 +102,41 @@ std::vector<Term> placed(Term term, const Over& over) {
   return terms;
 }
 
+/// The value of each of its fields, or else its own under this name.
+std::vector<Field> split(Field all, const std::string& name) {
+  if (!all.members.empty()) return all.members;
+  if (!all.space->has_fields()) {
+    all.name = name;
+    return {all};
+  }
+  std::vector<Field> parts;
+  for (const NamedSpace& field : all.space->fields()) {
+    parts.push_back(
+        {.kind = Kind::value, .space = field.space, .vector = all.vector, .name = field.name, .whole = all.space});
+  }
+  return parts;
+}
+
+void check_inputs(const QFunction& function, const AtInputs& at) {
+  if (at.known && !at.known->vector && at.known->members.empty()) {
+    throw InputError("A known field needs its vector: Field::value(space, vector).");
+  }
+  if (!at.has_names()) return;
+  if (function.promises().is_componentwise) {
+    throw InputError("{} is componentwise, so it cannot have named fields.", function.name());
+  }
+  std::vector<std::string> names;
+  for (const Field& field : at.values()) names.push_back(field.name);
+  check_field_names(names);
+}
+
 }  // namespace
+
+Field gradient_of(Field value, bool is_wanted) {
+  if (!is_wanted || !value.space) return {Kind::absent};
+  value.kind = Kind::gradient;
+  return value;
+}
 
 void require_weights(const Domain& domain, const Quadrature& rule) {
   if (domain.cell().is_product || rule.rule != Quadrature::Rule::lobatto) return;
@@ -114,17 +155,27 @@ Quadrature quadrature_for(const Over& over, const Space& space) {
   return rule;
 }
 
+std::vector<Field> AtInputs::unknowns() const { return split(Field::value(space), has_names() ? "u" : ""); }
+
+std::vector<Field> AtInputs::values() const {
+  std::vector<Field> all = unknowns();
+  if (!known) return all;
+  for (Field& field : split(*known, has_names() ? "known" : "")) all.emplace_back(std::move(field)).kind = Kind::value;
+  return all;
+}
+
 std::vector<Field> AtInputs::fields(bool uses_gradients) const {
   const Field absent{Kind::absent};
-  const auto value_of = [&](const Space& of, const std::shared_ptr<Vector>& vector) {
-    return Field{Kind::value, of, vector};
-  };
-  const auto gradient_of = [&](const Field& value) {
-    return uses_gradients && value.space ? Field{Kind::gradient, value.space, value.vector} : absent;
-  };
-  const Field u = Field::value(space), past = history ? value_of(space, history) : absent;
-  const Field given = known ? value_of(*known->space, known->vector) : absent;
-  return {{Kind::placement}, {Kind::clock}, u, gradient_of(u), past, given, gradient_of(given)};
+  std::vector<Field> all{{Kind::placement}, {Kind::clock}};
+  for (const Field& value : values()) {
+    Field past = history && value.is_active() ? value : absent;
+    if (past.space) past.vector = history;
+    all.insert(all.end(), {value, gradient_of(value, uses_gradients), past});
+  }
+  // Without names there is always a known field's value and gradient, and no more.
+  constexpr std::size_t plain_arguments = 7;
+  if (!has_names()) all.resize(plain_arguments, absent);
+  return all;
 }
 
 std::vector<Term> Term::general(const QFunction& function, std::vector<Field> inputs, std::vector<Field> outputs,
@@ -134,7 +185,7 @@ std::vector<Term> Term::general(const QFunction& function, std::vector<Field> in
 
 std::vector<Term> Term::of_at(const QFunction& function, Adaptor adaptor, const AtInputs& at,
                               std::vector<Field> outputs, const Over& over) {
-  if (at.known && !at.known->vector) throw InputError("A known field needs its vector: Field::value(space, vector).");
+  check_inputs(function, at);
   return placed({function, adaptor, at, at.fields(function.promises().uses_gradients), std::move(outputs)}, over);
 }
 
@@ -162,6 +213,20 @@ Term Term::on(const Space& space, const std::optional<Quadrature>& rule) const {
   return moved;
 }
 
+Term Term::block(const std::string& row, const std::string& column) const {
+  Term part = *this;
+  for (Field& input : part.inputs) {
+    if (!input.is_active()) continue;
+    input.is_frozen = input.name != column;
+    input.whole.reset();
+  }
+  for (Field& output : part.outputs) {
+    if (output.name != row) output = {Kind::absent};
+    output.whole.reset();
+  }
+  return part;
+}
+
 bool Term::is_separable() const {
   return adaptor == Adaptor::weak_form && is_linear() && function.promises().is_componentwise;
 }
@@ -171,11 +236,11 @@ const Space* Term::output_space() const { return active_space(outputs); }
 
 function::Physics Term::physics(bool on_scalars) const {
   const bool repeats = adaptor == Adaptor::weak_form && function.promises().is_componentwise && !on_scalars;
-  return {adaptor, repeats ? input_space()->components() : 1};
+  return {adaptor, repeats ? input_space()->components() : 1, at && at->has_names(), is_negated};
 }
 
 KernelPlan Term::blank_plan(PlanFunction plan_function) const {
-  const Space* space = input_space();
+  const Space* space = at && at->space.has_fields() ? &at->space : input_space();
   const bool is_coupled = space != nullptr && space->components() > 1 && !function.promises().is_componentwise;
   return {.name = function.name(),
           .domain = domain,
@@ -183,6 +248,7 @@ KernelPlan Term::blank_plan(PlanFunction plan_function) const {
           .is_hot = adaptor == Adaptor::none || adaptor == Adaptor::weak_form,
           .is_light = is_linear() || !is_coupled,
           .qfunction = function,
+          .names = at && at->has_names() ? declare_names(at->values()) : "",
           .function = std::move(plan_function)};
 }
 

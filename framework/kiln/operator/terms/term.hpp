@@ -16,7 +16,13 @@ struct AtInputs {
   /// Of an implicit step, in which at.u_t = shift u + history. Null in a steady problem.
   std::shared_ptr<Vector> history;
 
-  /// In the order of kernel::at_point's parameters.
+  /// Whether `at` has named fields, in place of u and known.
+  bool has_names() const { return space.has_fields() || (known && (!known->space || known->space->has_fields())); }
+  /// The value of each unknown field. They have names only if `at` does.
+  std::vector<Field> unknowns() const;
+  /// The same, followed by the known ones.
+  std::vector<Field> values() const;
+  /// The adaptor's arguments.
   std::vector<Field> fields(bool uses_gradients) const;
 };
 
@@ -29,6 +35,9 @@ struct Term {
   std::vector<Field> inputs, outputs;
   std::shared_ptr<Domain> domain;
   Quadrature quadrature;
+  /// As the term was given. The domain is one of its blocks.
+  Over over = {};
+  bool is_negated = false;
 
   /// These give a term for each block of the mesh, and check that the fields fit together. Collective.
   static std::vector<Term> general(const QFunction& function, std::vector<Field> inputs, std::vector<Field> outputs,
@@ -44,6 +53,9 @@ struct Term {
   /// data.
   Term on(const Space& space, const std::optional<Quadrature>& rule) const;
 
+  /// Of a weak form on named fields: the equations of one field, with only one field active.
+  Term block(const std::string& row, const std::string& column) const;
+
   bool is_linear() const { return function.promises().is_linear; }
   /// Whether its Jacobian is one scalar operator on each component.
   bool is_separable() const;
@@ -58,6 +70,9 @@ struct Term {
   /// The plan that evaluates the term.
   KernelPlan plan(Ports& ports) const;
 };
+
+/// The gradient of a field's value, or an absent field if there is to be none.
+Field gradient_of(Field value, bool is_wanted);
 
 /// The rule that `over` gives, or the default for the space's elements.
 Quadrature quadrature_for(const Over& over, const Space& space);

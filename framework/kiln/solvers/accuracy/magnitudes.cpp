@@ -18,21 +18,34 @@ constexpr Size few_parts = 256;
 
 Size parts_for(const Space& space) {
   constexpr Size entries_in_part = 16, most_parts = 128 * few_parts;
-  return space.runtime().device().is_gpu() ? std::clamp<Size>(space.nodes() / entries_in_part, 1, most_parts) : 1;
+  return space.runtime().device().is_gpu()
+             ? std::clamp<Size>(space.size() / space.components() / entries_in_part, 1, most_parts)
+             : 1;
 }
 
 }  // namespace
 
 MagnitudeGauge::MagnitudeGauge(const Space& space)
-    : components_(space.shared_nodes()->mesh ? space.components() : 1),
+    : space_(space),
+      components_(space.has_fields()           ? std::ssize(space.fields())
+                  : space.shared_nodes()->mesh ? space.components()
+                                               : 1),
       parts_(parts_for(space)),
       merged_parts_(std::min(parts_, few_parts)),
       partial_(space.runtime().device(), components_ * parts_, "largest entries"),
       merged_(space.runtime().device(), components_ * merged_parts_, "largest entries") {}
 
 Magnitudes MagnitudeGauge::measure(const Vector& x, bool inverts) {
-  for_each(x.runtime(), partial_.size(),
-           kernel::LargestMagnitudes{x.size() / components_, parts_, inverts, in(x), out(partial_)});
+  double* partial = out(partial_);
+  if (!space_.has_fields()) {
+    for_each(x.runtime(), partial_.size(),
+             kernel::LargestMagnitudes{x.size() / components_, parts_, inverts, in(x), partial});
+  }
+  for (const auto& [name, field] : space_.fields()) {
+    for_each(x.runtime(), parts_,
+             kernel::LargestMagnitudes{field.size(), parts_, inverts, in(x) + space_.start_of(name), partial});
+    partial += parts_;
+  }
   for_each(x.runtime(), merged_.size(),
            kernel::LargestMagnitudes{parts_, merged_parts_, false, in(partial_), out(merged_)});
   const std::span<const double> parts = merged_.read();

@@ -6,7 +6,7 @@
 
 namespace kiln::internal {
 
-/// A number for each component. A space that was made from arrays counts as having one.
+/// A number for each component, or for each of several fields. A space that was made from arrays counts as having one.
 using Magnitudes = std::vector<double>;
 
 /// Measures vectors of one space. Everything here is collective, and has the same bits on any partition.
@@ -22,6 +22,7 @@ class MagnitudeGauge {
  private:
   Magnitudes measure(const Vector& x, bool inverts);
 
+  Space space_;
   Size components_, parts_, merged_parts_;
   Array<double> partial_, merged_;
 };

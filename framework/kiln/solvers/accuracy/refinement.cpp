@@ -16,7 +16,7 @@ constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
 bool is_displacement(const Operator& f) {
   const std::optional<NearNullSpace>& stated = f.state().near_null_space;
-  return stated && *stated && f.space().components() == f.space().dimension();
+  return stated && *stated && !f.space().has_fields() && f.space().components() == f.space().dimension();
 }
 
 // Unless the operator has said that it has no modes but constants.
@@ -59,7 +59,7 @@ Magnitudes Refinement::allowed_for(const Magnitudes& sizes) const {
 // residual is updated and not recomputed, so it can fall below the round-off of u. Returns whether the result is sure.
 bool Refinement::find_error(const Vector& u, Vector& error) {
   LinearSolver& linear = equations_.linearize(u);
-  equations_.balance(norm(equations_.residual));
+  equations_.balance(equations_.norm_of(equations_.residual));
   Vector left = like(u, "error estimate"), step = like(u, "error estimate");
   copy(equations_.residual, left);
   error.zero();

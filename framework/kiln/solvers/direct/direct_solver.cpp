@@ -12,7 +12,11 @@ namespace kiln::internal {
 double DirectSolver::matrix_entries(const Space& space) {
   double entries = 0;
   for (const auto& domain : Domain::blocks_of(space, "all", "")) {
-    const auto width = static_cast<double>(domain->element(space).size() * space.components());
+    const auto unknowns = [&](const Space& of) {
+      return static_cast<double>(domain->element(of).size() * of.components());
+    };
+    double width = space.has_fields() ? 0 : unknowns(space);
+    for (const NamedSpace& field : space.fields()) width += unknowns(field.space);
     entries += width * width * static_cast<double>(domain->global_items());
   }
   return entries;
@@ -25,8 +29,8 @@ bool DirectSolver::is_affordable(const Space& space) {
   return space.shared_nodes()->mesh && space.global_size() <= most_unknowns && matrix_entries(space) <= most_entries;
 }
 
-DirectSolver::DirectSolver(Jacobian jacobian, const NullSpace& null_space)
-    : jacobian_(std::move(jacobian)), null_space_(null_space) {
+DirectSolver::DirectSolver(Jacobian jacobian, const NullSpace& null_space, const solvers::Jacobi& jacobi)
+    : jacobian_(std::move(jacobian)), null_space_(null_space), jacobi_(jacobi) {
   const Space& space = jacobian_.space();
   const GlobalIndex most_unknowns = space.dimension() == 3 ? 500'000 : 5'000'000;
   constexpr double most_entries = 5e8;
@@ -51,8 +55,15 @@ void DirectSolver::rebuild() {
     row_ids_ = std::move(mine.row_ids);
   }
   sources_ = std::move(whole.sources);
+  std::vector<double> diagonal = whole.matrix.diagonal();
+  if (jacobian_.space().has_fields()) {
+    const std::span<const double> mine = jacobi_.inverse()->read();
+    const std::vector<double> inverses = ranks.all_gather(std::vector(mine.begin(), mine.end()));
+    for (std::size_t id = 0; id < diagonal.size(); ++id) diagonal[id] = 1 / inverses[sources_[id]];
+  }
   ranks.agree([&] {
-    if (ranks.rank() == 0) factors_.emplace(whole.matrix, is_symmetric, !null_space_.basis().empty());
+    if (ranks.rank() == 0)
+      factors_.emplace(whole.matrix, std::move(diagonal), is_symmetric, !null_space_.basis().empty());
   });
   is_positive_definite_ = ranks.any(factors_ && factors_->is_positive_definite());
 }

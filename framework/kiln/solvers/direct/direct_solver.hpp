@@ -6,6 +6,7 @@
 
 #include "kiln/operator/jacobian.hpp"
 #include "kiln/solvers/direct/factorization.hpp"
+#include "kiln/solvers/jacobi.hpp"
 #include "kiln/solvers/linear/null_space.hpp"
 #include "kiln/solvers/preconditioner.hpp"
 
@@ -20,8 +21,9 @@ class DirectSolver : public solvers::PreconditionerBase {
   /// Whether it is quick enough to be taken without being asked for.
   static bool is_affordable(const Space& space);
 
-  /// Too large a problem is an error. The null space must be the Jacobian's at each rebuild.
-  DirectSolver(Jacobian jacobian, const NullSpace& null_space);
+  /// Too large a problem is an error. The null space must be the Jacobian's at each rebuild, and so must `jacobi`,
+  /// whose diagonal gives several fields their scales.
+  DirectSolver(Jacobian jacobian, const NullSpace& null_space, const solvers::Jacobi& jacobi);
 
   void rebuild() override;
   void apply(const Vector& x, Vector& y) const override;
@@ -32,6 +34,7 @@ class DirectSolver : public solvers::PreconditionerBase {
  private:
   Jacobian jacobian_;
   const NullSpace& null_space_;
+  const solvers::Jacobi& jacobi_;
   std::vector<GlobalIndex> row_ids_;
   std::vector<Index> sources_;  ///< See WholeMatrix.
   std::optional<Factorization> factors_;

@@ -4,6 +4,7 @@
 #include <Eigen/UmfPackSupport>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "kiln/core/error.hpp"
 
@@ -16,10 +17,9 @@ using Matrix = Eigen::SparseMatrix<double, Eigen::ColMajor, SuiteSparse_long>;
 constexpr double singular_shift = 1e-12;
 
 /// With a unit diagonal, pivots do not depend on the units of the unknowns or on the contrast of materials.
-std::vector<double> scales_of(const LocalMatrix& matrix) {
-  std::vector<double> scales = matrix.diagonal();
-  for (double& scale : scales) scale = std::isnormal(scale) ? 1 / std::sqrt(std::abs(scale)) : 1;
-  return scales;
+std::vector<double> scales_of(std::vector<double> diagonal) {
+  for (double& entry : diagonal) entry = std::isnormal(entry) ? 1 / std::sqrt(std::abs(entry)) : 1;
+  return diagonal;
 }
 
 Matrix scaled(const LocalMatrix& matrix, const std::vector<double>& scales) {
@@ -73,8 +73,9 @@ struct Factorization::Factors {
   std::optional<Eigen::UmfPackLU<Matrix>> lu;
 };
 
-Factorization::Factorization(const LocalMatrix& matrix, bool is_symmetric, bool is_singular)
-    : scales_(scales_of(matrix)), factors_(std::make_unique<Factors>()) {
+Factorization::Factorization(const LocalMatrix& matrix, std::vector<double> diagonal, bool is_symmetric,
+                             bool is_singular)
+    : scales_(scales_of(std::move(diagonal))), factors_(std::make_unique<Factors>()) {
   factors_->matrix = scaled(matrix, scales_);
   // The Krylov method will meet the NaN, and name its likely causes.
   if (!factors_->matrix.coeffs().allFinite()) factors_->matrix.setIdentity();

@@ -13,7 +13,8 @@ namespace kiln::internal {
 /// that the result is always fit to precondition with.
 class Factorization {
  public:
-  Factorization(const LocalMatrix& matrix, bool is_symmetric, bool is_singular);
+  /// The diagonal only sets the scales of the unknowns, so it need not be the matrix's own.
+  Factorization(const LocalMatrix& matrix, std::vector<double> diagonal, bool is_symmetric, bool is_singular);
   ~Factorization();
 
   bool is_positive_definite() const;

@@ -20,13 +20,15 @@ LinearSolver::LinearSolver(Jacobian jacobian, const solvers::Options& options, b
     : jacobian_(std::move(jacobian)),
       runtime_(jacobian_.space().runtime()),
       preconditioner_(jacobian_, options, null_space_, is_linear),
-      cg_(runtime_, jacobian_.space().size()) {}
+      cg_(runtime_, jacobian_.space().size()),
+      // Saddle points lose much at a restart.
+      gmres_(jacobian_.space().has_fields() ? solvers::Gmres(80) : solvers::Gmres()) {}
 
 void LinearSolver::rebuild() {
   // At degree 1, multigrid assembles its matrix from the tangents that gave the diagonal.
   std::optional<TangentReuse> reuse;
   if (preconditioner_.may_use_multigrid() && jacobian_.space().degree() == 1) reuse.emplace(jacobian_.terms());
-  null_space_.rebuild(jacobian_, preconditioner_.update_diagonal());
+  null_space_.rebuild(jacobian_, preconditioner_.update_diagonal(true));
   choose_krylov();
   fell_back_ = false;
   preconditioner_.rebuild();
@@ -35,7 +37,7 @@ void LinearSolver::rebuild() {
 
 void LinearSolver::update() {
   const bool fits = preconditioner_.still_fits();
-  null_space_.update(jacobian_, fits ? preconditioner_.inverse_diagonal() : preconditioner_.update_diagonal());
+  null_space_.update(jacobian_, fits ? preconditioner_.inverse_diagonal() : preconditioner_.update_diagonal(false));
   // GMRES serves whether or not the Jacobian is symmetric, which takes a pass over all points to find out.
   if (!fits || krylov_ != &gmres_) choose_krylov();
   if (!fits) preconditioner_.update();
@@ -43,19 +45,36 @@ void LinearSolver::update() {
 }
 
 void LinearSolver::choose_krylov() {
-  krylov_ = jacobian_.is_symmetric() ? static_cast<solvers::Krylov*>(&cg_) : &gmres_;
+  const bool suits_cg = !jacobian_.space().has_fields() && jacobian_.is_symmetric();
+  krylov_ = suits_cg ? static_cast<solvers::Krylov*>(&cg_) : &gmres_;
+}
+
+void LinearSolver::fix_norm() {
+  if (jacobian_.space().has_fields()) scales_.emplace(preconditioner_.inverse_diagonal());
+}
+
+double LinearSolver::norm_of(const Vector& residual) const {
+  if (!scales_) return norm(residual);
+  return std::sqrt(reduce(runtime_, residual.size(), kernel::ScaledSquares{in(scales_->inverses), in(residual)})[0]);
+}
+
+Ending LinearSolver::iterate(Vector& residual, Vector& x, const solvers::Stop& stop) {
+  if (!scales_) return krylov_->iterate(jacobian_, preconditioner_.active(), residual, x, stop);
+  multiply(scales_->factors, residual, residual);
+  return krylov_->iterate(ScaledOperator(&scales_->factors, jacobian_, nullptr),
+                          ScaledOperator(nullptr, preconditioner_.active(), &scales_->inverses), residual, x, stop);
 }
 
 Ending LinearSolver::solve(Vector& residual, Vector& x, const solvers::Stop& stop) {
-  const std::vector<double> null_parts = dots<double>(null_space_.basis(), x);
+  const std::vector<double> null_parts = dots<double>(null_space_.duals(), x);
   const auto region = runtime_.time("krylov");
   solvers::Stop patient = stop;
   patient.max_iterations = std::min(stop.max_iterations, preconditioner_.patience().value_or(stop.max_iterations));
-  Ending ending = krylov_->iterate(jacobian_, preconditioner_.active(), residual, x, patient);
+  Ending ending = iterate(residual, x, patient);
   if (ending.reason == Ending::Reason::out_of_iterations && patient.max_iterations < stop.max_iterations) {
     ending.reason = Ending::Reason::stagnated;
   }
-  orthogonalize<double>(null_space_.basis(), x);
+  add_combination<double>(-1, dots<double>(null_space_.duals(), x), null_space_.basis(), x);
   add_combination<double>(1, null_parts, null_space_.basis(), x);
   return ending;
 }
@@ -80,12 +99,14 @@ bool LinearSolver::falls_back(const Ending& ending) {
 }
 
 double LinearSolver::remove_imbalance(Vector& residual) const {
-  const std::vector<double> parts = orthogonalize<double>(null_space_.basis(), residual);
+  const std::vector<double> parts = dots<double>(null_space_.basis(), residual);
+  add_combination<double>(-1, parts, null_space_.duals(), residual);
   return std::sqrt(std::inner_product(parts.begin(), parts.end(), parts.begin(), 0.0));
 }
 
 double LinearSolver::round_off(const Vector& u) const {
-  const kernel::ScaledSquares squares{in(preconditioner_.inverse_diagonal()), in(u)};
+  // Scaled, the diagonal is the inverse of the factors.
+  const kernel::ScaledSquares squares{in(scales_ ? scales_->factors : preconditioner_.inverse_diagonal()), in(u)};
   return std::numeric_limits<double>::epsilon() * std::sqrt(reduce(runtime_, u.size(), squares)[0]);
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kiln/solvers/krylov.hpp"
+#include "kiln/solvers/linear/equilibration.hpp"
 #include "kiln/solvers/linear/null_space.hpp"
 #include "kiln/solvers/linear/preconditioner_choice.hpp"
 
@@ -36,6 +37,11 @@ class LinearSolver {
   /// Whether a failure has changed the method since the last rebuild.
   bool has_fallen_back() const { return fell_back_; }
 
+  /// For several fields: from now on, residuals are measured in the scales that the present diagonal gives.
+  void fix_norm();
+  /// That of a residual, by which solves go.
+  double norm_of(const Vector& residual) const;
+
   /// Adds the solution of J e = residual to x, without any null vector, and uses up the residual.
   solvers::Ending solve(Vector& residual, Vector& x, const solvers::Stop& stop);
   /// Runs the start of a solve, so that its kernels are loaded and its memory is allocated. It uses up the residual.
@@ -56,12 +62,14 @@ class LinearSolver {
   std::string method() const;
 
  private:
-  /// CG if the Jacobian is symmetric.
+  /// CG if the Jacobian is symmetric, and has one field.
   void choose_krylov();
+  solvers::Ending iterate(Vector& residual, Vector& x, const solvers::Stop& stop);
 
   Jacobian jacobian_;
   Runtime runtime_;
   std::optional<Size> version_;
+  std::optional<Equilibration> scales_;
   NullSpace null_space_;
   PreconditionerChoice preconditioner_;
   solvers::ConjugateGradients cg_;

@@ -44,13 +44,20 @@ PreconditionerChoice::PreconditionerChoice(Jacobian jacobian, const solvers::Opt
       wanted_(options.preconditioner),
       smoother_(options.smoother),
       is_linear_(is_linear) {
-  if (wanted_ == Preconditioner::direct) direct_ = std::make_unique<DirectSolver>(jacobian_, null_space_);
+  if (wanted_ == Preconditioner::direct) direct_ = std::make_unique<DirectSolver>(jacobian_, null_space_, jacobi_);
+  if (jacobian_.space().has_fields()) {
+    const bool uses_blocks =
+        !options.make_preconditioner && (wanted_ == Preconditioner::automatic || wanted_ == Preconditioner::multigrid);
+    blocks_ = std::make_unique<BlockPreconditioner>(jacobian_, uses_blocks ? wanted_ : Preconditioner::jacobi,
+                                                    smoother_, is_linear);
+  }
   if (!options.make_preconditioner) return;
   users_ = std::make_unique<OnFreeUnknowns>(options.make_preconditioner(jacobian_), *jacobian_.constraints());
 }
 
-const Vector& PreconditionerChoice::update_diagonal() {
-  Vector diagonal = jacobian_.diagonal();
+const Vector& PreconditionerChoice::update_diagonal(bool from_scratch) {
+  if (blocks_) from_scratch ? blocks_->rebuild() : blocks_->update();
+  Vector diagonal = blocks_ ? blocks_->diagonal() : jacobian_.diagonal();
   jacobian_.constraints()->fill(diagonal);
   jacobi_ = solvers::Jacobi(std::move(diagonal));
   return inverse_diagonal();
@@ -76,7 +83,7 @@ bool PreconditionerChoice::wants_direct() const {
 
 bool PreconditionerChoice::may_use_multigrid() const {
   const bool is_allowed = wanted_ == Preconditioner::automatic || wanted_ == Preconditioner::multigrid;
-  return is_allowed && !users_ && jacobian_.space().shared_nodes()->mesh;
+  return is_allowed && !users_ && !blocks_ && jacobian_.space().shared_nodes()->mesh;
 }
 
 bool PreconditionerChoice::wants_multigrid() const {
@@ -87,14 +94,28 @@ bool PreconditionerChoice::wants_multigrid() const {
 }
 
 void PreconditionerChoice::rebuild_direct() {
-  if (!direct_) direct_ = std::make_unique<DirectSolver>(jacobian_, null_space_);
+  if (!direct_) direct_ = std::make_unique<DirectSolver>(jacobian_, null_space_, jacobi_);
   built_ = direct_.get();
   built_->rebuild();
+}
+
+void PreconditionerChoice::choose_for_fields() {
+  if (wanted_ == Preconditioner::direct) return rebuild_direct();
+  if (wanted_ == Preconditioner::none) return;
+  if (const std::optional<std::string> field = blocks_->field_without_diagonal()) {
+    if (wanted_ == Preconditioner::automatic && DirectSolver::is_affordable(jacobian_.space())) return rebuild_direct();
+    throw SolveError(
+        "Some equations of the field '{}' do not depend on it, and it is no scalar that first derivatives tie to "
+        "another field, as a pressure is. If the problem is well posed, the preconditioner `direct` solves it.",
+        *field);
+  }
+  if (wanted_ != Preconditioner::jacobi) built_ = blocks_.get();
 }
 
 void PreconditionerChoice::rebuild() {
   built_ = users_.get();
   if (users_) return users_->rebuild();
+  if (blocks_) return choose_for_fields();
   if (wants_direct()) rebuild_direct();
   if (!wants_multigrid()) return;
   if (!multigrid_) multigrid_ = std::make_unique<solvers::Multigrid>(jacobian_, smoother_);
@@ -103,21 +124,22 @@ void PreconditionerChoice::rebuild() {
   if (wanted_ == Preconditioner::automatic && !jacobian_.is_symmetric() && !multigrid_->contracts()) fall_back();
 }
 
-bool PreconditionerChoice::still_fits() { return kind() == Preconditioner::multigrid && multigrid_->still_fits(); }
+bool PreconditionerChoice::still_fits() { return uses_multigrid() && multigrid_->still_fits(); }
 
 void PreconditionerChoice::update() {
-  if (kind() == Preconditioner::multigrid) return multigrid_->set_up(false, inverse_diagonal());
-  if (built_ != nullptr) built_->update();
+  if (uses_multigrid()) return multigrid_->set_up(false, inverse_diagonal());
+  if (built_ != nullptr && built_ != blocks_.get()) built_->update();
 }
 
 bool PreconditionerChoice::is_due_for_rebuild() {
+  if (blocks_ && blocks_->is_due_for_rebuild()) return true;
   // The direct solver's updates keep nothing, and a rebuild would go back to the iteration that stalled.
   const bool has_turned_direct = kind() == Preconditioner::direct && wanted_ != Preconditioner::direct;
   return built_ != nullptr && !has_turned_direct && built_->is_due_for_rebuild();
 }
 
 bool PreconditionerChoice::fall_back() {
-  if (wanted_ != Preconditioner::automatic || kind() != Preconditioner::multigrid) return false;
+  if (wanted_ != Preconditioner::automatic || !uses_multigrid()) return false;
   built_ = nullptr;
   tell("multigrid does not converge for this operator, so the preconditioner is Jacobi.");
   return true;

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "kiln/solvers/blocks/block_preconditioner.hpp"
 #include "kiln/solvers/direct/direct_solver.hpp"
 #include "kiln/solvers/jacobi.hpp"
 #include "kiln/solvers/multigrid.hpp"
@@ -19,8 +20,8 @@ class PreconditionerChoice {
   /// Whether the Jacobian has changed so little that multigrid keeps its smoothers, and the diagonal may stay too.
   bool still_fits();
   /// Call it first, after any other change of the Jacobian. Returns the inverse of its diagonal, with zeros at fixed
-  /// unknowns.
-  const Vector& update_diagonal();
+  /// unknowns. For several fields that is the block preconditioner's, which this sets up.
+  const Vector& update_diagonal(bool from_scratch);
   const Vector& inverse_diagonal() const { return *jacobi_.inverse(); }
 
   bool may_use_multigrid() const;
@@ -39,15 +40,17 @@ class PreconditionerChoice {
   std::optional<bool> is_positive_definite() const;
 
   const LinearOperator& active() const;
-  /// `automatic` stands for the user's own.
+  /// `automatic` stands for the user's own, and `multigrid` also for the block preconditioner.
   solvers::Preconditioner kind() const;
   std::string name() const;
 
  private:
+  bool uses_multigrid() const { return built_ != nullptr && built_ == multigrid_.get(); }
   bool is_ill_conditioned() const;
   bool wants_direct() const;
   bool wants_multigrid() const;
   void rebuild_direct();
+  void choose_for_fields();
   void tell(const std::string& notice);
 
   Jacobian jacobian_;
@@ -59,7 +62,9 @@ class PreconditionerChoice {
   std::unique_ptr<solvers::PreconditionerBase> users_;
   std::unique_ptr<solvers::Multigrid> multigrid_;
   std::unique_ptr<DirectSolver> direct_;
-  /// One of those three, or null while the preconditioner is Jacobi or none.
+  /// Several fields always have one, if only for its diagonal.
+  std::unique_ptr<BlockPreconditioner> blocks_;
+  /// One of those four, or null while the preconditioner is Jacobi or none.
   solvers::PreconditionerBase* built_ = nullptr;
   /// Each notice is given once.
   std::set<std::string> told_;

@@ -30,7 +30,8 @@ Equations::Equations(const Operator& f, const Constraints& constraints, solvers:
 void Equations::begin(const Vector& u, double time) {
   check(options);
   require_same_size("A solve", residual.size(), u.size());
-  f.set_time(time);
+  f.set_time(time_ = time);
+  guess_.reset();
   result = {};
   most_iterations_ = 0;
   load_norm_.reset();
@@ -39,7 +40,7 @@ void Equations::begin(const Vector& u, double time) {
 }
 
 void Equations::look_ahead(const Vector& u) {
-  if (std::exchange(has_begun_, true) || !u.runtime().jit().should_look_ahead()) return;
+  if (std::exchange(has_begun_, true) || !u.runtime().jit().should_look_ahead() || f.space().has_fields()) return;
   try {
     lookahead_.emplace(f, u, options);
   } catch (const InputError&) {
@@ -54,7 +55,17 @@ Vector& Equations::evaluate(const Vector& u) {
   return residual;
 }
 
+void Equations::choose_norm(const Vector& u) {
+  if (!f.space().has_fields()) return;
+  linearize(u);
+  copy(u, guess_.emplace(like(u, "first guess")));
+}
+
 LinearSolver& Equations::linearize(const Vector& u) {
+  if (std::optional<Vector> change = std::exchange(guess_, {})) {
+    axpby(-1, u, 1, *change);
+    if (norm(*change) == 0) return *linear_;
+  }
   if (!linear_) {
     linear_.emplace(f.jacobian(u, {.constraints = constraints}), options, f.is_linear());
   } else if (!f.is_linear()) {
@@ -62,7 +73,10 @@ LinearSolver& Equations::linearize(const Vector& u) {
   }
   if (lookahead_) lookahead_->follow(linear_->jacobian());
   policy_.set_up(*linear_, u, !first_round_off_);
-  if (!first_round_off_) first_round_off_ = linear_->round_off(u);
+  if (!first_round_off_) {
+    linear_->fix_norm();
+    first_round_off_ = linear_->round_off(u);
+  }
   return *linear_;
 }
 
@@ -73,13 +87,16 @@ void Equations::resume(const SolverSnapshot& earlier) {
   }
 }
 
-// The loads alone, without the forces that fixed values or a first guess make.
+// The loads alone, without the forces that fixed values or a first guess make. Among several fields the fixed
+// values of one are loads on another, as an inflow is on the pressure.
 double Equations::load_norm() {
   if (!load_norm_) {
     Vector loads = like(residual, "loads");
-    f.apply(f.space().vector(), loads);
+    Vector rest = f.space().vector();
+    if (f.space().has_fields()) constraints.impose(rest, time_);
+    f.apply(rest, loads);
     constraints.fill(loads);
-    load_norm_ = norm(loads);
+    load_norm_ = norm_of(loads);
   }
   return std::isfinite(*load_norm_) ? *load_norm_ : first_norm_;
 }
@@ -106,7 +123,7 @@ double Equations::balance(double norm) {
     residual.runtime().log().notice("the problem is singular, and {:.1e} of its load was dropped to balance it.",
                                     imbalance / load_norm());
   }
-  return kiln::norm(residual);
+  return norm_of(residual);
 }
 
 solvers::Ending Equations::correct(Vector& x, double norm, double reduction, int max_iterations) {
@@ -122,10 +139,10 @@ solvers::Ending Equations::correct(Vector& x, double norm, double reduction, int
 double Equations::step(Vector& u, const Vector& correction) {
   constexpr int most_halvings = 20;
   axpby(1, correction, 1, u);
-  double length = norm(evaluate(u));
+  double length = norm_of(evaluate(u));
   for (int halvings = 1; halvings <= most_halvings && !std::isfinite(length); ++halvings) {
     axpby(-std::ldexp(1.0, -halvings), correction, 1, u);
-    length = norm(evaluate(u));
+    length = norm_of(evaluate(u));
   }
   if (!f.is_linear()) ++result.newton_iterations;
   result.residual = length / first_norm_;

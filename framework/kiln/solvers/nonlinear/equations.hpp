@@ -22,6 +22,10 @@ class Equations {
 
   /// Sets the residual to -F(u), and to zero at fixed unknowns.
   Vector& evaluate(const Vector& u);
+  /// That of a residual.
+  double norm_of(const Vector& left) const { return linear_ ? linear_->norm_of(left) : norm(left); }
+  /// Several fields have a norm only once this has taken their scales from the Jacobian at a solve's first guess.
+  void choose_norm(const Vector& u);
   /// Sets the norm that the tolerance is relative to.
   void set_first_norm(double norm) { first_norm_ = norm; }
   double first_norm() const { return first_norm_; }
@@ -69,7 +73,9 @@ class Equations {
   std::optional<Lookahead> lookahead_;
   bool has_begun_ = false;
   RebuildPolicy policy_{f};
-  double first_norm_ = 0;
+  double time_ = 0, first_norm_ = 0;
+  /// Where choose_norm has linearised, until the next time.
+  std::optional<Vector> guess_;
   int most_iterations_ = 0;
   std::optional<double> load_norm_;
   /// The residual that rounding the first guess would leave. Nothing until a solve has linearised.

@@ -64,10 +64,11 @@ void Newton::solve(Vector& u, double time) {
 
 // Returns false if the first guess is the solution.
 bool Newton::prepare(Vector& u) {
+  equations_.choose_norm(u);
   copy(u, reached_);
   equations_.constraints.impose(u, time_);
   combine(1, u, -1, reached_, jump_);
-  const double jump = norm(jump_), first = norm(equations_.evaluate(u));
+  const double jump = norm(jump_), first = equations_.norm_of(equations_.evaluate(u));
   equations_.set_first_norm(first);
   if (first == 0) return false;
 
@@ -116,7 +117,7 @@ bool Newton::move_fixed_values(Vector& u, double share) {
   evaluate(u);
   axpby(-share, jump_, 0, step_);
   linear.jacobian().apply_add(step_, equations_.residual);
-  const double length = norm(equations_.residual);
+  const double length = equations_.norm_of(equations_.residual);
   if (!std::isfinite(equations_.first_norm())) equations_.set_first_norm(length);
   if (!find_step(linear, equations_.balance(length), first_forcing)) return false;
   axpby(1, step_, 1, u);
@@ -217,7 +218,7 @@ double Newton::bisect(Vector& u) {
 double Newton::evaluate(const Vector& u) {
   Vector& residual = equations_.evaluate(u);
   if (load_ < 1) axpby(load_ - 1, first_residual_, 1, residual);
-  return norm(residual);
+  return equations_.norm_of(residual);
 }
 
 bool Newton::give_up(std::string reason) {

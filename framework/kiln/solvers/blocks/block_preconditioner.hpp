@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kiln/solvers/blocks/elimination.hpp"
+#include "kiln/solvers/options.hpp"
+#include "kiln/solvers/preconditioner.hpp"
+
+namespace kiln::internal {
+
+/// A block triangular preconditioner for a Jacobian on several fields, with constraints. It solves for one field after
+/// another, in the reverse order of their elimination, and takes each one's effect from the residual of the rest.
+///
+/// A field's block has a SchurEstimate added where it needs one, and then gets the preconditioner that it would have
+/// alone. Jacobi's is too weak for one pass, so there a rough Krylov solve stands for it.
+class BlockPreconditioner : public solvers::PreconditionerBase {
+ public:
+  /// `for_stiff_blocks` is automatic, multigrid or jacobi.
+  BlockPreconditioner(Jacobian jacobian, solvers::Preconditioner for_stiff_blocks, solvers::Smoother smoother,
+                      bool is_linear);
+  ~BlockPreconditioner() override;
+
+  void apply(const Vector& x, Vector& y) const override;
+  void rebuild() override;
+  void update() override;
+  bool is_due_for_rebuild() override;
+  std::string name() const override;
+
+  /// Of the blocks with their Schur estimates, as they are solved, with zeros at fixed unknowns. It gives each
+  /// unknown a scale, even where the Jacobian's own diagonal is zero.
+  Vector diagonal() const;
+  /// A field in which that has more zeros. The preconditioner is then singular.
+  std::optional<std::string> field_without_diagonal() const;
+
+ private:
+  struct Block;
+  /// Follows the Jacobian with the Schur estimates, and returns whether all blocks keep their terms and signs.
+  bool keeps_structure();
+  void make_solver(Block& block) const;
+
+  Jacobian jacobian_;
+  solvers::Preconditioner for_stiff_blocks_;
+  solvers::Smoother smoother_;
+  bool is_linear_;
+  std::vector<FieldRole> roles_;
+  /// That which the blocks' terms read.
+  const Vector* history_ = nullptr;
+  std::vector<std::unique_ptr<Block>> blocks_;  ///< [role]
+  mutable Vector left_;
+};
+
+}  // namespace kiln::internal
