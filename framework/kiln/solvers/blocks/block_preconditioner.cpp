@@ -1,5 +1,7 @@
 #include "kiln/solvers/blocks/block_preconditioner.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <ranges>
 #include <utility>
 
@@ -17,6 +19,12 @@ using solvers::Preconditioner;
 namespace {
 
 const Vector* history_of(const Jacobian& jacobian) { return jacobian.terms().front()->term().at->history.get(); }
+
+bool has_negative_trace(const Jacobian& block) {
+  Vector diagonal = block.diagonal();
+  block.constraints()->fill(diagonal);
+  return sum(diagonal) < 0;
+}
 
 }  // namespace
 
@@ -65,17 +73,20 @@ bool BlockPreconditioner::keeps_structure() {
 
 void BlockPreconditioner::make_solver(Block& block) const {
   const FieldRole& role = block.role;
-  std::vector<Term> terms;
+  const std::vector<LinearTerm*> all = jacobian_.terms();
+  std::vector<Term> terms(role.terms.size(), all.front()->term());
+  std::ranges::transform(role.terms, terms.begin(),
+                         [&](std::size_t t) { return all[t]->term().block(role.name, role.name); });
   if (!role.eliminated.empty()) {
     block.schur.emplace(jacobian_, role.name, role.eliminated).update();
     block.is_negated = block.schur->is_negative();
-    terms = block.schur->terms();
+  } else if (terms.empty()) {
+    return;
+  } else {
+    block.is_negated = has_negative_trace(jacobian_.block_of(role.name, terms));
   }
-  const std::vector<LinearTerm*> all = jacobian_.terms();
-  for (const std::size_t t : role.terms) {
-    terms.emplace_back(all[t]->term().block(role.name, role.name)).is_negated = block.is_negated;
-  }
-  if (terms.empty()) return;
+  for (Term& term : terms) term.is_negated = block.is_negated;
+  if (block.schur) std::ranges::copy(block.schur->terms(), std::back_inserter(terms));
   const solvers::Options options{.preconditioner = role.is_stiff ? for_stiff_blocks_ : Preconditioner::jacobi,
                                  .smoother = smoother_};
   block.solver.emplace(jacobian_.block_of(role.name, std::move(terms)), options, is_linear_);

@@ -116,8 +116,11 @@ double Equations::balance(double norm) {
     fail(
         fmt::format("the problem is singular and has no solution. No fixed value holds it in place, and its sources or "
                     "loads do not balance (they are out by {:.1e} of their norm). Fix a value on some boundary, or "
-                    "balance them.",
-                    imbalance / load_norm()));
+                    "balance them.{}",
+                    imbalance / load_norm(),
+                    f.space().has_fields()
+                        ? " The fixed values of one field may be loads on another, as a net inflow is on a pressure."
+                        : ""));
   }
   if (imbalance > harmless && !std::exchange(has_told_of_imbalance_, true)) {
     residual.runtime().log().notice("the problem is singular, and {:.1e} of its load was dropped to balance it.",
