@@ -124,7 +124,7 @@ int check(const std::vector<App>& apps, const CheckArguments& arguments, const C
   }
 
   const int count = arguments.ranks > 0 ? arguments.ranks : ranks.size();
-  const double dofs = plan.whole.nodes * std::round(trials[0].dofs / plan.trials[0].size.nodes);
+  const double dofs = plan.whole.nodes * (trials.back().dofs / plan.trials.back().size.nodes);
   // A trial on one rank has no ghosts. They cost about as much as own nodes, in halos and in multigrid's matrices.
   const double bytes = bytes_for(std::ceil(plan.whole.elements / count), trials) *
                        (ranks.size() == 1 && count > 1 ? plan.whole.with_ghosts(count) : 1);

@@ -26,30 +26,91 @@ struct SchurPlaces {
   int own_stiffness, own_mass;  ///< Of p against itself. Only the first component has these.
 };
 
-/// The Schur complement -B A⁻¹ B' at a point, for the shortest waves of the mesh. Where B and B' take one derivative
-/// and A two, that is a number. Its sum includes the field's own block, and so has the sign of the whole complement.
-struct SchurWeight {
-  static constexpr int sums = 1;
-  const double* entries;  ///< [batch][number][stride]
-  long numbers, stride;
+/// A mass of the wrong sign, such as a flow's own gradient gives, is left out.
+KILN_INLINE double sum_if_alike(double stiffness, double mass) {
+  return stiffness * mass < 0 ? stiffness : stiffness + mass;
+}
+
+/// Those entries at all points of a domain.
+struct SchurEntries {
+  const double* values;  ///< [batch][number][point][lane], as point data is.
+  long numbers, points, lanes;
   const SchurPlaces* places;  ///< [component][direction]
-  int count, dimension;
-  double wave_number_squared;
+  /// The places of all eliminated fields, and of the first alone.
+  int count, first_count;
+  int dimension;
+  /// The squares of the wave numbers of the shortest and the longest waves, in the reference element.
+  double shortest, longest;
+
+  long index(long i, long number, long of) const {
+    const long stride = points * lanes;
+    return (i / stride * of + number) * stride + i % stride;
+  }
+  double at(long i, int place) const { return place < 0 ? 0 : values[index(i, place, numbers)]; }
+  /// Integration by parts changes the sign of a derivative.
+  double divergence(long i, int k) const { return at(i, places[k].p_by_du) - at(i, places[k].dp_by_u); }
+  double gradient(long i, int k) const { return at(i, places[k].du_by_p) - at(i, places[k].u_by_dp); }
+  /// Over the first field's components and the directions.
+  double mean(long i, int SchurPlaces::* entry) const {
+    double sum = 0;
+    for (int k = 0; k < first_count; ++k) sum += at(i, places[k].*entry);
+    return sum / first_count;
+  }
+};
+
+/// The Schur complement -B A⁻¹ B' at a point, for the shortest waves. Where B and B' take one derivative and A two,
+/// that is a number. The sums are over points: of that number and the field's own block, which gives the sign of the
+/// whole complement; of the ratio of A's mass to its stiffness for the longest waves, within bounds; and of 1.
+struct SchurWeight {
+  static constexpr int sums = 3;
+  SchurEntries entries;
+  long interior_end, halo_first, halo_end;  ///< Other items are padding.
   double* weights;
 
   void operator()(long i, double* terms) const {
-    const auto at = [&](int place) {
-      return place < 0 ? 0.0 : entries[(i / stride * numbers + place) * stride + i % stride];
-    };
     double weight = 0, own = 0;
-    for (const SchurPlaces* of = places; of < places + count; ++of) {
-      const double stiffness = at(of->stiffness), mass = at(of->mass) / wave_number_squared;
-      const double a = stiffness * mass < 0 ? stiffness : stiffness + mass;
-      if (a != 0) weight -= (at(of->p_by_du) - at(of->dp_by_u)) / a * (at(of->du_by_p) - at(of->u_by_dp));
-      own += at(of->own_mass) + wave_number_squared * at(of->own_stiffness);
+    for (int k = 0; k < entries.count; ++k) {
+      const SchurPlaces& of = entries.places[k];
+      const double a = sum_if_alike(entries.at(i, of.stiffness), entries.at(i, of.mass) / entries.shortest);
+      if (a != 0) weight -= entries.divergence(i, k) / a * entries.gradient(i, k);
+      own += entries.at(i, of.own_mass) + entries.shortest * entries.at(i, of.own_stiffness);
     }
-    weights[i] = weight / dimension;
-    terms[0] = (weight + own) / dimension;
+    weights[i] = weight / entries.dimension;
+
+    constexpr double most = 1000;
+    const double mass = entries.mean(i, &SchurPlaces::mass);
+    const double stiffness = entries.longest * entries.mean(i, &SchurPlaces::stiffness);
+    const double ratio = stiffness != 0 ? mass / stiffness : mass != 0 ? most : 0;
+    const long item = i / (entries.points * entries.lanes) * entries.lanes + i % entries.lanes;
+    const bool counts = item < interior_end || (item >= halo_first && item < halo_end);
+    terms[0] = counts ? weight + own : 0;
+    terms[1] = !counts ? 0 : ratio > most ? most : ratio < -most ? -most : ratio;
+    terms[2] = counts ? 1 : 0;
+  }
+};
+
+/// For the longest waves A is a mass, and B A⁻¹ B' a diffusion. This gives that mass, scaled as if B were the
+/// transpose of B', and the diffusivity as [direction][direction]. Both are positive.
+struct SchurDiffusivity {
+  SchurEntries entries;
+  double *masses, *diffusivities;
+
+  void operator()(long i) const {
+    double across = 0, squares = 0;
+    for (int k = 0; k < entries.first_count; ++k) {
+      across += entries.divergence(i, k) * entries.gradient(i, k);
+      squares += entries.gradient(i, k) * entries.gradient(i, k);
+    }
+    const double a =
+        sum_if_alike(entries.longest * entries.mean(i, &SchurPlaces::stiffness), entries.mean(i, &SchurPlaces::mass));
+    const double mass = masses[i] = across == 0 ? 0 : abs(a * (squares / across));
+    const int n = entries.dimension;
+    for (int pair = 0; pair < n * n; ++pair) {
+      double sum = 0;
+      for (int k = 0; k < entries.first_count; k += n)
+        sum += entries.gradient(i, k + pair / n) * entries.gradient(i, k + pair % n);
+      diffusivities[entries.index(i, pair, long{n} * n)] = mass == 0 ? 0 : sum / mass;
+    }
   }
 };
 

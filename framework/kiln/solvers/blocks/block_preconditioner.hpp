@@ -11,16 +11,14 @@
 
 namespace kiln::internal {
 
+class FieldBlock;
+
 /// A block triangular preconditioner for a Jacobian on several fields, with constraints. It solves for one field after
 /// another, in the reverse order of their elimination, and takes each one's effect from the residual of the rest.
-///
-/// A field's block has a SchurEstimate added where it needs one, and then gets the preconditioner that it would have
-/// alone. Jacobi's is too weak for one pass, so there a rough Krylov solve stands for it.
 class BlockPreconditioner : public solvers::PreconditionerBase {
  public:
-  /// `for_stiff_blocks` is automatic, multigrid or jacobi.
-  BlockPreconditioner(Jacobian jacobian, solvers::Preconditioner for_stiff_blocks, solvers::Smoother smoother,
-                      bool is_linear);
+  /// See FieldBlock.
+  BlockPreconditioner(Jacobian jacobian, solvers::Options options, bool is_linear);
   ~BlockPreconditioner() override;
 
   void apply(const Vector& x, Vector& y) const override;
@@ -36,19 +34,16 @@ class BlockPreconditioner : public solvers::PreconditionerBase {
   std::optional<std::string> field_without_diagonal() const;
 
  private:
-  struct Block;
   /// Follows the Jacobian with the Schur estimates, and returns whether all blocks keep their terms and signs.
   bool keeps_structure();
-  void make_solver(Block& block) const;
 
   Jacobian jacobian_;
-  solvers::Preconditioner for_stiff_blocks_;
-  solvers::Smoother smoother_;
+  solvers::Options options_;
   bool is_linear_;
   std::vector<FieldRole> roles_;
   /// That which the blocks' terms read.
   const Vector* history_ = nullptr;
-  std::vector<std::unique_ptr<Block>> blocks_;  ///< [role]
+  std::vector<std::unique_ptr<FieldBlock>> blocks_;  ///< [role]
   mutable Vector left_;
 };
 

@@ -26,7 +26,8 @@ std::vector<LinearTerm*> first_terms(const Jacobian& jacobian) {
 }
 
 bool may_use_multigrid(const Space& space, const solvers::Options& options) {
-  if (options.make_preconditioner || !space.shared_nodes()->mesh) return false;
+  // Several fields have it within their blocks, which look ahead for themselves.
+  if (options.make_preconditioner || space.has_fields() || !space.shared_nodes()->mesh) return false;
   return options.preconditioner == solvers::Preconditioner::multigrid ||
          (options.preconditioner == solvers::Preconditioner::automatic &&
           Planner::of(space.runtime())->wants_multigrid(space.global_size(), [] { return true; }));
@@ -40,7 +41,7 @@ std::vector<TangentPattern> patterns_of(const Jacobian& jacobian) {
 
 // A first guess is often a constant, at which entries vanish that Newton's later steps have.
 Jacobian jacobian_near(const Operator& f, const Vector& u) {
-  if (f.is_linear() || !f.space().shared_nodes()->mesh) return f.jacobian(u);
+  if (f.is_linear() || f.space().has_fields() || !f.space().shared_nodes()->mesh) return f.jacobian(u);
   Vector near = like(u, "state");
   copy(random_vector(Constraints(f.space())), near);
   multiply(near, near, near);
@@ -53,15 +54,23 @@ Jacobian jacobian_near(const Operator& f, const Vector& u) {
 }  // namespace
 
 Lookahead::Lookahead(const Operator& f, const Vector& u, const solvers::Options& options)
-    : levels_{jacobian_near(f, u)}, uses_multigrid_(may_use_multigrid(f.space(), options)) {
-  const auto region = u.runtime().time("lookahead");
-  Jit& jit = u.runtime().jit();
+    : Lookahead(jacobian_near(f, u), f.state().terms, options, f.is_linear()) {}
+
+void Lookahead::start(const Jacobian& jacobian, const solvers::Options& options, bool is_linear) {
+  const Lookahead started(jacobian, {}, options, is_linear);
+}
+
+Lookahead::Lookahead(const Jacobian& jacobian, std::span<const Term> residual, const solvers::Options& options,
+                     bool is_linear)
+    : levels_{jacobian}, uses_multigrid_(may_use_multigrid(jacobian.space(), options)) {
+  const Runtime& runtime = jacobian.space().runtime();
+  const auto region = runtime.time("lookahead");
+  Jit& jit = runtime.jit();
   // The finest tangent comes first, since the solve waits for it before it can tell what else it needs.
   for (LinearTerm* term : first_terms(levels_.front())) jit.start({term->builder_source()});
   Ports ports;
-  for (const Term& term : f.state().terms | std::views::take(most_terms))
-    jit.start({likeliest_source(term.plan(ports))});
-  if (uses_multigrid_) start_sparse_loops(u.runtime());
+  for (const Term& term : residual | std::views::take(most_terms)) jit.start({likeliest_source(term.plan(ports))});
+  if (uses_multigrid_) start_sparse_loops(runtime);
   while (uses_multigrid_ && levels_.back().space().degree() > 1) {
     levels_.push_back(levels_.back().on(coarser_space(levels_.back().space())));
   }
@@ -69,14 +78,15 @@ Lookahead::Lookahead(const Operator& f, const Vector& u, const solvers::Options&
   for (std::size_t k = 0; k < levels_.size(); ++k) {
     const Space& space = levels_[k].space();
     // An assembled level asks for its diagonal only once the Jacobian has changed.
-    const bool has_diagonal = k == 0 || space.degree() > 1 || !f.is_linear();
+    const bool has_diagonal = !space.has_fields() && (k == 0 || space.degree() > 1 || !is_linear);
     for (LinearTerm* term : first_terms(levels_[k])) {
       jit.start({term->builder_source()});
       if (has_diagonal) jit.start({DiagonalAssembler::source(term->term())});
     }
     if (k + 1 == levels_.size()) break;
     jit.start(Interpolation(levels_[k + 1].space(), space).float_sources());
-    if (Schwarz::is_wanted(f.space(), options.smoother) && Schwarz::suits(space)) jit.start({Schwarz::source(space)});
+    if (Schwarz::is_wanted(jacobian.space(), options.smoother) && Schwarz::suits(space))
+      jit.start({Schwarz::source(space)});
   }
   follow(levels_.front());
 }

@@ -48,8 +48,9 @@ PreconditionerChoice::PreconditionerChoice(Jacobian jacobian, const solvers::Opt
   if (jacobian_.space().has_fields()) {
     const bool uses_blocks =
         !options.make_preconditioner && (wanted_ == Preconditioner::automatic || wanted_ == Preconditioner::multigrid);
-    blocks_ = std::make_unique<BlockPreconditioner>(jacobian_, uses_blocks ? wanted_ : Preconditioner::jacobi,
-                                                    smoother_, is_linear);
+    const solvers::Options for_blocks{.preconditioner = uses_blocks ? wanted_ : Preconditioner::jacobi,
+                                      .smoother = smoother_};
+    blocks_ = std::make_unique<BlockPreconditioner>(jacobian_, for_blocks, is_linear);
   }
   if (!options.make_preconditioner) return;
   users_ = std::make_unique<OnFreeUnknowns>(options.make_preconditioner(jacobian_), *jacobian_.constraints());

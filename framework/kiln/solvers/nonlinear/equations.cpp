@@ -40,7 +40,7 @@ void Equations::begin(const Vector& u, double time) {
 }
 
 void Equations::look_ahead(const Vector& u) {
-  if (std::exchange(has_begun_, true) || !u.runtime().jit().should_look_ahead() || f.space().has_fields()) return;
+  if (std::exchange(has_begun_, true) || !u.runtime().jit().should_look_ahead()) return;
   try {
     lookahead_.emplace(f, u, options);
   } catch (const InputError&) {
@@ -108,19 +108,20 @@ double Equations::balance(double norm) {
   const double rounding = std::max(*first_round_off_, std::numeric_limits<double>::epsilon() * first_norm_);
   const double harmless = std::max(options.tolerance * load_norm(), round_off_margin * rounding);
   if (imbalance > std::max(harmless, quadrature_error * load_norm())) {
-    if (!f.is_linear()) {
+    const std::string hint =
+        f.space().has_fields()
+            ? " The fixed values of one field may be loads on another, as a net inflow is on a pressure."
+            : "";
+    if (!f.is_linear() && hint.empty()) {
       fail(
           "the Jacobian is singular at this guess, as that of radiation alone is at 0. Give another first guess "
           "(`initial` in a deck), or fix a value on some boundary.");
     }
-    fail(
-        fmt::format("the problem is singular and has no solution. No fixed value holds it in place, and its sources or "
-                    "loads do not balance (they are out by {:.1e} of their norm). Fix a value on some boundary, or "
-                    "balance them.{}",
-                    imbalance / load_norm(),
-                    f.space().has_fields()
-                        ? " The fixed values of one field may be loads on another, as a net inflow is on a pressure."
-                        : ""));
+    fail(fmt::format(
+        "the problem is singular and has no solution{}. No fixed value holds it in place, and its sources or "
+        "loads do not balance (they are out by {:.1e} of their norm). Fix a value on some boundary, or "
+        "balance them.{}",
+        f.is_linear() ? "" : " near this guess", imbalance / load_norm(), hint));
   }
   if (imbalance > harmless && !std::exchange(has_told_of_imbalance_, true)) {
     residual.runtime().log().notice("the problem is singular, and {:.1e} of its load was dropped to balance it.",
