@@ -58,7 +58,7 @@ def test_channel_is_exact_in_any_units_and_on_any_mesh_in_as_many_iterations(on_
     assert "velocity by multigrid" in plain.text and "Schur complement of pressure" in plain.text
     assert plain.report == pytest.approx({"inlet": 16, "drag": -8}, rel=1e-7)
     iterations = plain.summary["linear_iterations"]
-    assert iterations <= 60
+    assert iterations <= 60 and "warning" not in plain.stderr
     with h5py.File(plain.output / "solution.vtkhdf") as file:
         x, y, _ = file["VTKHDF/Points"][:].T
         assert file["VTKHDF/PointData/pressure"][:] == pytest.approx(16 - 8 * x, abs=1e-5)
@@ -74,6 +74,12 @@ def test_channel_is_exact_in_any_units_and_on_any_mesh_in_as_many_iterations(on_
 def test_closed_box_must_let_out_what_it_lets_in(kiln):
     outcome = kiln.run(STOKES + CHANNEL, set={"boundaries.xmax": "{velocity: 0}"}, status=1)
     assert "singular" in outcome.stderr and "net inflow" in outcome.stderr
+
+
+def test_equal_degrees_get_a_warning(kiln):
+    equal = {"degree": 1, "qfunction.fields.pressure.degree": 1, "mesh.box.elements": "[4, 2]"}
+    outcome = kiln.run(STOKES + CHANNEL, set=equal, status=None)
+    assert "warning: The field 'pressure' constrains 'velocity'" in outcome.stderr
 
 
 def test_resumed_flow_keeps_its_bits(on_backend):

@@ -15,6 +15,22 @@ namespace {
 
 const Vector* history_of(const Jacobian& jacobian) { return jacobian.terms().front()->term().at->history.get(); }
 
+// Such a pair fails the inf-sup condition, and a solve may well converge to a checkerboard.
+bool warns_of_unstable_pair(const Space& space, const std::vector<FieldRole>& roles) {
+  const auto unstable = std::ranges::find_if(roles, [&](const FieldRole& role) {
+    const auto is_richer = [&](const std::string& other) {
+      return space.field(other).degree() > space.field(role.name).degree();
+    };
+    return !role.is_stiff && !role.eliminated.empty() && std::ranges::none_of(role.eliminated, is_richer);
+  });
+  if (unstable == roles.end()) return false;
+  space.runtime().log().warning(
+      "The field '{}' constrains '{}', whose degree is no higher, so it may oscillate from node to node. Give it one "
+      "degree less, or a term that stabilises it.",
+      unstable->name, unstable->eliminated.front());
+  return true;
+}
+
 }  // namespace
 
 BlockPreconditioner::BlockPreconditioner(Jacobian jacobian, solvers::Options options, bool is_linear)
@@ -38,6 +54,7 @@ void BlockPreconditioner::rebuild() {
     std::vector<FieldRole> roles = elimination_order(jacobian_);
     for (const FieldRole& role : roles)
       blocks_.push_back(std::make_unique<FieldBlock>(jacobian_, role, options_, is_linear_));
+    if (!has_warned_) has_warned_ = warns_of_unstable_pair(jacobian_.space(), roles);
     roles_ = std::move(roles);
     history_ = history_of(jacobian_);
   }

@@ -39,7 +39,7 @@ class BlockPreconditioner : public solvers::PreconditionerBase {
 
   Jacobian jacobian_;
   solvers::Options options_;
-  bool is_linear_;
+  bool is_linear_, has_warned_ = false;
   std::vector<FieldRole> roles_;
   /// That which the blocks' terms read.
   const Vector* history_ = nullptr;
