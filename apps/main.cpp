@@ -17,9 +17,7 @@ int main(int argc, char** argv) {
       argc, argv,
       {{.name = "bakeoff", .run = bakeoff, .own_keys = {"problem", "geometry"}, .usual_keys = {"quadrature"}},
        {"heat", heat},
-       {.name = "elasticity",
-        .run = elasticity,
-        .usual_keys = {"quadrature", "materials", "boundaries", "initial", "solver"}},
+       {"elasticity", elasticity, {"modes"}},
        {"wave", wave},
        {"custom", custom, {"qfunction"}}});
 }

@@ -71,7 +71,8 @@ std::vector<DeckValue> boundaries_of(const Job& job) {
     if (count_of(job.mesh, *group) == 0)
       boundary.fail("this boundary has no faces, so its conditions would do nothing.");
     internal::note_if_node_set(job.log(), job.mesh, *group, boundary);
-    if (group->dimension == job.dimension()) {
+    const bool has_only_force = boundary.is_map() && boundary["force"] && boundary.entries().size() == 1;
+    if (group->dimension == job.dimension() && !has_only_force) {
       job.log().notice("{}: this is the region '{}', so its value is fixed throughout.", boundary.where(),
                        name_of(*group));
     }

@@ -1,6 +1,7 @@
 #include "kiln/driver/reports.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kiln/core/text.hpp"
 #include "kiln/core/typography.hpp"
@@ -12,7 +13,7 @@
 namespace kiln {
 namespace {
 
-const std::vector<std::string> kinds{"probe", "integral", "l2_norm", "min", "max", "reaction", "line"};
+const std::vector<std::string> kinds{"probe", "integral", "l2_norm", "min", "max", "reaction", "line", "frequency"};
 
 std::string kind_of(const DeckValue& entry) {
   std::vector<std::string> keys = kinds;
@@ -72,6 +73,16 @@ Over domain_of(const Job& job, const DeckValue& entry, const std::string& kind) 
   return {"all", internal::seen_from(job.mesh, name == "all faces" ? "all" : name, entry["side"]), job.quadrature};
 }
 
+// From 0.
+Size mode_of(const Job& job, const DeckValue& entry) {
+  const DeckValue mode = entry.only({"frequency", "expect", "within"})["frequency"];
+  if (!job.deck["modes"]) mode.fail("this needs 'modes', the number of natural modes to find.");
+  constexpr Size any = 1'000'000;
+  const Size number = mode.integer(1, any), count = job.deck["modes"].integer(1, any);
+  if (number > count) mode.fail("'modes' asks for only {}.", count);
+  return number - 1;
+}
+
 }  // namespace
 
 Reports::Reports(const Job& job, const Scope& scope,
@@ -81,6 +92,12 @@ Reports::Reports(const Job& job, const Scope& scope,
     const std::string kind = kind_of(entry);
     if (entry.key() == "time") entry.fail("'time' is the first column of the history. Give the report another name.");
     const Report report(entry, scope);
+    if (kind == "frequency") {
+      measurements_.push_back({report, [all = frequencies_, mode = mode_of(job, entry)](const auto&...) {
+                                 return mode < std::ssize(*all) ? (*all)[mode] : std::nan("");
+                               }});
+      continue;
+    }
     if (kind == "reaction") {
       const std::size_t place = reactions_->add(entry, scope, group_of(job, entry["over"].otherwise("all"), false));
       measurements_.push_back(

@@ -32,6 +32,8 @@ class Reports {
   /// All but the lines, whose files `solve` and `march` write.
   std::vector<Report> evaluate(const Vector& u, double time) const;
 
+  /// Internal: the values of `frequency` reports, which are NaN until then.
+  void set_frequencies(std::vector<double> frequencies) { *frequencies_ = std::move(frequencies); }
   /// Internal.
   internal::Reactions& reactions() const { return *reactions_; }
   /// Internal.
@@ -43,6 +45,7 @@ class Reports {
     std::function<double(const Vector& u, double time, const std::vector<double>& reactions)> measure;
   };
   std::vector<Measurement> measurements_;
+  std::shared_ptr<std::vector<double>> frequencies_ = std::make_shared<std::vector<double>>();
   std::shared_ptr<internal::Reactions> reactions_;
   std::vector<std::shared_ptr<const internal::Line>> lines_;
 };

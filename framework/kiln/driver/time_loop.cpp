@@ -15,17 +15,19 @@ namespace kiln {
 namespace {
 
 using Advance = std::function<solvers::Result(double from, double to)>;
+using Begin = std::function<solvers::Result()>;
 
 bool has_finite_value(const Report& report) { return std::isfinite(report.value); }
 
 class EqualSteps : public internal::Schedule {
  public:
-  EqualSteps(const Job& job, const Steps& steps, const Advance& advance)
-      : job_(job), steps_(steps), advance_(advance) {}
+  EqualSteps(const Job& job, const Steps& steps, const Advance& advance, const Begin& begin)
+      : job_(job), steps_(steps), advance_(advance), begin_(begin) {}
 
   void start(Size step, double time, const Table& /*earlier*/) override {
     steps_ = steps_.resumed(job_.deck["time"], step, time);
   }
+  solvers::Result complete_first_state() override { return begin_ ? job_.solving(begin_) : solvers::Result(); }
   solvers::Result take(Size step, double& time) override {
     const double to = steps_.time_after(step);
     const solvers::Result solves = advance_(time, to);
@@ -40,6 +42,7 @@ class EqualSteps : public internal::Schedule {
   const Job& job_;
   Steps steps_;
   const Advance& advance_;
+  const Begin& begin_;
 };
 
 class TimeLoop {
@@ -55,6 +58,7 @@ class TimeLoop {
   }
 
   void run() {
+    if (step_ == 0) job_.summary.solves += steps_.complete_first_state();
     record();
     internal::Progress progress(job_.log(), steps_, step_, job_.summary.time);
     while (!is_last()) {
@@ -165,8 +169,13 @@ class TimeLoop {
 }  // namespace
 
 void march(Job& job, Model& model, const Steps& steps, const Advance& advance, solvers::Solver* solver) {
+  internal::march(job, model, steps, {}, advance, solver);
+}
+
+void internal::march(Job& job, Model& model, const Steps& steps, const Begin& begin, const Advance& advance,
+                     solvers::Solver* solver) {
   job.log().progress("  time      {} steps of {:.6g}, to {:.6g}", steps.count, steps.length, steps.end);
-  EqualSteps schedule(job, steps, advance);
+  EqualSteps schedule(job, steps, advance, begin);
   internal::march(job, model, schedule, solver);
 }
 

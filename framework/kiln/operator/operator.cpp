@@ -71,7 +71,14 @@ Operator operator+(const Operator& a, const Operator& b) {
   common_space(terms, &Term::output_space);
   Operator sum(state_of(std::move(terms)));
   sum.state_->near_null_space = (a.state_->near_null_space ? a : b).state_->near_null_space;
+  for (const Operator* part : {&a, &b}) {
+    for (const auto& add_to : part->state_->nodal_terms) sum.add_nodal_term(add_to);
+  }
   return sum;
+}
+
+void Operator::add_nodal_term(std::function<void(double, Vector&)> add_to) {
+  state_->nodal_terms.push_back(std::move(add_to));
 }
 
 Operator& Operator::operator+=(const Operator& other) {
@@ -92,6 +99,7 @@ void Operator::apply_add(const Vector& u, Vector& y) const {
   state_->prepare();
   state_->ports.connect_agreed(u, y);
   state_->run();
+  for (const auto& add_to : state_->nodal_terms) add_to(state_->clock.time, y);
 }
 
 void Operator::apply() const {

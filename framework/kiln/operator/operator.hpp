@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -60,6 +61,9 @@ class Operator {
   bool is_linear() const;
   /// The space of u.
   const Space& space() const;
+
+  /// Internal: a term outside the elements, which adds to y what depends only on the time. All handles get it.
+  void add_nodal_term(std::function<void(double time, Vector& y)> add_to);
 
   struct State;
   /// Internal.

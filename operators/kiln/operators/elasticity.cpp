@@ -24,7 +24,12 @@ Formulas formulas_of(const Space& space, const Solid& solid) {
     throw InputError("This mesh has a periodic link that rotates, so the displacement needs space.as_vector().");
   }
   if (solid.is_plane_stress && space.dimension() != 2) throw InputError("Plane stress needs a mesh of 2 dimensions.");
-  return Formulas(is_linear(solid)).factor("young", solid.young).factor("poisson", solid.poisson);
+  Formulas formulas = Formulas(is_linear(solid)).factor("young", solid.young).factor("poisson", solid.poisson);
+  if (solid.expansion.uses_solution() || solid.temperature_rise.uses_solution()) {
+    throw InputError("A thermal strain cannot depend on the displacement.");
+  }
+  if (solid.temperature_rise.constant() == 0) return formulas;
+  return formulas.term("expansion", {solid.expansion}).term("temperature_rise", {solid.temperature_rise});
 }
 
 }  // namespace
@@ -32,6 +37,17 @@ Formulas formulas_of(const Space& space, const Solid& solid) {
 Operator elasticity(const Space& space, const Solid& solid, const Over& over) {
   const QFunction form = formulas_of(space, solid).weak_form(space.runtime(), header(solid), type("Elasticity", solid));
   return Operator(space, form, over).set_near_null_space(rigid_rotations);
+}
+
+Operator inertia(const Space& space, const Expression& density, const Over& over) {
+  if (density.uses_solution() || density.uses(Variable::Kind::time)) {
+    throw InputError("a density may depend only on position.");
+  }
+  const QFunction form = Formulas()
+                             .factor("density", density)
+                             .promise("uses_gradients", false)
+                             .weak_form(space.runtime(), "kiln/qfunctions/elasticity.hpp", "Inertia<Formulas>");
+  return {space, form, over};
 }
 
 Operator pressure(const Space& space, const Solid& solid, const Expression& amount, const Over& over) {
@@ -53,10 +69,10 @@ std::vector<Variable> stress_variables() {
   return variables;
 }
 
-Quantity of_stress(const Space& space, const Solid& solid, const std::vector<Expression>& components,
-                   const Over& over) {
+Quantity of_stress(const Space& space, const Solid& solid, const std::vector<Expression>& components, const Over& over,
+                   const std::optional<Field>& known) {
   Formulas formulas = formulas_of(space, solid).term("value", components);
-  return {space, formulas.qfunction(space.runtime(), header(solid), type("OfStress", solid)), over};
+  return {space, formulas.qfunction(space.runtime(), header(solid), type("OfStress", solid)), over, known};
 }
 
 }  // namespace kiln::operators

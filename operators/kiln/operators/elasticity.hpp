@@ -1,6 +1,7 @@
 // The space has one component a dimension, of which there are 2 or 3. Everything here is collective.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "kiln/deck/expression.hpp"
@@ -17,10 +18,15 @@ struct Solid {
   Expression young = 1, poisson = 0.3;
   /// In 2D: a thin sheet, instead of a slice of a long body.
   bool is_plane_stress = false;
+  /// Their product is the thermal strain. They may depend on position and time.
+  Expression expansion = 0, temperature_rise = 0;
 };
 
 /// -div stress
 Operator elasticity(const Space& space, const Solid& solid, const Over& over = {});
+
+/// density u'', for a second-order stepper or an eigensolver. The density is per undeformed volume.
+Operator inertia(const Space& space, const Expression& density, const Over& over = {});
 
 /// A pressure on the solid's boundary; positive pushes. It follows the surface of a neo-Hookean solid.
 Operator pressure(const Space& space, const Solid& solid, const Expression& amount, const Over& over);
@@ -30,6 +36,6 @@ std::vector<Variable> stress_variables();
 
 /// Expressions that may use the stress variables.
 Quantity of_stress(const Space& space, const Solid& solid, const std::vector<Expression>& components,
-                   const Over& over = {});
+                   const Over& over = {}, const std::optional<Field>& known = {});
 
 }  // namespace kiln::operators

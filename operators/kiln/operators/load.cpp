@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "kiln/deck/evaluator.hpp"
 #include "kiln/deck/formulas.hpp"
+#include "kiln/operator/quantity.hpp"
+#include "kiln/operator/terms/nodal_load.hpp"
 
 namespace kiln::operators {
 
@@ -13,6 +16,34 @@ Operator load(const Space& space, const std::vector<Expression>& density, const 
                              .promise("uses_gradients", std::ranges::any_of(density, uses_gradients))
                              .weak_form(space.runtime(), "kiln/qfunctions/load.hpp", "Load<Formulas>");
   return {space, form, over};
+}
+
+void add_total_load(Operator& f, const std::vector<Expression>& total, const Group& group, const Over& over) {
+  using enum Variable::Kind;
+  const Space space = f.space();
+  if (std::ssize(total) != space.components()) throw InputError("A total load needs an expression for each component.");
+  for (const Expression& part : total) {
+    if (part.uses_solution() || part.uses(position) || part.uses(normal) || part.uses(element)) {
+      throw InputError("a total may depend only on time.");
+    }
+  }
+  if (group.dimension < space.dimension() - 1) {
+    const auto at_time = [evaluate = Evaluator(total, {"t"}), count = total.size()](double now) {
+      std::vector<double> values(count);
+      evaluate(std::span(&now, 1), values);
+      return values;
+    };
+    f.add_nodal_term(internal::NodalLoad(space, group, at_time));
+    return;
+  }
+  const double measure =
+      Quantity(space, internal::value_qfunction(space.runtime(), {1}), over).integral(space.vector());
+  const QFunction form = Formulas()
+                             .term("total", total)
+                             .term("measure", {measure})
+                             .promise("uses_gradients", false)
+                             .weak_form(space.runtime(), "kiln/qfunctions/load.hpp", "SpreadLoad<Formulas>");
+  f += Operator(space, form, over);
 }
 
 Vector lumped_mass(const Space& space, const Expression& weight, const Over& over) {

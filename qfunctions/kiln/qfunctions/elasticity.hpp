@@ -21,6 +21,14 @@ KILN_INLINE auto lame(const auto& material, const auto& at) {
   return Lame<decltype(+mu), decltype(+lambda)>{mu, lambda};
 }
 
+/// Such a material would, if free, stretch by its thermal strain in every direction.
+template <class Material, class At>
+concept Heated = requires(const Material& material, const At& at) { material.temperature_rise(at); };
+
+KILN_INLINE auto thermal_strain(const auto& material, const auto& at) {
+  return material.expansion(at) * material.temperature_rise(at);
+}
+
 template <class T, int N>
 KILN_INLINE auto plus_diagonal(const Mat<T, N>& a, const auto& diagonal) {
   return make_mat<N>([&](int i, int j) { return i == j ? a[i][j] + diagonal : a[i][j]; });
@@ -41,6 +49,12 @@ KILN_INLINE auto von_mises(const auto& stress) {
 template <class Law, class Material>
 struct Elasticity : Material {
   KILN_INLINE auto operator()(const auto& at) const { return Integrand{Zero{}, Law::piola(*this, at)}; }
+};
+
+/// density u'', where at.u_t stands for the acceleration.
+template <class Material>
+struct Inertia : Material {
+  KILN_INLINE auto operator()(const auto& at) const { return Integrand{this->density(at) * at.u_t}; }
 };
 
 /// A pressure that pushes on the surface as the law deforms it.

@@ -4,7 +4,7 @@
 
 namespace kiln::qfunctions {
 
-/// Small strains: stress = 2 mu strain + lambda tr(strain) I.
+/// Small strains: stress = 2 mu strain + lambda tr(strain) I, without the thermal part of the strain.
 template <bool PlaneStress>
 struct Hooke {
   KILN_INLINE static auto piola(const auto& material, const auto& at) {
@@ -18,10 +18,16 @@ struct Hooke {
   KILN_INLINE static auto area(const auto& /*material*/, const auto& at) { return at.normal; }
 
  private:
-  // lambda tr(strain), where a sheet's change of thickness counts too.
-  KILN_INLINE static auto swelling_stress(const auto& material, const auto& at) {
+  // The part that is the same in all directions. A sheet's change of thickness counts too.
+  template <class Material, class At>
+  KILN_INLINE static auto swelling_stress(const Material& material, const At& at) {
     const auto [mu, lambda] = lame(material, at);
-    return (PlaneStress ? 2 * mu * lambda / (lambda + 2 * mu) : lambda) * trace(at.grad_u);
+    const auto modulus = PlaneStress ? 2 * mu * lambda / (lambda + 2 * mu) : lambda;
+    if constexpr (Heated<Material, At>) {
+      return modulus * trace(at.grad_u) - (2 * mu + (PlaneStress ? 2 : 3) * modulus) * thermal_strain(material, at);
+    } else {
+      return modulus * trace(at.grad_u);
+    }
   }
 };
 

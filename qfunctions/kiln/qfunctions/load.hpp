@@ -10,4 +10,10 @@ struct Load : Density {
   KILN_INLINE auto operator()(const auto& at) const { return Integrand{-this->density(at)}; }
 };
 
+/// A total that is spread evenly over a volume or an area.
+template <class Total>
+struct SpreadLoad : Total {
+  KILN_INLINE auto operator()(const auto& at) const { return Integrand{(-1 / this->measure(at)) * this->total(at)}; }
+};
+
 }  // namespace kiln::qfunctions

@@ -5,6 +5,8 @@
 namespace kiln::qfunctions {
 
 /// The energy mu/2 (tr C - 3) - mu ln J + lambda/2 (ln J)², whose Kirchhoff stress is mu (F Fᵀ - I) + lambda ln J I.
+/// A heated material first stretches freely by s = 1 + thermal strain. The law then holds for F / s, and per volume of
+/// the heated body.
 ///
 /// It is written in H = grad u, without forming F Fᵀ or J, so that small strains keep all their digits. An element
 /// that is inside out gives NaN, from which Newton's method steps back.
@@ -15,8 +17,8 @@ struct NeoHookean {
   }
 
   KILN_INLINE static auto cauchy(const auto& material, const auto& at) {
-    const auto log_j = log_volume(material, at);
-    return exp(-log_j) * in_space(kirchhoff(material, at), PlaneStress ? 0.0 : lame(material, at).lambda * log_j);
+    const auto zz = PlaneStress ? 0.0 : swelling_stress(material, at);
+    return exp(-log_volume(material, at)) * in_space(kirchhoff(material, at), zz);
   }
 
   KILN_INLINE static auto area(const auto& material, const auto& at) {
@@ -25,10 +27,28 @@ struct NeoHookean {
   }
 
  private:
-  KILN_INLINE static auto kirchhoff(const auto& material, const auto& at) {
-    const auto [mu, lambda] = lame(material, at);
+  template <class Material, class At>
+  KILN_INLINE static auto kirchhoff(const Material& material, const At& at) {
+    const auto mu = lame(material, at).mu;
     const auto& h = at.grad_u;
-    return plus_diagonal(mu * (h + transpose(h) + h * transpose(h)), lambda * log_volume(material, at));
+    if constexpr (Heated<Material, At>) {
+      const auto stretch = 1 + thermal_strain(material, at);
+      return plus_diagonal(stretch * mu * (h + transpose(h) + h * transpose(h)), swelling_stress(material, at));
+    } else {
+      return plus_diagonal(mu * (h + transpose(h) + h * transpose(h)), swelling_stress(material, at));
+    }
+  }
+
+  // The part of the Kirchhoff stress that is the same in all directions.
+  template <class Material, class At>
+  KILN_INLINE static auto swelling_stress(const Material& material, const At& at) {
+    const auto [mu, lambda] = lame(material, at);
+    if constexpr (Heated<Material, At>) {
+      const auto strain = thermal_strain(material, at), s = 1 + strain;
+      return s * (s * s * lambda * (log_volume(material, at) - 3 * log1p(strain)) - mu * strain * (2 + strain));
+    } else {
+      return lambda * log_volume(material, at);
+    }
   }
 
   KILN_INLINE static auto log_volume(const auto& material, const auto& at) {
@@ -41,11 +61,21 @@ struct NeoHookean {
     return log1p(N == 3 ? trace(h) + trace(adjugate(h)) + determinant(h) : trace(h) + determinant(h));
   }
 
-  // The logarithm e of the stretch across a sheet, at which it bears no stress: mu (exp(2 e) - 1) + lambda ln J = 0.
-  // That is convex in e, so Newton's method from the small-strain value converges.
-  KILN_INLINE static auto log_thickness(const auto& material, const auto& at) {
-    const auto [mu, lambda] = lame(material, at);
-    const auto log_area = log_determinant(at.grad_u);
+  // The logarithm of the stretch across a sheet.
+  template <class Material, class At>
+  KILN_INLINE static auto log_thickness(const Material& material, const At& at) {
+    if constexpr (Heated<Material, At>) {
+      const auto log_s = log1p(thermal_strain(material, at));
+      return log_s + log_elastic_thickness(lame(material, at), log_determinant(at.grad_u) - 2 * log_s);
+    } else {
+      return log_elastic_thickness(lame(material, at), log_determinant(at.grad_u));
+    }
+  }
+
+  // The e at which a sheet bears no stress across: mu (exp(2 e) - 1) + lambda (log_area + e) = 0. That is convex in e,
+  // so Newton's method from the small-strain value converges.
+  KILN_INLINE static auto log_elastic_thickness(const auto& moduli, const auto& log_area) {
+    const auto [mu, lambda] = moduli;
     auto e = -lambda * log_area / (lambda + 2 * mu);
     KILN_NO_UNROLL for (int iteration = 0; iteration < 10; ++iteration) {
       const auto growth = expm1(2 * e);

@@ -36,7 +36,7 @@ void HalvingSteps::advance(Vector& u, double time, double length) {
   std::string first_failure;
   for (int done = 0, next = parts; done < parts;) {
     try {
-      stepper_.advance(u, time + length * done / parts, length * next / parts);
+      step_(u, time + length * done / parts, length * next / parts);
       done += next;
       if (done % (2 * next) == 0) next *= 2;
     } catch (const SolveError& error) {

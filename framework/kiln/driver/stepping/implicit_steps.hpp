@@ -1,6 +1,8 @@
 // Implicit steps that shorten themselves. Everything here is collective.
 #pragma once
 
+#include <functional>
+#include <utility>
 #include <vector>
 
 #include "kiln/driver/job.hpp"
@@ -25,7 +27,12 @@ class CountedStepper {
 /// Takes a step whose solve fails as two halves, and those likewise. So the deck's steps still end where they should.
 class HalvingSteps {
  public:
-  HalvingSteps(Job& job, solvers::ImplicitStepper& stepper) : log_(job.log()), stepper_(job, stepper) {}
+  /// If it throws a SolveError, it must leave the state as it was.
+  using Step = std::function<void(Vector& u, double time, double length)>;
+
+  HalvingSteps(const Job& job, Step step) : log_(job.log()), step_(std::move(step)) {}
+  HalvingSteps(Job& job, solvers::ImplicitStepper& stepper)
+      : HalvingSteps(job, std::bind_front(&CountedStepper::advance, CountedStepper(job, stepper))) {}
 
   void advance(Vector& u, double time, double length);
   /// At the end of the run.
@@ -33,7 +40,7 @@ class HalvingSteps {
 
  private:
   Log log_;
-  CountedStepper stepper_;
+  Step step_;
   Size halved_ = 0;
 };
 

@@ -18,6 +18,8 @@ class Schedule {
 
   /// Called once, before any step, with the table() of the checkpoint if there is one.
   virtual void start(Size step, double time, const Table& earlier) = 0;
+  /// Completes the first state of a run that is not resumed, before it is recorded.
+  virtual solvers::Result complete_first_state() { return {}; }
   /// Takes the step with this number, and moves the time to its end.
   virtual solvers::Result take(Size step, double& time) = 0;
 

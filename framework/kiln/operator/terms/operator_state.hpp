@@ -13,6 +13,7 @@ struct Operator::State {
   std::vector<internal::Term> terms;
   /// Nothing if the operator has stated none.
   std::optional<NearNullSpace> near_null_space;
+  std::vector<std::function<void(double time, Vector& y)>> nodal_terms;
 
   internal::Clock clock;
   /// Null until the operator has a rate. It is then an input of every weak form.

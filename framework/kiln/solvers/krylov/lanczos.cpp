@@ -82,14 +82,14 @@ bool has_wider_spectrum(double ratio, const LinearOperator& a, const Preconditio
       estimate<double>(a, b, start, steps, [](const Vector& x, const Vector& y) { return dot(x, y); }, is_wider));
 }
 
-FloatVector random_vector(const Constraints& constraints) {
+FloatVector random_vector(const Constraints& constraints, int seed) {
   const Space& space = constraints.space();
   FloatVector result(space.runtime(), space.size(), "random vector");
   const std::span<float> values = result.write();
   const std::span<const GlobalIndex> ids = space.node_ids();
-  const Size nodes = space.nodes(), components = space.components();
+  const Size nodes = space.nodes(), components = space.components(), first = seed * space.global_size();
   parallel_for("random vector", nodes, [&](Size node) {
-    for (Size c = 0; c < components; ++c) values[c * nodes + node] = scrambled(ids[node] * components + c);
+    for (Size c = 0; c < components; ++c) values[c * nodes + node] = scrambled(first + ids[node] * components + c);
   });
   constraints.fill(result);
   return result;

@@ -32,6 +32,6 @@ bool has_wider_spectrum(double ratio, const LinearOperator& a, const Preconditio
                         const FloatVector& start, int steps);
 
 /// Zero at fixed unknowns, and elsewhere random in [-1, 1] but the same on any partition.
-FloatVector random_vector(const Constraints& constraints);
+FloatVector random_vector(const Constraints& constraints, int seed = 0);
 
 }  // namespace kiln::internal
