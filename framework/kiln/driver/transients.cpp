@@ -1,8 +1,11 @@
 #include "kiln/driver/transients.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
+#include <optional>
 
+#include "kiln/driver/stepping/energy_watch.hpp"
 #include "kiln/driver/stepping/implicit_steps.hpp"
 #include "kiln/driver/time_loop.hpp"
 #include "kiln/solvers/second_order_stepper.hpp"
@@ -71,8 +74,12 @@ void solve_second_order(Job& job, Model& model, const Operator& f, const Operato
       constraints, [stepper, &u, &a, &job](Vector& residual) { stepper->residual(u, a, job.summary.time, residual); });
   stepper->look_ahead(u, steps.length);
 
+  std::optional<internal::EnergyWatch> watch;
+  if (!f.is_linear()) watch.emplace(*stepper, f.space());
   internal::HalvingSteps halving(job, [&](Vector& /*u*/, double time, double length) {
+    if (watch) watch->before_step(u);
     count_solve(job, stepper->solver(), [&] { return stepper->advance(u, v, a, time, length); });
+    if (watch) watch->after_step(u, v, time + length);
   });
   const auto advance = [&](double from, double to) {
     // A step that differed in its last bit would be a new Jacobian.

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "kiln/core/text.hpp"
+#include "kiln/kernel/loops/stepping.hpp"
+#include "kiln/linalg/loop.hpp"
 #include "kiln/operator/terms/operator_state.hpp"
 #include "kiln/solvers/eigen/lobpcg.hpp"
 #include "kiln/solvers/krylov/lanczos.hpp"
@@ -47,7 +49,7 @@ class Search {
     const Vector random = random_vector(0);
     typical_value_ = energy(linear_->jacobian(), random) / energy(mass_, random);
     if (!(typical_value_ > 0 && std::isfinite(typical_value_))) fail_as_indefinite();
-    if (!linear_->null_space().basis().empty()) set_up(first_shift());
+    if (!linear_->null_space().basis().empty() || is_known_indefinite()) set_up(first_shift());
     start_from_random_vectors();
     while (!take_round()) adapt();
     return modes();
@@ -96,8 +98,18 @@ class Search {
       options_.preconditioner = Preconditioner::multigrid;
       linear_.emplace(jacobian, options_, true).rebuild();
     }
+    if (shift > 0 && is_known_indefinite()) fail_as_indefinite();
     rounds_ = rounds_since_best_ = 0;
     best_ = std::numeric_limits<double>::infinity();
+  }
+
+  // A good preconditioner would lead to the values nearest to zero, past one that is far below it.
+  bool is_known_indefinite() const {
+    const Vector& inverse = linear_->preconditioner().inverse_diagonal();
+    const double* entries = internal::in(inverse);
+    const double negatives =
+        internal::reduce(u_.runtime(), inverse.size(), kernel::CountUnphysical{entries, entries})[1];
+    return negatives > 0 || !linear_->preconditioner().is_positive_definite().value_or(true);
   }
 
   Lobpcg::Problem problem() { return {linear_->jacobian(), mass_, linear_->preconditioner().active()}; }
@@ -129,6 +141,7 @@ class Search {
     if (options_.progress) log_.progress("  LOBPCG {:4}  error {:.2e}", result_.linear_iterations, round->error);
     result_.linear_iterations += round->iterations;
     result_.residual = std::sqrt(round->error);
+    last_error_ = round->last_error;
     ++rounds_;
     rounds_since_best_ = round->error < best_ / 2 ? 0 : rounds_since_best_ + 1;
     if (rounds_since_best_ == 0) best_ = round->error;
@@ -159,6 +172,7 @@ class Search {
       log_.notice("iteration is slow on this problem, so a direct solver takes over as the preconditioner.");
       options_.preconditioner = Preconditioner::direct;
       set_up(shift_);
+      if (is_known_indefinite()) set_up(first_shift());
     } else {
       if (rounds_since_best_ == most_idle_rounds) fail_to_converge("it stalled");
       return;
@@ -190,7 +204,7 @@ class Search {
     fail(fmt::format(
         "{} after {} iterations, with an error of {:.1e}. Very thin parts, large contrasts and nearly incompressible "
         "material can cause this. Try a larger solver.tolerance, or another preconditioner.",
-        why, result_.linear_iterations, result_.residual * result_.residual));
+        why, result_.linear_iterations, last_error_));
   }
 
   Operator f_, inertia_;
@@ -204,7 +218,7 @@ class Search {
   bool is_choice_open_;
   std::optional<internal::LinearSolver> linear_;
   std::optional<Lobpcg> lobpcg_;
-  double shift_ = 0, typical_value_ = 0, best_ = 0;
+  double shift_ = 0, typical_value_ = 0, best_ = 0, last_error_ = 0;
   int rounds_ = 0, rounds_since_best_ = 0;  // Since the last set-up.
   Result result_;
 };

@@ -10,7 +10,7 @@ namespace kiln::solvers {
 
 /// Solutions of K x = value M x.
 struct Modes {
-  /// Ascending, each as often as it is repeated. That of a rigid motion is zero, or round-off above it.
+  /// Ascending, each as often as it is repeated. That of a rigid motion is zero, within the tolerance.
   std::vector<double> values;
   /// Orthonormal in M, and zero at fixed unknowns.
   std::vector<Vector> shapes;

@@ -1,6 +1,7 @@
 #include "kiln/operators/locking.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -51,7 +52,9 @@ std::optional<std::string> locking_risk(const Space& space, const Solid& solid, 
   // A sheet keeps its volume by its thickness, and from degree 4 elements have enough motions that keep theirs.
   if (!solid.is_plane_stress && degree < 4) {
     const double poisson = largest_poisson(space, solid, over);
-    if (poisson >= (degree == 1 ? 0.45 : degree == 2 ? 0.49 : 0.499)) {
+    // At these, the stress in Cook's membrane on 8 by 8 cells is out by 2% or more.
+    const std::array limits{0.45, 0.49, space.mesh().has_only_cubes() ? 0.4999 : 0.499};
+    if (poisson >= limits.at(degree - 1)) {
       return fmt::format(
           "with Poisson's ratio {:g}, elements of degree {} are likely to lock: they are too stiff, and their stresses "
           "swing. Use degree 4 or more.",

@@ -154,6 +154,22 @@ def test_modes_are_those_of_dense_matrices(on_backend, seed):
     assert found == pytest.approx(expected, rel=1e-8, abs=1e-12 * expected[-1])
 
 
+def test_a_part_that_is_not_held_has_rigid_modes(kiln):
+    # The right half of the square is a body of its own, with nodes 7 and 8 for 2 and 5.
+    loose = POINTS.replace("$Nodes\n6", "$Nodes\n8\n7 0.3 0 0\n8 0.3 1 0").replace("3 3 2 3 6 5", "3 3 7 3 6 8")
+    kiln.write("loose.msh", loose.replace("5 1 2 2 2 2 3", "5 1 2 2 2 1 4"))
+    settings = {"mesh": "{file: loose.msh}", "boundaries": "{base: {ux: 0, uy: 0}}", "materials.all.density": 1}
+    report = kiln.run(PLATE, set=settings | frequency_reports(4)).report
+    assert report["f2"] < 1e-5 * report["f3"]
+
+
+@pytest.mark.parametrize(("stiffness", "preconditioner"), [(2, "direct"), (1e4, "direct"), (1e4, "multigrid")])
+def test_an_unstable_body_has_no_modes(kiln, stiffness, preconditioner):
+    settings = {"materials.all.density": 1, "modes": 2, "solver.preconditioner": preconditioner}
+    run = kiln.run(PLATE, set=settings | {"materials.all.young": 1, "boundaries.xmax.traction": f"[{stiffness} * ux, 0]"}, status=1)
+    assert "negative eigenvalue" in run.stderr
+
+
 def test_shapes_are_written_with_unit_mass(kiln):
     settings = {"materials.all.density": 3, "modes": 4, "output.fields": "true"}
     run = kiln.run(PLATE, set=settings)
@@ -198,6 +214,16 @@ def test_a_driven_body_converges_at_second_order(kiln):
         wave = np.sin(column(run, "time") + 1)
         errors.append([abs(column(run, "u") - wave).max(), abs(column(run, "wall") - 8.4 * 4 * wave).max()])
     assert np.divide(*errors) == pytest.approx([4, 4], rel=0.1)
+
+
+def test_long_steps_of_spinning_rubber_get_a_warning(kiln):
+    settings = {
+        "materials.all": "{model: neo_hookean, young: 100, poisson: 0.3, density: 1}",
+        "boundaries": "{}",
+        "initial": "{vx: 0.5 - y, vy: x - 1}",
+    }
+    assert "of the energy" in kiln.run(PLATE, set=settings | {"time": "{end: 8, step: 0.8}"}).stderr
+    assert "warning" not in kiln.run(PLATE, set=settings | {"time": "{end: 1, step: 0.05}"}).text
 
 
 def test_motion_resumes_on_other_ranks(kiln):

@@ -49,14 +49,15 @@ std::optional<Lobpcg::Round> Lobpcg::iterate(const Problem& problem, double tole
     const std::optional<std::vector<double>> squares = improve(active);
     if (!squares) return {};
     std::vector<int> unfinished;
+    round.last_error = 0;
     for (std::size_t k = 0; k < active.size(); ++k) {
       const double error = std::abs((*squares)[k] / scales[std::min(active[k], wanted_ - 1)]);
       if (std::isnan(error)) return {};
       if (error > tolerance) unfinished.push_back(active[k]);
-      if (round.iterations == 0 && active[k] < wanted_) round.error = std::max(round.error, error);
+      if (active[k] < wanted_) round.last_error = std::max(round.last_error, error);
     }
     active = std::move(unfinished);
-    ++round.iterations;
+    if (round.iterations++ == 0) round.error = round.last_error;
   }
   return round;
 }

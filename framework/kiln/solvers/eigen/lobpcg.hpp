@@ -23,8 +23,8 @@ class Lobpcg {
   };
   struct Round {
     int iterations = 0;
-    /// The largest among the wanted pairs when the round began, which is measured afresh.
-    double error = 0;
+    /// The largest among the wanted pairs when the round began, which is measured afresh, and in its last iteration.
+    double error = 0, last_error = 0;
   };
 
   /// The first `wanted` are to converge. The others speed that up, and keep a cluster of values from being cut.
