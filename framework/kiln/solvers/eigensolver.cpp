@@ -104,12 +104,18 @@ class Search {
   }
 
   // A good preconditioner would lead to the values nearest to zero, past one that is far below it.
-  bool is_known_indefinite() const {
+  bool is_known_indefinite() {
     const Vector& inverse = linear_->preconditioner().inverse_diagonal();
     const double* entries = internal::in(inverse);
     const double negatives =
         internal::reduce(u_.runtime(), inverse.size(), kernel::CountUnphysical{entries, entries})[1];
-    return negatives > 0 || !linear_->preconditioner().is_positive_definite().value_or(true);
+    if (negatives > 0) return true;
+    if (const std::optional<bool> is_definite = linear_->preconditioner().is_positive_definite()) return !*is_definite;
+    constexpr int steps = 50;
+    const auto relax = [&](const Vector& r, Vector& z) { multiply(inverse, r, z); };
+    const auto [lowest, highest] =
+        internal::lanczos<double>(linear_->jacobian(), relax, internal::random_vector(constraints_), steps);
+    return lowest < -1e-6 * highest;
   }
 
   Lobpcg::Problem problem() { return {linear_->jacobian(), mass_, linear_->preconditioner().active()}; }

@@ -128,9 +128,28 @@ def test_points_share_a_total_force(on_backend, ranks):
     assert report["work0"] + report["work1"] + report["work2"] == pytest.approx(report["energy"], rel=1e-10)
 
 
+def test_edges_share_a_total_force_by_length(kiln):
+    # A cube in two unequal layers, held in z at both ends, is in plane strain only if the edge's load is even.
+    nodes = [f"{n + 1} {n % 2} {n // 2 % 2} {[0, 0.2, 1][n // 4]}" for n in range(12)]
+    elements = ["1 2 1 1 4 8", "1 2 1 1 8 12", "3 2 2 2 1 2 4 3", "3 2 2 2 9 10 12 11", "3 2 3 3 1 3 7 5"]
+    elements += ["3 2 3 3 5 7 11 9", "5 2 4 4 1 2 4 3 5 6 8 7", "5 2 4 4 5 6 8 7 9 10 12 11"]
+    lines = ["$MeshFormat", "2.2 0 8", "$EndMeshFormat", "$Nodes", "12", *nodes, "$EndNodes", "$Elements", "8"]
+    kiln.write("cube.msh", "\n".join([*lines, *(f"{n + 1} {e}" for n, e in enumerate(elements)), "$EndElements\n"]))
+    settings = {
+        "mesh": "{file: cube.msh}",
+        "boundaries": "{1: {force: [0, -3, 0]}, 2: {uz: 0}, 3: {ux: 0, uy: 0}}",
+        "report": "{y: {reaction: uy}, a: {probe: uy, at: [1, 1, 0.05]}, b: {probe: uy, at: [1, 1, 0.7]}}",
+    }
+    report = kiln.run(PLATE, set=settings, ranks=2).report
+    assert report["y"] == pytest.approx(3)
+    assert report["a"] == pytest.approx(report["b"], rel=1e-10)
+
+
 def test_elements_that_are_likely_to_lock_get_a_notice(kiln):
     assert "likely to lock" in kiln.run(PLATE, set={"materials.all.poisson": 0.495}).text
-    assert "lock" not in kiln.run(PLATE, set={"materials.all.poisson": 0.45}).text
+    assert "likely to lock" not in kiln.run(PLATE, set={"materials.all.poisson": 0.45}).text
+    thin = {"degree": 1, "mesh.box.upper": [2, 0.1]}
+    assert "too stiff in bending" in kiln.run(PLATE, set=thin).text
 
 
 @pytest.mark.parametrize("seed", range(4))
