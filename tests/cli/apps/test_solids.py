@@ -185,7 +185,8 @@ def test_a_part_that_is_not_held_has_rigid_modes(kiln):
 @pytest.mark.parametrize(("stiffness", "preconditioner"), [(2, "direct"), (1e4, "direct"), (1e4, "multigrid")])
 def test_an_unstable_body_has_no_modes(kiln, stiffness, preconditioner):
     settings = {"materials.all.density": 1, "modes": 2, "solver.preconditioner": preconditioner}
-    run = kiln.run(PLATE, set=settings | {"materials.all.young": 1, "boundaries.xmax.traction": f"[{stiffness} * ux, 0]"}, status=1)
+    settings |= {"materials.all.young": 1, "boundaries.xmax.traction": f"[{stiffness} * ux, 0]"}
+    run = kiln.run(PLATE, set=settings, status=1)
     assert "negative eigenvalue" in run.stderr
 
 
@@ -199,7 +200,8 @@ def test_shapes_are_written_with_unit_mass(kiln):
         shapes = np.array([file[f"VTKHDF/PointData/mode_{n}"][:][order, :2].T.ravel() for n in range(1, 5)])
     free = np.concatenate([x > 0, y > 0])
     assert shapes @ m @ shapes.T == pytest.approx(np.eye(4), abs=1e-9)
-    assert shapes @ k @ shapes.T == pytest.approx(np.diag(eigenvalues(k[free][:, free], m[free][:, free])[:4]), abs=1e-7)
+    values = eigenvalues(k[free][:, free], m[free][:, free])[:4]
+    assert shapes @ k @ shapes.T == pytest.approx(np.diag(values), abs=1e-7)
 
 
 MOVING = {
@@ -246,7 +248,8 @@ def test_long_steps_of_spinning_rubber_get_a_warning(kiln):
 
 
 def test_motion_resumes_on_other_ranks(kiln):
-    settings = MOVING | {"time": "{end: 2, step: 0.25}", "checkpoint.every": 4, "report": "{v: {probe: vy, at: [2, 1]}}"}
+    settings = MOVING | {"time": "{end: 2, step: 0.25}", "checkpoint.every": 4}
+    settings["report.v"] = "{probe: vy, at: [2, 1]}"
     whole = kiln.run(PLATE, set=settings, output="whole")
     kiln.run(PLATE, set=settings | {"time.end": 1})
     resumed = kiln.run(PLATE, "--restart", set=settings, ranks=2)
