@@ -8,20 +8,22 @@ namespace kiln::apps {
 namespace {
 
 operators::Conductor conductor(const Job& job, const Scope& scope, const DeckValue& material) {
-  material.only({"conductivity", "capacity", "enthalpy", "source"});
+  material.only({"conductivity", "capacity", "enthalpy", "source", "plane"});
+  if (material["plane"]) material["plane"].choice({"axisymmetric"});
   if (material["enthalpy"] && material["capacity"]) {
     material.fail("'enthalpy' stands instead of 'capacity', which is its slope. Give only one.");
   }
   const DeckValue capacity = material["capacity"].otherwise(material["enthalpy"] ? "0" : "1");
   const bool is_transient = static_cast<bool>(job.deck["time"]);
-  return {.conductivity = coefficient(job, scope, material, material["conductivity"], {.includes_lower = is_transient}),
-          .capacity = coefficient(job, scope, material, capacity, {.includes_lower = true}),
-          .source = scope.expression(material["source"].otherwise("0"))};
+  return {.capacity = coefficient(job, scope, material, capacity, {.includes_lower = true}),
+          .source = scope.expression(material["source"].otherwise("0")),
+          .conductivities = matrix_coefficient(job, scope, material, material["conductivity"], is_transient)};
 }
 
 }  // namespace
 
 void heat(Job& job) {
+  job.revolve_if_axisymmetric();
   const Space space = job.make_space();
   const Scope scope = job.scope.with_field("T", job.dimension());
 

@@ -6,6 +6,7 @@
 #define KILN_IS_PRODUCT true
 #define KILN_CELL_VOLUME 4
 #define KILN_ON_FACES false
+#define KILN_AXISYMMETRIC false
 #define KILN_POINTS_X 2
 #define KILN_POINTS_Y 2
 #define KILN_POINTS_Z 1

@@ -1,9 +1,6 @@
 #include "kiln/deck/deck.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
 
 #include "kiln/core/text.hpp"
 #include "kiln/core/typography.hpp"
@@ -15,17 +12,6 @@ namespace {
 
 using internal::DeckNode;
 using Kind = DeckNode::Kind;
-
-// Stops one byte past the limit, which is enough to tell that a file is too long.
-std::string read_start(const std::filesystem::path& file) {
-  std::string bytes(internal::max_deck_bytes + 1, '\0');
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rb"), std::fclose);
-  if (stream) bytes.resize(std::fread(bytes.data(), 1, bytes.size(), stream.get()));
-  if (!stream || std::ferror(stream.get()) != 0) {
-    throw InputError("{}: cannot read the deck: {}.", file.string(), std::strerror(errno));
-  }
-  return bytes;
-}
 
 // The first key of a path. A key that the map has already may hold dots itself, as those of a sweep do.
 std::string first_key(const DeckNode& map, const std::string& path) {
@@ -92,12 +78,7 @@ void compare(const DeckValue& before, const DeckValue& after, const std::string&
 }  // namespace
 
 Deck Deck::read(const Communicator& ranks, const std::filesystem::path& file) {
-  std::string text;
-  ranks.agree([&] {
-    if (ranks.rank() == 0) text = read_start(file);
-  });
-  ranks.broadcast(text);
-  return parse(text, file);
+  return parse(internal::read_bytes(ranks, file, "deck", internal::max_deck_bytes), file);
 }
 
 Deck Deck::parse(const std::string& text, const std::filesystem::path& file) {

@@ -5,16 +5,18 @@
 #include <tuple>
 
 #include "kiln/deck/operations.hpp"
+#include "kiln/deck/tables.hpp"
 
 namespace kiln {
 
 Evaluator::Evaluator(const std::vector<Expression>& expressions, const std::vector<std::string>& variables)
     : variables_(static_cast<int>(variables.size())) {
-  using Identity = std::tuple<std::uint64_t, std::string, const internal::Operation*, std::array<int, 3>>;
+  using Identity = std::tuple<std::uint64_t, std::string, const internal::Operation*, std::array<int, 3>,
+                              const internal::LookupTable*>;
   std::map<Identity, int> known;
   const auto place = [&](const Expression::Term& term) {
     const Identity identity{std::bit_cast<std::uint64_t>(term.number), term.variable.name, term.operation,
-                            term.arguments};
+                            term.arguments, term.table.get()};
     const auto [entry, is_new] = known.emplace(identity, terms_.size());
     if (is_new) terms_.push_back(term);
     return entry->second;
@@ -48,7 +50,11 @@ void Evaluator::operator()(std::span<const double> points, std::span<double> res
     }
     for (Size t = variables_; t < std::ssize(terms_); ++t) {
       const auto [a, b, c] = terms_[t].arguments;
-      if (terms_[t].operation != nullptr) terms_[t].operation->apply(length, {row(a), row(b), row(c)}, row(t));
+      if (terms_[t].table) {
+        std::transform(row(a), row(a) + length, row(t), std::cref(*terms_[t].table));
+      } else if (terms_[t].operation != nullptr) {
+        terms_[t].operation->apply(length, {row(a), row(b), row(c)}, row(t));
+      }
     }
     for (int r = 0; r < width; ++r) {
       for (int i = 0; i < length; ++i) results[(start + i) * width + r] = row(results_[r])[i];

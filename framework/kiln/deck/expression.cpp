@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "kiln/core/typography.hpp"
 #include "kiln/deck/operations.hpp"
 #include "kiln/deck/parser.hpp"
 
@@ -29,6 +28,15 @@ std::optional<double> Expression::constant() const {
 bool Expression::uses(Variable::Kind kind) const {
   return std::ranges::any_of(
       terms_, [&](const Term& term) { return !term.variable.name.empty() && term.variable.kind == kind; });
+}
+
+std::vector<Variable> Expression::inputs() const {
+  std::vector<Variable> found;
+  for (const Term& term : terms_) {
+    const Variable& variable = term.variable;
+    if (variable.input && std::ranges::count(found, variable.input, &Variable::input) == 0) found.push_back(variable);
+  }
+  return found;
 }
 
 int Expression::degree() const {
@@ -59,6 +67,7 @@ Scope Scope::with(const std::vector<Variable>& more) const {
   Scope wider = *this;
   for (const Variable& variable : more) {
     if (clashes_.contains(variable.name)) throw InputError(clashes_.at(variable.name));
+    std::erase_if(wider.variables, [&](const Variable& other) { return other.input && other.name == variable.name; });
     wider.variables.push_back(variable);
   }
   return wider;
@@ -98,9 +107,7 @@ Scope Scope::with_parameters(const DeckValue& parameters) const {
   Scope wider = *this;
   for (const DeckValue& parameter : parameters.entries()) {
     const std::string& name = parameter.key();
-    if (name.empty() || internal::name_length(internal::plain_spelling(name)) != name.size()) {
-      parameter.fail("a parameter's name has only letters, digits and _, and does not start with a digit.");
-    }
+    internal::require_name(parameter, "a parameter's");
     const std::string clash = fmt::format(
         "{}: '{}' already has a meaning in expressions. Give the parameter another name.", parameter.where(), name);
     if (constants.contains(name) || std::ranges::count(variables, name, &Variable::name) > 0) throw InputError(clash);

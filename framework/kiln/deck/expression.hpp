@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,8 +14,16 @@
 namespace kiln {
 
 namespace internal {
+class ElementField;
+class LookupTable;
 struct Operation;
-}
+
+/// What stands behind a variable whose values come from a file.
+struct Input {
+  std::function<std::shared_ptr<const ElementField>()> field;  ///< Collective.
+  bool jumps;                                                  ///< Whether it may differ between the sides of a face.
+};
+}  // namespace internal
 
 /// A name whose value differs from point to point, and the C++ that gives it in a QFunction.
 struct Variable {
@@ -22,6 +32,8 @@ struct Variable {
 
   std::string name, code;
   Kind kind = Kind::position;
+  /// Internal: stands instead of the code.
+  std::shared_ptr<const internal::Input> input = {};
 };
 
 /// A formula, with the parts that have no variables already worked out.
@@ -35,6 +47,7 @@ class Expression {
     Variable variable;
     const internal::Operation* operation = nullptr;
     std::array<int, 3> arguments = {};
+    std::shared_ptr<const internal::LookupTable> table = {};  ///< Internal: what the operation looks up.
 
     bool is_number() const { return operation == nullptr && variable.name.empty(); }
   };
@@ -51,6 +64,8 @@ class Expression {
 
   /// The last is the result.
   const std::vector<Term>& terms() const { return terms_; }
+  /// Internal: the variables that are inputs, each once.
+  std::vector<Variable> inputs() const;
 
  private:
   int degree() const;
@@ -63,10 +78,12 @@ class Scope {
  public:
   std::map<std::string, double> constants = {{"pi", 3.141592653589793}};
   std::vector<Variable> variables;
+  /// Internal.
+  std::map<std::string, std::shared_ptr<const internal::LookupTable>> tables;
 
   /// x, y, z and t. A coordinate beyond the dimension is 0.
   static Scope of_points(int dimension);
-  /// A copy with more variables.
+  /// A copy with more variables. They hide inputs of the same names.
   Scope with(const std::vector<Variable>& more) const;
   /// A copy with the solution under this name, and its derivatives as name_x and so on. With `component`, it is that
   /// entry of a solution with several.

@@ -1,9 +1,11 @@
 #include "kiln/deck/formulas.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "kiln/core/text.hpp"
 #include "kiln/deck/operations.hpp"
+#include "kiln/deck/tables.hpp"
 #include "kiln/kernel/description.hpp"
 
 namespace kiln {
@@ -15,21 +17,26 @@ bool is_small_exponent(const std::vector<Expression::Term>& terms, std::size_t a
   return is_exponent && std::abs(terms[at].number) <= 16 && terms[at].number == std::round(terms[at].number);
 }
 
-std::string code_of(const Expression::Term& term, const std::vector<std::string>& values) {
-  const internal::Operation& operation = *term.operation;
-  std::vector<std::string> arguments(operation.arity);
-  for (int k = 0; k < operation.arity; ++k) arguments[k] = values[term.arguments[k]];
-  if (operation.code.empty()) return fmt::format("kiln::{}({})", operation.name, internal::join(arguments));
-  arguments.resize(3);
-  return fmt::format(fmt::runtime(operation.code), arguments[0], arguments[1], arguments[2]);
+// Adds the item if it is new.
+template <class T>
+std::size_t place_of(const T& item, std::vector<T>& items) {
+  const std::size_t place = std::ranges::find(items, item) - items.begin();
+  if (place == items.size()) items.push_back(item);
+  return place;
 }
 
 }  // namespace
 
 Formulas& Formulas::factor(const std::string& name, const Expression& expression) {
-  is_linear_ = is_linear_ && !expression.uses_solution();
-  varies_in_time_ = varies_in_time_ || expression.uses(Variable::Kind::time);
-  add(name, {expression});
+  return factors(name, {expression});
+}
+
+Formulas& Formulas::factors(const std::string& name, const std::vector<Expression>& components) {
+  for (const Expression& component : components) {
+    is_linear_ = is_linear_ && !component.uses_solution();
+    varies_in_time_ = varies_in_time_ || component.uses(Variable::Kind::time);
+  }
+  add(name, components);
   return *this;
 }
 
@@ -49,8 +56,20 @@ Formulas& Formulas::promise(const std::string& name, bool value) {
 }
 
 std::string Formulas::source() const {
-  return fmt::format("struct Formulas {{\n  double numbers[{}] = {{}};\n  KILN_FIELDS(numbers)\n{}}};\n",
-                     numbers().size(), members_);
+  const char* attached = tables_.empty() && inputs_.empty() ? "" : "  kiln::kernel::Attached kiln_attached;\n";
+  return fmt::format("struct Formulas {{\n  double numbers[{}] = {{}};\n  KILN_FIELDS(numbers)\n{}{}}};\n",
+                     numbers().size(), attached, members_);
+}
+
+// See kernel::Attached.
+std::vector<double> Formulas::table_numbers() const {
+  std::vector<double> all(2 * tables_.size());
+  for (std::size_t t = 0; t < tables_.size(); ++t) {
+    all[2 * t] = static_cast<double>(all.size());
+    all[2 * t + 1] = static_cast<double>(tables_[t]->rows());
+    std::ranges::copy(tables_[t]->numbers(), std::back_inserter(all));
+  }
+  return all;
 }
 
 // C++ has no empty arrays.
@@ -75,7 +94,7 @@ std::string Formulas::write(const Expression& expression) {
   std::vector<std::string> values;
   for (const Expression::Term& term : terms) {
     if (!term.is_number()) {
-      values.push_back(name_value(term.operation == nullptr ? term.variable.code : code_of(term, values)));
+      values.push_back(name_value(code_of(term, values)));
     } else if (is_small_exponent(terms, values.size())) {
       values.push_back(std::to_string(static_cast<int>(term.number)));
     } else {
@@ -84,6 +103,20 @@ std::string Formulas::write(const Expression& expression) {
     }
   }
   return values.back();
+}
+
+std::string Formulas::code_of(const Expression::Term& term, const std::vector<std::string>& values) {
+  if (term.variable.input) return fmt::format("kiln_attached.input({}, at.x)", place_of(term.variable.input, inputs_));
+  if (term.operation == nullptr) return term.variable.code;
+  if (term.table) {
+    return fmt::format("kiln_attached.table({}, {})", place_of(term.table, tables_), values[term.arguments[0]]);
+  }
+  const internal::Operation& operation = *term.operation;
+  std::vector<std::string> arguments(operation.arity);
+  for (int k = 0; k < operation.arity; ++k) arguments[k] = values[term.arguments[k]];
+  if (operation.code.empty()) return fmt::format("kiln::{}({})", operation.name, internal::join(arguments));
+  arguments.resize(3);
+  return fmt::format(fmt::runtime(operation.code), arguments[0], arguments[1], arguments[2]);
 }
 
 std::string Formulas::name_value(const std::string& code) {

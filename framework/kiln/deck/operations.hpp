@@ -17,6 +17,9 @@ struct Operation {
   void (*apply)(int count, const Arguments& arguments, double* results);
 };
 
+/// That of a term with a table, which does the work.
+inline constexpr Operation table_lookup{"table", 1, {}, nullptr};
+
 /// Null if there is none.
 const Operation* find_operation(std::string_view name);
 

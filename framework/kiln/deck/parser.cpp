@@ -9,11 +9,19 @@
 #include "kiln/core/typography.hpp"
 #include "kiln/deck/operations.hpp"
 #include "kiln/deck/spelling.hpp"
+#include "kiln/deck/tables.hpp"
 
 namespace kiln::internal {
 namespace {
 
 bool starts_letter(unsigned char byte) { return byte >> 6 != 2; }
+
+// The bytes of the name at the front of the text; 0 if there is none. Letters beyond ASCII count.
+std::size_t name_length(std::string_view text) {
+  const auto is_letter = [](unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_' || byte >= 0x80; };
+  if (text.find_first_of("0123456789") == 0) return 0;
+  return std::ranges::find_if_not(text, is_letter) - text.begin();
+}
 
 // All of a short text, and of a long one what stands round the place.
 std::string excerpt(std::string_view text, std::size_t place) {
@@ -102,14 +110,21 @@ class Parser {
       if (variable.name == name) return push({.variable = variable});
       names.push_back(variable.name);
     }
-    if (find_operation(name) != nullptr) fail(at, fmt::format("'{0}' is a function: write {0}(...).", name));
+    if (find_operation(name) != nullptr || scope_.tables.contains(name)) {
+      fail(at, fmt::format("'{0}' is a function: write {0}(...).", name));
+    }
     for (const auto& constant : scope_.constants) names.push_back(constant.first);
     fail(at, fmt::format("unknown name '{}'. {}", name, suggest(name, names)));
   }
 
   int call(const std::string& name, std::string_view at) {
-    const Operation* function = find_operation(name);
-    if (function == nullptr) fail(at, fmt::format("unknown function '{}'. {}", name, suggest(name, function_names())));
+    const bool is_table = scope_.tables.contains(name);
+    const Operation* function = is_table ? &table_lookup : find_operation(name);
+    if (function == nullptr) {
+      std::vector<std::string> names = function_names();
+      for (const auto& table : scope_.tables) names.push_back(table.first);
+      fail(at, fmt::format("unknown function '{}'. {}", name, suggest(name, names)));
+    }
     std::vector<int> arguments{disjunction()};
     while (!take({","}).empty()) {
       // min and max take any number of arguments, two at a time.
@@ -121,7 +136,14 @@ class Parser {
       fail(at, fmt::format("'{}' takes {} argument{}, not {}.", name, function->arity, function->arity == 1 ? "" : "s",
                            arguments.size()));
     }
-    return add(name, arguments);
+    return is_table ? look_up(scope_.tables.at(name), arguments[0]) : add(name, arguments);
+  }
+
+  int look_up(const std::shared_ptr<const LookupTable>& table, int argument) {
+    if (!terms_[argument].is_number())
+      return push({.operation = &table_lookup, .arguments = {argument}, .table = table});
+    terms_[argument].number = (*table)(terms_[argument].number);
+    return argument;
   }
 
   void close() {
@@ -188,10 +210,10 @@ Expression parse_expression(std::string_view text, const Scope& scope) {
   return expression;
 }
 
-std::size_t name_length(std::string_view text) {
-  const auto is_letter = [](unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_' || byte >= 0x80; };
-  if (text.find_first_of("0123456789") == 0) return 0;
-  return std::ranges::find_if_not(text, is_letter) - text.begin();
+void require_name(const DeckValue& entry, std::string_view whose) {
+  if (entry.key().empty() || name_length(plain_spelling(entry.key())) != entry.key().size()) {
+    entry.fail("{} name has only letters, digits and _, and does not start with a digit.", whose);
+  }
 }
 
 }  // namespace kiln::internal

@@ -8,7 +8,7 @@ namespace kiln::internal {
 
 Expression parse_expression(std::string_view text, const Scope& scope);
 
-/// The bytes of the name at the front of the text; 0 if there is none. Letters beyond ASCII count.
-std::size_t name_length(std::string_view text);
+/// Refuses an entry whose key expressions could not use as a name. `whose` is "a table's" or the like.
+void require_name(const DeckValue& entry, std::string_view whose);
 
 }  // namespace kiln::internal

@@ -5,11 +5,15 @@
 #include <unicode/ucnv_cb.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
 #include <cmath>
+#include <cstdio>
+#include <cstring>
 #include <limits>
 
 #include "kiln/core/error.hpp"
+#include "kiln/core/text.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -23,25 +27,36 @@ void as_latin1(const void* /*context*/, UConverterToUnicodeArgs* out, const char
   ucnv_cbToUWriteUChars(out, letters.getBuffer(), letters.length(), 0, status);
 }
 
+void replace_all(icu::UnicodeString& text, const std::string& pattern, const char16_t* replacement,
+                 UErrorCode& status) {
+  icu::RegexMatcher matcher(icu::UnicodeString::fromUTF8(pattern), text, UREGEX_MULTILINE | UREGEX_UNIX_LINES, status);
+  text = matcher.replaceAll(replacement, status);
+}
+
 // yaml-cpp could decode UTF-16 itself, but it refuses tabs and lone CRs, so the text is needed before it parses.
 icu::UnicodeString decode(const std::string& bytes, UErrorCode& status) {
   const auto size = static_cast<int32_t>(bytes.size());
   const char* marked = ucnv_detectUnicodeSignature(bytes.data(), size, nullptr, &status);
   const icu::LocalUConverterPointer converter(ucnv_open(marked != nullptr ? marked : "UTF-8", &status));
   ucnv_setToUCallBack(converter.getAlias(), as_latin1, nullptr, nullptr, nullptr, &status);
-  return {bytes.data(), size, converter.getAlias(), status};
+  icu::UnicodeString text(bytes.data(), size, converter.getAlias(), status);
+  // Byte-order marks and zero-width spaces, then line ends.
+  replace_all(text, R"([\uFEFF\u200B])", u"", status);
+  replace_all(text, R"(\r\n?)", u"\n", status);
+  return text;
+}
+
+std::string encode(const icu::UnicodeString& letters, UErrorCode status, const std::string& file) {
+  if (U_FAILURE(status) != 0) throw InputError("{}: cannot read the text: {}.", file, u_errorName(status));
+  std::string text;
+  return letters.toUTF8String(text);
 }
 
 // Typographic characters become ASCII only where they are YAML's syntax, so that names and paths stay as typed.
 void straighten_syntax(icu::UnicodeString& text, UErrorCode& status) {
   const auto replace = [&](const std::string& pattern, const char16_t* replacement) {
-    icu::RegexMatcher matcher(icu::UnicodeString::fromUTF8(pattern), text, UREGEX_MULTILINE | UREGEX_UNIX_LINES,
-                              status);
-    text = matcher.replaceAll(replacement, status);
+    replace_all(text, pattern, replacement, status);
   };
-  // Byte-order marks and zero-width spaces, then line ends.
-  replace(R"([\uFEFF\u200B])", u"");
-  replace(R"(\r\n?)", u"\n");
   // A no-break space after a blank, punctuation or an anchor, and then one before punctuation or the end of the line.
   replace(R"([\u00A0\u202F](?<=(?:^|[\s:,\[{?−-]|[&!]\S{1,99}).))", u" ");
   replace(R"([\u00A0\u202F](?=\h*(?:$|[:,\]}#])))", u" ");
@@ -77,13 +92,35 @@ std::string without_tabs(std::string text, const std::string& file) {
 
 }  // namespace
 
+std::string read_bytes(const Communicator& ranks, const std::filesystem::path& file, std::string_view what, Size most) {
+  std::string bytes;
+  ranks.agree([&] {
+    if (ranks.rank() != 0) return;
+    bytes.resize(most + 1);
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rb"), std::fclose);
+    if (stream) bytes.resize(std::fread(bytes.data(), 1, bytes.size(), stream.get()));
+    if (!stream || std::ferror(stream.get()) != 0) {
+      throw InputError("{}: cannot read the {}: {}.", file.string(), what, std::strerror(errno));
+    }
+    if (std::ssize(bytes) > most) {
+      throw InputError("{}: a {} may have at most {}.", file.string(), what, format_bytes(most));
+    }
+  });
+  ranks.broadcast(bytes);
+  return bytes;
+}
+
+std::string as_utf8(const std::string& bytes, const std::string& file) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::UnicodeString letters = decode(bytes, status);
+  return encode(letters, status, file);
+}
+
 std::string clean_text(const std::string& bytes, const std::string& file) {
   UErrorCode status = U_ZERO_ERROR;
   icu::UnicodeString letters = decode(bytes, status);
   straighten_syntax(letters, status);
-  if (U_FAILURE(status) != 0) throw InputError("{}: cannot read the deck's text: {}.", file, u_errorName(status));
-  std::string text;
-  letters.toUTF8String(text);
+  std::string text = encode(letters, status, file);
   const auto is_control = [](unsigned char byte) { return byte < ' ' && byte != '\t' && byte != '\n'; };
   if (const auto control = std::ranges::find_if(text, is_control); control != text.end()) {
     throw InputError("{}:{}: character U+{:04X} is not text. Save the deck as UTF-8.", file,

@@ -1,13 +1,22 @@
 // Text and numbers as editors save them and people type them.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "kiln/comm/communicator.hpp"
+
 namespace kiln::internal {
 
-/// From UTF-8, UTF-16 with a byte-order mark, or Latin-1, to UTF-8 that yaml-cpp can parse, with the same line numbers.
+/// A whole file, which rank 0 reads. Errors call it `what`, such as "deck". Collective.
+std::string read_bytes(const Communicator& ranks, const std::filesystem::path& file, std::string_view what, Size most);
+
+/// From UTF-8, UTF-16 with a byte-order mark, or Latin-1, to UTF-8 with line feeds and no mark.
+std::string as_utf8(const std::string& bytes, const std::string& file);
+
+/// The same, and with its syntax such that yaml-cpp can parse it, with the same line numbers.
 /// Typographic characters inside keys and values are kept.
 std::string clean_text(const std::string& bytes, const std::string& file);
 

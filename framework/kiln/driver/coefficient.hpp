@@ -17,4 +17,9 @@ struct Interval {
 Expression coefficient(const Job& job, const Scope& scope, const DeckValue& material, const DeckValue& value,
                        const Interval& range = {});
 
+/// One that may depend on direction: a value, a list of one for each axis, or a list of rows. Returns the value, or the
+/// matrix row by row. That must be positive definite, or with `may_vanish` semi-definite, as checked above. Collective.
+std::vector<Expression> matrix_coefficient(const Job& job, const Scope& scope, const DeckValue& material,
+                                           const DeckValue& value, bool may_vanish = false);
+
 }  // namespace kiln

@@ -1,11 +1,14 @@
 #include "kiln/driver/job.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "kiln/core/text.hpp"
 #include "kiln/core/version.hpp"
+#include "kiln/deck/tables.hpp"
 #include "kiln/driver/reporting/sides.hpp"
+#include "kiln/driver/run/deck_inputs.hpp"
 #include "kiln/driver/run/mesh_from_deck.hpp"
 #include "kiln/driver/run/options.hpp"
 #include "kiln/driver/run/settings.hpp"
@@ -14,6 +17,7 @@
 #include "kiln/io/files.hpp"
 #include "kiln/linalg/loop.hpp"
 #include "kiln/mesh/cells/entity_counts.hpp"
+#include "kiln/mesh/geometry.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/runtime/transport/transport.hpp"
 
@@ -34,16 +38,31 @@ Runtime start_runtime(const Deck& deck, RuntimeOptions options) {
   return runtime;
 }
 
+// An app may have a use of its own for these two keys.
+Deck without(Deck deck, const std::vector<std::string>& own_keys) {
+  for (const std::string key : {"tables", "inputs"}) {
+    if (std::ranges::count(own_keys, key) > 0) deck = deck.with(key + "=null");
+  }
+  return deck;
+}
+
+Scope scope_of(const Job& job, const Deck& deck) {
+  const Scope scope =
+      Scope::of_points(job.dimension()).with_parameters(deck["parameters"]).in_elements(job.dimension());
+  return internal::with_inputs(internal::with_tables(scope, job.runtime.communicator(), deck["tables"]), job,
+                               deck["inputs"]);
+}
+
 }  // namespace
 
-Job::Job(const Deck& its_deck, const internal::RunOptions& options)
+Job::Job(const Deck& its_deck, const internal::RunOptions& options, const std::vector<std::string>& own_keys)
     : deck(its_deck),
       output(options.output_for(deck)),
       runtime(start_runtime(deck, options.runtime)),
       setup_(std::in_place, runtime.timers(), "setup"),
       degree(static_cast<int>(deck["degree"].integer(1, Space::max_degree))),
-      mesh(internal::with_sides(internal::mesh_from_deck(runtime, deck, degree), deck)),
-      scope(Scope::of_points(dimension()).with_parameters(deck["parameters"]).in_elements(dimension())),
+      mesh(internal::with_sides(internal::mesh_from_deck(runtime, without(deck, own_keys), degree), deck)),
+      scope(scope_of(*this, without(deck, own_keys))),
       quadrature(internal::quadrature_from(deck["quadrature"], mesh, degree, "gauss")),
       summary{.backend = to_string(runtime.device().backend()),
               .device = runtime.device().name(),
@@ -55,6 +74,23 @@ Job::Job(const Deck& its_deck, const internal::RunOptions& options)
       output_settings_(std::make_shared<internal::OutputSettings>(deck)) {
   log().progress("  mesh      {} elements in {}D, with geometry of degree {}", internal::format_count(summary.elements),
                  dimension(), mesh.geometry_degree());
+}
+
+bool Job::revolve_if_axisymmetric() {
+  const auto is_axisymmetric = [](const DeckValue& material) {
+    const auto same_letter = [](unsigned char a, char b) { return std::tolower(a) == b; };
+    return std::ranges::equal(material["plane"].otherwise("").text(), std::string_view("axisymmetric"), same_letter);
+  };
+  const std::vector<DeckValue> materials = deck["materials"].entries();
+  const auto first = std::ranges::find_if(materials, is_axisymmetric);
+  if (first == materials.end()) return false;
+  if (const auto other = std::ranges::find_if_not(materials, is_axisymmetric); other != materials.end()) {
+    other->fail("'{}' is axisymmetric, so this needs `plane: axisymmetric` too.", first->key());
+  }
+  if (summary.dofs > 0) throw InputError("An app must call revolve_if_axisymmetric before make_space.");
+  mesh = (*first)["plane"].blame([&] { return revolved(mesh); });
+  log().progress("            axisymmetric, with x as the radius");
+  return true;
 }
 
 Space Job::make_space(int components) {

@@ -22,8 +22,8 @@ struct RunOptions;
 /// One run of a deck: what every app starts from, and the summary that it fills. Everything here is collective.
 class Job {
  public:
-  /// Internal. The options must outlive the job.
-  Job(const Deck& its_deck, const internal::RunOptions& options);
+  /// Internal. The options must outlive the job. It leaves the app's own keys alone.
+  Job(const Deck& its_deck, const internal::RunOptions& options, const std::vector<std::string>& own_keys = {});
 
   const Deck deck;
   /// The folder for results, which exists after begin().
@@ -36,8 +36,8 @@ class Job {
 
  public:
   const int degree;
-  const Mesh mesh;
-  /// x, y, z, t, element_size and the parameters.
+  Mesh mesh;
+  /// x, y, z, t, element_size, and the deck's parameters, tables and inputs.
   const Scope scope;
   /// The deck's, by default Gauss. An app may replace it before it makes any operator.
   Quadrature quadrature;
@@ -45,6 +45,10 @@ class Job {
 
   const Log& log() const { return runtime.log(); }
   int dimension() const { return mesh.dimension(); }
+
+  /// Makes the mesh `revolved` if the materials have `plane: axisymmetric`, which all or none must. Returns whether
+  /// they have. An app that offers this calls it before it makes a space.
+  bool revolve_if_axisymmetric();
 
   /// The space of the app's unknown.
   Space make_space(int components = 1);

@@ -1,6 +1,7 @@
 // A QFunction's fields: described for the host, read from the context's memory, or baked.
 #pragma once
 
+#include "kiln/kernel/attached.hpp"
 #include "kiln/kernel/description.hpp"
 #include "kiln/kernel/shapes.hpp"
 
@@ -25,7 +26,7 @@ KILN_INLINE constexpr void visit_fields(Function& function, const Visit& visit) 
 }
 
 template <class Function>
-KILN_INLINE void load_fields(Function& function, const void* memory) {
+KILN_INLINE void copy_fields(Function& function, const void* memory) {
   unsigned long offset = 0;
   auto load_number = [&]<class T>(T& number) {
     offset = (offset + sizeof(T) - 1) / sizeof(T) * sizeof(T);
@@ -33,6 +34,20 @@ KILN_INLINE void load_fields(Function& function, const void* memory) {
     offset += sizeof(T);
   };
   visit_fields(function, [&](auto& field) { visit_field(field, load_number); });
+}
+
+template <class Function>
+KILN_INLINE void load_fields(Function& function, const void* memory) {
+  static_assert(!requires { function.kiln_attached; }, "Expressions with tables or inputs need Formulas::filled");
+  copy_fields(function, memory);
+}
+
+/// The same for a function with tables, which start so many bytes into the memory, or with inputs.
+template <class Function>
+KILN_INLINE void load_attached(Function& function, const void* context, long tables) {
+  const void* memory = input_count > 0 ? *static_cast<const void* const*>(context) : context;
+  copy_fields(function, memory);
+  function.kiln_attached = {reinterpret_cast<const double*>(static_cast<const char*>(memory) + tables), context};
 }
 
 template <class T, int Count>

@@ -13,6 +13,7 @@ struct PointArguments {
   const int* places;
   double element_volume;  ///< At every point.
   const void* context;
+  const double* inputs;  ///< [input][point], of those that are attached to the function.
 };
 
 }  // namespace kiln::kernel

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kiln/kernel/at.hpp"
+#include "kiln/kernel/attached.hpp"
 #include "kiln/kernel/entry.hpp"
 #include "kiln/kernel/point_arguments.hpp"
 #include "kiln/kernel/shapes.hpp"
@@ -12,8 +13,10 @@ namespace kiln::kernel {
 template <class Function, int Dimension, int Components, int KnownComponents, int Results>
 KILN_KERNEL void point_kernel(const PointArguments arguments) {
   using Real = Pack<double, 1>;
-  const Function function(arguments.context);
+  PointContext<Real> context{arguments.context};
+  const Function function(context.address());
   for (const long i : points(arguments.count)) {
+    for (int k = 0; k < input_count; ++k) context.inputs[k] = arguments.inputs[k * arguments.count + i];
     long next = 0;
     const auto number = [&](int) { return Real(arguments.in[next++ * arguments.count + i]); };
     const auto vec = [&](int) { return make_vec<Dimension>(number); };

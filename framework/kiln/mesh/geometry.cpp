@@ -74,6 +74,23 @@ Mesh moved(const Mesh& mesh, int geometry_degree, const PointMap& map) {
   return Mesh(data);
 }
 
+Mesh revolved(const Mesh& mesh) {
+  if (mesh.dimension() == 3) throw InputError("an axisymmetric mesh has 1 or 2 dimensions, with x as the radius.");
+  if (!mesh.data().turns.empty()) throw InputError("an axisymmetric mesh cannot have a periodic link that rotates.");
+  const Bounds box = bounding_box(mesh);
+  constexpr double round_off = 1e-9;
+  if (box.lower[0] < -round_off * box.upper[0]) {
+    throw InputError(
+        "x is the radius of an axisymmetric mesh, but this one reaches x = {}. Mesh only the half with x >= 0.",
+        box.lower[0]);
+  }
+  auto data = std::make_shared<MeshData>(mesh.data());
+  data->is_revolved = true;
+  return Mesh(data);
+}
+
+bool is_revolved(const Mesh& mesh) { return mesh.data().is_revolved; }
+
 Bounds bounding_box(const Mesh& mesh) {
   const int dimension = mesh.dimension();
   const std::span<const double> nodes = mesh.data().nodes.all();

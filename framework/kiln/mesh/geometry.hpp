@@ -17,6 +17,13 @@ using PointMap = std::function<void(std::span<double> points)>;
 /// turns inside out is an error.
 Mesh moved(const Mesh& mesh, int geometry_degree, const PointMap& map);
 
+/// The mesh as the section of a body of revolution: x is the radius, and in 2D y is the axis. Every integral on it has
+/// the weight 2 pi x, and so is over the whole body. Gradients stay those of the section: a weak form adds the hoop
+/// terms of a vector itself.
+Mesh revolved(const Mesh& mesh);
+/// Not collective.
+bool is_revolved(const Mesh& mesh);
+
 /// Zero in the directions that the mesh lacks.
 struct Bounds {
   std::array<double, 3> lower{}, upper{};

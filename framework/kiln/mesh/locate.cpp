@@ -8,11 +8,13 @@
 
 #include "kiln/mesh/geometry.hpp"
 #include "kiln/mesh/mesh_data.hpp"
+#include "kiln/mesh/preimage.hpp"
 
 namespace kiln {
 namespace {
 
-using Point = std::array<double, 3>;
+using Point = internal::Point3;
+using internal::Preimage;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 // A k-d tree: each range of `order` has its median in the middle, by one direction after another.
@@ -49,19 +51,6 @@ class PointTree {
   int dimension_;
   std::vector<Size> order_;
 };
-
-// The reference coordinates at which an element comes nearest to a point, and how near.
-struct Preimage {
-  Point reference{};
-  double distance = infinity;
-};
-
-double triple_product(const std::array<Point, 3>& v) {
-  double sum = 0;
-  for (int c = 0; c < 3; ++c)
-    sum += v[0][c] * (v[1][(c + 1) % 3] * v[2][(c + 2) % 3] - v[1][(c + 2) % 3] * v[2][(c + 1) % 3]);
-  return sum;
-}
 
 // The map of one element, padded with the identity to three dimensions.
 struct ElementMap {
@@ -122,32 +111,11 @@ struct ElementMap {
     }
   }
 
-  // Newton's method, with steps by Cramer's rule that are clamped to the reference element.
-  Preimage invert_from(Point reference, const Point& target) const {
-    Preimage best;
-    constexpr int max_iterations = 50;
-    constexpr double step_tolerance = 1e-14;
-    double change = 1;
-    for (int iteration = 0; iteration < max_iterations && change > step_tolerance; ++iteration) {
-      std::array<Point, 3> columns;
-      const Point residual = offset(reference, target, columns);
-      if (const double distance = std::hypot(residual[0], residual[1], residual[2]); distance < best.distance) {
-        best = {reference, distance};
-      }
-      const double determinant = triple_product(columns);
-      if (!(determinant > 0)) break;
-      Point next{};
-      for (int d = 0; d < dimension; ++d) {
-        std::array<Point, 3> replaced = columns;
-        replaced[d] = residual;
-        next[d] = reference[d] - triple_product(replaced) / determinant;
-      }
-      next = element.cell().clamped(next);
-      change = 0;
-      for (int d = 0; d < dimension; ++d) change = std::max(change, std::abs(next[d] - reference[d]));
-      reference = next;
-    }
-    return best;
+  Preimage invert_from(const Point& start, const Point& target) const {
+    return internal::invert_map(
+        start,
+        [&](const Point& reference, std::array<Point, 3>& columns) { return offset(reference, target, columns); },
+        [&](const Point& reference) { return element.cell().clamped(reference); });
   }
 
   // In a curved element Newton's method may get stuck on the boundary when started at the centre. It then starts again
@@ -201,8 +169,7 @@ NearestElements search(const Mesh& mesh, const std::vector<Index>& elements_by_i
     }
     near.clear();
     tree.find(box, near);
-    // Round-off grows with the element's size and with its distance from the origin.
-    const double rounding = 1e-11 * size + 1e-15 * magnitude;
+    const double rounding = internal::map_rounding(size, magnitude);
     for (const Size p : near) {
       if (best.distances[p] == 0) continue;
       const auto [reference, distance] = map.invert(points[p], rounding);

@@ -113,6 +113,7 @@ MeshData::MeshData(Communicator communicator, CellTypes types, int geometry_degr
 MeshData MeshData::like(Size count, const CellTypes& other_cells) const {
   MeshData other(comm, other_cells, geometry_degree, count);
   other.is_periodic = is_periodic;
+  other.is_revolved = is_revolved;
   other.unsplit = unsplit;
   other.vector_refusal = vector_refusal;
   if (!turns.empty()) comm.agree([&] { other.set_turns(turns); });

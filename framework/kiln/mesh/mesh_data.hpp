@@ -84,6 +84,8 @@ struct MeshData {
   GlobalIndex global_elements = 0;
   /// Whether elements that share an entity may see it in different places.
   bool is_periodic = false;
+  /// See `revolved`.
+  bool is_revolved = false;
   /// Empty unless it was made by splitting a file's cells. [CellKind]: the number of those, and of their quadrilateral
   /// faces.
   std::vector<double> unsplit;

@@ -53,6 +53,11 @@ struct Constraints::State {
     if (links) {
       fixed.places_on_links = {device, links->add(rule.group, first_component(rule), component_count(rule), nodes),
                                "fixed nodes"};
+      const bool has_inputs = rule.function && !rule.function->inputs().empty();
+      if (has_inputs && space.runtime().communicator().any(fixed.places_on_links.size() > 0)) {
+        throw InputError("'{}' touches a periodic link that rotates, where a fixed value cannot use an input.",
+                         rule.group);
+      }
     }
     fixed.nodes = {device, nodes, "fixed nodes"};
     for (int c = 0; c < component_count(rule); ++c) {
@@ -102,6 +107,7 @@ struct Constraints::State {
       fixed.coordinates = {space.runtime().device(), coordinates, "fixed nodes"};
       fixed.kernel.emplace(*fixed.rule.function,
                            internal::PointFunction::Sizes{space.dimension(), component_count(fixed.rule)});
+      fixed.kernel->set_inputs([&](const auto& field) { return field.at_nodes(space, fixed.nodes.read()); });
     }
   }
 };

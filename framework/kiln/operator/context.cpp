@@ -91,6 +91,18 @@ void Context::bake(const std::string& name) {
   ++bakes_;
 }
 
+Size Context::append(const Device& device, std::span<const double> numbers) {
+  constexpr Size alignment = alignof(double);
+  const Size offset = divide_up(memory_.size(), alignment) * alignment;
+  Array<std::byte> longer(device, offset + std::ssize(std::as_bytes(numbers)), "context of " + owner_);
+  const std::span<std::byte> bytes = longer.write();
+  std::ranges::fill(bytes, std::byte{});
+  std::ranges::copy(memory_.read(), bytes.begin());
+  std::ranges::copy(std::as_bytes(numbers), bytes.begin() + offset);
+  memory_ = std::move(longer);
+  return offset;
+}
+
 std::size_t Context::find(const std::string& name) const {
   const auto found = std::ranges::find(fields_, name, &Field::name);
   if (found != fields_.end()) return found - fields_.begin();

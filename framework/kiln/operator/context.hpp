@@ -39,6 +39,9 @@ class Context {
   Array<std::byte>& memory() { return memory_; }
   const Array<std::byte>& memory() const { return memory_; }
 
+  /// Internal: puts numbers behind the fields, before any kernel has the memory. Returns their offset in bytes.
+  Size append(const Device& device, std::span<const double> numbers);
+
   /// Grows with every change.
   Size version() const { return memory_.version() + bakes_; }
 

@@ -50,7 +50,7 @@ struct Field {
   static Field jacobian() { return {Kind::jacobian}; }
   /// The quadrature weight in the reference element.
   static Field weight() { return {Kind::weight}; }
-  /// The volume or area that the point stands for.
+  /// The volume or area that the point stands for. On a revolved mesh it is that of its whole circle.
   static Field measure() { return {Kind::measure}; }
   /// The outward unit normal, on faces.
   static Field normal() { return {Kind::normal}; }

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <cmath>
 #include <cstring>
+#include <optional>
 
 #include "kiln/core/text.hpp"
 
@@ -15,6 +16,8 @@ struct QFunction::State {
   Source declaration;  ///< Makes the user's struct the type KilnUserFunction.
   kernel::Promises promises;
   Context context;
+  std::optional<Size> tables_offset;  ///< In the context's memory, if anything is attached.
+  std::vector<std::shared_ptr<const internal::ElementField>> inputs;
 };
 
 namespace {
@@ -114,6 +117,15 @@ QFunction& QFunction::bake(const std::string& field) {
   return *this;
 }
 
+QFunction& QFunction::attach(internal::Attachments attachments) {
+  if (attachments.tables.empty() && attachments.inputs.empty()) return *this;
+  state_->tables_offset = context().append(runtime().device(), attachments.tables);
+  state_->inputs = std::move(attachments.inputs);
+  state_->declaration.defines["KILN_INPUTS"] = std::to_string(state_->inputs.size());
+  return *this;
+}
+
+const std::vector<std::shared_ptr<const internal::ElementField>>& QFunction::inputs() const { return state_->inputs; }
 Context& QFunction::context() const { return state_->context; }
 const std::string& QFunction::name() const { return state_->name; }
 const kernel::Promises& QFunction::promises() const { return state_->promises; }
@@ -123,8 +135,10 @@ Source QFunction::source() const {
   Source source = state_->declaration;
   source.text +=
       "struct KilnFunction : KilnUserFunction {\n"
-      "  KILN_INLINE explicit KilnFunction(const void* kiln_memory) : KilnUserFunction{} {\n"
-      "    kiln::kernel::load_fields(*this, kiln_memory);\n";
+      "  KILN_INLINE explicit KilnFunction(const void* kiln_memory) : KilnUserFunction{} {\n";
+  const std::optional<Size>& tables = state_->tables_offset;
+  source.text += tables ? fmt::format("    kiln::kernel::load_attached(*this, kiln_memory, {});\n", *tables)
+                        : "    kiln::kernel::load_fields(*this, kiln_memory);\n";
   for (const Context::Field& field : context().fields()) {
     if (!field.is_baked) continue;
     std::vector<std::string> literals;

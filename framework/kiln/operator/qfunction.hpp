@@ -11,6 +11,16 @@
 
 namespace kiln {
 
+namespace internal {
+class ElementField;
+
+/// What a QFunction reads through its member `kiln_attached`: see kernel/attached.hpp.
+struct Attachments {
+  std::vector<double> tables;
+  std::vector<std::shared_ptr<const ElementField>> inputs = {};
+};
+}  // namespace internal
+
 struct QFunctionOptions {
   std::vector<std::filesystem::path> include_folders;
   std::vector<std::pair<std::string, std::string>> defines;
@@ -43,6 +53,10 @@ class QFunction {
 
   /// Internal: the start of a kernel's source, which makes this the type KilnFunction.
   Source source() const;
+  /// Internal: once, before any use.
+  QFunction& attach(internal::Attachments attachments);
+  /// Internal.
+  const std::vector<std::shared_ptr<const internal::ElementField>>& inputs() const;
 
  private:
   struct State;

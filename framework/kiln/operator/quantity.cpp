@@ -40,6 +40,7 @@ struct Quantity::Piece {
     Claim claim = Claim::none;
     std::vector<internal::Probe> of_fields;
     double element_volume = 0;
+    Location where;
   };
   std::map<std::vector<double>, Probes> probes;
 
@@ -108,6 +109,7 @@ struct Quantity::Piece {
       Probes found;
       if (const std::optional<Location> where = locate_in(mesh, mesh.region(over.region), point)) {
         found.claim = mesh.communicator().all(where->element == in_mesh.element) ? Claim::holds : Claim::touches;
+        found.where = *where;
         found.element_volume = internal::element_volume(mesh, *where);
         for (const Field& field : internal::AtInputs{space, known}.values()) {
           found.of_fields.emplace_back(*field.space, std::vector{*where});
@@ -201,6 +203,7 @@ double Quantity::at(std::span<const double> point, const Vector& u, double time)
 
   const std::vector<double> numbers = piece.numbers_at(point, u);
   if (!piece.at_point) piece.at_point.emplace(piece.function, piece.sizes_at_point());
+  piece.at_point->set_inputs([&](const auto& input) { return std::array{input.at(piece.probes_at(point).where)}; });
   const Array<double> arguments(u.runtime().device(), numbers, "probe");
   Array<double> result(u.runtime().device(), 1, "probe");
   piece.at_point->launch(

@@ -1,5 +1,7 @@
 #include "kiln/operator/sampling.hpp"
 
+#include <numeric>
+
 #include "kiln/linalg/loop.hpp"
 #include "kiln/operator/sampling/point_function.hpp"
 #include "kiln/operator/sampling/probe.hpp"
@@ -8,6 +10,11 @@ namespace kiln {
 
 Vector interpolate(const Space& space, const QFunction& function, double time) {
   internal::PointFunction kernel(function, {space.dimension(), space.components()});
+  kernel.set_inputs([&](const internal::ElementField& field) {
+    std::vector<Index> all(space.nodes());
+    std::iota(all.begin(), all.end(), 0);
+    return field.at_nodes(space, all);
+  });
   const Array<double> coordinates(space.runtime().device(), space.coordinates(), "node coordinates");
   Vector result(space.runtime(), space.size());
   kernel.launch({space.nodes(), time, internal::in(coordinates), internal::out(result), space.nodes()});

@@ -5,8 +5,14 @@
 namespace kiln::operators {
 
 Operator heat(const Space& space, const Conductor& material, const Over& over) {
+  const std::vector<Expression> conductivity =
+      material.conductivities.empty() ? std::vector{material.conductivity} : material.conductivities;
+  if (const int entries = space.dimension() * space.dimension();
+      conductivity.size() > 1 && std::ssize(conductivity) != entries) {
+    throw InputError("A conductivity matrix on this mesh has {} entries, not {}.", entries, conductivity.size());
+  }
   const QFunction form = Formulas()
-                             .factor("conductivity", material.conductivity)
+                             .factors("conductivity", conductivity)
                              .factor("capacity", material.capacity)
                              .term("source", {material.source})
                              .weak_form(space.runtime(), "kiln/qfunctions/heat.hpp", "Heat<Formulas>");

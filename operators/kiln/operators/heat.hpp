@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "kiln/deck/expression.hpp"
 #include "kiln/operator/operator.hpp"
 #include "kiln/operator/stages.hpp"
@@ -9,6 +11,8 @@ namespace kiln::operators {
 /// Numbers, or expressions in position, time, the temperature and its gradient.
 struct Conductor {
   Expression conductivity = 1, capacity = 1, source = 0;
+  /// If given, it stands instead of `conductivity`: a matrix of the mesh's dimension, row by row, or one value.
+  std::vector<Expression> conductivities = {};
 };
 
 /// capacity T' - div(conductivity grad T) - source. Collective.

@@ -25,6 +25,8 @@ class ElementShape {
   double volume_ratio(int node) const;
   /// The same for the area of one of its faces, at a node.
   double area_ratio(int node, int face) const;
+  /// A node's x, which is the radius of a revolved mesh.
+  double radius(int node) const { return places_[Size{node} * mesh_.dimension()]; }
 
  private:
   Direction tangent(int node, int axis) const;

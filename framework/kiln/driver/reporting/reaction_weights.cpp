@@ -8,6 +8,7 @@
 
 #include "kiln/basis/elements/cell_rules.hpp"
 #include "kiln/driver/reporting/element_shape.hpp"
+#include "kiln/mesh/geometry.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/topology/lattice.hpp"
 #include "kiln/mesh/topology/numbering.hpp"
@@ -96,8 +97,18 @@ class NodeAreas {
     shape_.load(element);
   }
 
-  // The integral of its shape function. On a triangle this may be zero or negative.
-  double integral(int face, int node) const {
+  // The integral of its shape function, but for a constant factor. On a triangle this may be zero or negative, and on
+  // an axis zero.
+  double integral(int face, int node, const std::vector<int>& nodes_of_face) const {
+    if (!mesh_.is_revolved) return plain_integral(face, node);
+    const double ends = shape_.radius(nodes_of_face.front()) + shape_.radius(nodes_of_face.back());
+    // Above degree 1, the rule at the nodes is exact for the radius too.
+    const double radius = rule_.size() == 2 ? (shape_.radius(node) + ends) / 3 : shape_.radius(node);
+    constexpr double round_off = 1e-9;
+    return radius > round_off * (ends + shape_.area_ratio(node, face)) ? radius * plain_integral(face, node) : 0;
+  }
+
+  double plain_integral(int face, int node) const {
     double area = shape_.area_ratio(node, face);
     if (!cell_->is_product) return area * integrals_[cell_->kind].at(face)[node];
     for (int axis = 0; axis < 3; ++axis) {
@@ -108,7 +119,7 @@ class NodeAreas {
 
   // A positive measure, by which faces share a node. On a triangle it is an even share of the area.
   double area(int face, int node) const {
-    if (cell_->entities[face].kind != CellKind::triangle) return integral(face, node);
+    if (cell_->entities[face].kind != CellKind::triangle) return plain_integral(face, node);
     const CellType& triangle = CellType::simplex(2);
     return shape_.area_ratio(node, face) * triangle.volume / static_cast<double>(triangle.node_count(rule_.size() - 1));
   }
@@ -157,8 +168,9 @@ std::vector<FaceNode> near_junctions(const Space& space, const Faces& fixed, con
     for (const int node : closures[mesh.kind(element)][entity]) {
       nodes.push_back({space.mesh().element_ids()[element] * entity_count(3) + entity,
                        numbering.global_ids[number(element, node)], shape.area(entity, node),
-                       shape.integral(entity, node), is_junction[number(element, node)] != 0,
-                       wanted.contains({element, entity}), has_rows, numbering.turn_of(number(element, node))});
+                       shape.integral(entity, node, closures[mesh.kind(element)][entity]),
+                       is_junction[number(element, node)] != 0, wanted.contains({element, entity}), has_rows,
+                       numbering.turn_of(number(element, node))});
     }
   }
   nodes = ranks.all_gather(nodes);
@@ -197,7 +209,9 @@ void extrapolate(const Space& space, std::span<const FaceNode> face, int k, doub
                  ByNode& change) {
   const int columns = space.degree() + 1;
   const std::vector<double>& points = space.shared_nodes()->largest().line().nodes();
-  const auto clear = clear_lines(face, columns);
+  auto clear = clear_lines(face, columns);
+  // A node on the axis of a revolved mesh has no area, and says nothing of the traction.
+  if (is_revolved(space.mesh())) std::erase_if(clear[0], [&](int column) { return face[column].integral == 0; });
   for (const int row : clear[1]) {
     for (const int column : clear[0]) {
       const GlobalIndex source = face[row * columns + column].node;

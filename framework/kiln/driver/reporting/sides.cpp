@@ -93,6 +93,8 @@ bool lacks_side(const Mesh& mesh, const std::string& faces) {
 
 bool depends_on_side(const Expression& expression) {
   using enum Variable::Kind;
+  if (std::ranges::any_of(expression.inputs(), [](const Variable& variable) { return variable.input->jumps; }))
+    return true;
   return expression.uses(normal) || expression.uses(element) || expression.uses(gradient) || expression.uses(derived);
 }
 

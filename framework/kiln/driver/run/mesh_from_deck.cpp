@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kiln/deck/evaluator.hpp"
+#include "kiln/deck/tables.hpp"
 #include "kiln/mesh/box.hpp"
 #include "kiln/mesh/file.hpp"
 #include "kiln/mesh/geometry.hpp"
@@ -55,7 +56,8 @@ Mesh coarse_mesh(const Runtime& runtime, const DeckValue& value, const Scope& sc
 Mesh mapped(const Mesh& mesh, const Deck& deck, int degree) {
   const DeckValue map = deck["mesh"]["map"];
   const int dimension = mesh.dimension();
-  const Scope scope = Scope::of_points(dimension).with_parameters(deck["parameters"]);
+  const Scope scope =
+      with_tables(Scope::of_points(dimension).with_parameters(deck["parameters"]), mesh.communicator(), deck["tables"]);
   std::vector<Expression> coordinates;
   for (const DeckValue& coordinate : map.items(dimension)) coordinates.push_back(scope.expression(coordinate));
   return map.blame([&] {

@@ -13,8 +13,9 @@ namespace kiln::internal {
 namespace {
 
 const App& app_of(const std::vector<App>& apps, const Deck& deck) {
-  std::vector<std::string> names, keys{"app",          "mesh",      "degree", "parameters", "report",  "reproducible",
-                                       "gpu_compiler", "transport", "output", "checkpoint", "compare", "sweep"};
+  std::vector<std::string> names,
+      keys{"app",       "mesh",   "degree",     "parameters", "report", "reproducible", "gpu_compiler",
+           "transport", "output", "checkpoint", "compare",    "sweep",  "tables",       "inputs"};
   const auto add_keys = [&](const App& app) {
     keys.insert(keys.end(), app.own_keys.begin(), app.own_keys.end());
     keys.insert(keys.end(), app.usual_keys.begin(), app.usual_keys.end());
@@ -80,7 +81,7 @@ Summary run_deck(const std::vector<App>& apps, const Deck& deck, const RunOption
         "--output, or remove them, as `run --overwrite` does.",
         output.string());
   }
-  Job job(deck, options);
+  Job job(deck, options, app.own_keys);
   if (deck["checkpoint"] && !deck["time"]) {
     job.log().notice("{}: a run without time steps writes no checkpoints.", deck["checkpoint"].where());
   }

@@ -7,6 +7,7 @@
 //   Function           the QFunction, made from the context's memory, which returns Outputs
 #pragma once
 
+#include "kiln/kernel/attached.hpp"
 #include "kiln/kernel/element/nodal_field.hpp"
 #include "kiln/kernel/element/point.hpp"
 #include "kiln/kernel/element/symmetric_field.hpp"
@@ -62,6 +63,13 @@ class ElementKernel<Plan, List<Source...>, List<Target...>, List<Input...>, List
     if constexpr (sizeof...(Later) > 0) put<Later...>(point, results.tail);
   }
 
+  /// The inputs that are attached to the QFunction are the first sources.
+  template <int Number, class Field, class... Later>
+  KILN_INLINE static void take_inputs(const At& point, PointContext<Real>& context) {
+    context.inputs[Number] = ValueOf<Field>::get(point);
+    if constexpr (Number + 1 < input_count) take_inputs<Number + 1, Later...>(point, context);
+  }
+
   KILN_INLINE static void run_by_lines(const auto& team, const ElementArguments& arguments) {
     team.start_staging();
     (Source::gather_along_z(team, arguments), ...);
@@ -90,7 +98,8 @@ class ElementKernel<Plan, List<Source...>, List<Target...>, List<Input...>, List
   KILN_INLINE static void along_x(const ElementArguments& arguments, const Cell& cell, const Geometry& geometry, int k,
                                   int j) {
     [[maybe_unused]] const int place = k * strides.plane + j * strides.row;
-    const Function function(arguments.context);
+    PointContext<Real> context{arguments.context};
+    const Function function(context.address());
     const Scalar line_weight = line_weights[points_x + j] * line_weights[points_x + points_y + k];
     LinesOf<Source...> sources;
     LinesOf<Target...> targets;
@@ -100,6 +109,7 @@ class ElementKernel<Plan, List<Source...>, List<Target...>, List<Input...>, List
       const At point{
           arguments,       cell, sources, targets, geometry.at(sources, i, j, line_weight * rule_weights[i]), i,
           k * points_y + j};
+      if constexpr (input_count > 0) take_inputs<0, Source...>(point, context);
       if constexpr (sizeof...(Result) > 0) {
         put<Result...>(point, function(Input::get(point)...));
       } else {

@@ -38,13 +38,19 @@ struct Placement {
   KILN_INLINE auto physical(const auto& gradient) const { return reciprocal(determinant) * (gradient * adjugate); }
   KILN_INLINE Zero physical(Zero) const { return {}; }
 
-  KILN_INLINE Real measure() const { return weight * (on_faces ? norm(adjugate[dimension - 1]) : determinant); }
+  /// In a body of revolution a point stands for its whole circle.
+  KILN_INLINE Real swept_weight() const {
+    if constexpr (is_axisymmetric) return 6.283185307179586 * x[0] * weight;
+    return weight;
+  }
+
+  KILN_INLINE Real measure() const { return swept_weight() * (on_faces ? norm(adjugate[dimension - 1]) : determinant); }
 
   KILN_INLINE Real element_volume() const { return cell_volume * abs(determinant); }
 
   /// The factor of a test function's reference gradient, from that of its physical gradient.
   KILN_INLINE auto weighted_flux(const auto& flux) const {
-    return (on_faces ? measure() * reciprocal(determinant) : weight) * (flux * transpose(adjugate));
+    return (on_faces ? measure() * reciprocal(determinant) : swept_weight()) * (flux * transpose(adjugate));
   }
 
   /// A face's element may have been mirrored as it was turned, which the determinant's sign undoes.

@@ -16,6 +16,8 @@ inline constexpr bool is_product = KILN_IS_PRODUCT;
 inline constexpr Scalar cell_volume = KILN_CELL_VOLUME;
 /// Faces are elements turned so that the face is the lower end of the last direction, which has a single point.
 inline constexpr bool on_faces = KILN_ON_FACES;
+/// Whether the mesh is the section of a body of revolution, with x as the radius.
+inline constexpr bool is_axisymmetric = KILN_AXISYMMETRIC;
 /// Directions past the dimension have one node and one point.
 inline constexpr int points_x = KILN_POINTS_X, points_y = KILN_POINTS_Y, points_z = KILN_POINTS_Z;
 inline constexpr int points_per_item = points_x * points_y * points_z;

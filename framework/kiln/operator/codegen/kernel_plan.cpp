@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kiln/operator/launch/sweep.hpp"
+#include "kiln/operator/sampling/element_field.hpp"
 
 namespace kiln::internal {
 
@@ -62,6 +63,13 @@ argument::Nodal KernelPlan::nodal(const Field& field, Ports& ports, Role role) {
 argument::Data KernelPlan::data_at(const Field& field, bool is_written) {
   data.push_back({*field.points, is_written, bind()});
   return {data.back().binding, field.points->components()};
+}
+
+void KernelPlan::add_attached_inputs() {
+  for (const auto& field : qfunction.value().inputs()) {
+    add(Role::source,
+        {.access = kernel::Access::direct, .tables = tables_of(Element(domain->cell(), field->degree()))});
+  }
 }
 
 int KernelPlan::add(Role role, FieldPlan field) {

@@ -71,6 +71,8 @@ struct KernelPlan {
   /// The same for a value or gradient.
   argument::Nodal nodal(const Field& field, Ports& ports, argument::Role role);
 
+  /// Adds the inputs that are attached to the QFunction, which must be the first sources.
+  void add_attached_inputs();
   /// Adds a source or a target, and returns its number among them.
   int add(argument::Role role, FieldPlan field);
   /// Reserves an entry of the kernel's bindings.

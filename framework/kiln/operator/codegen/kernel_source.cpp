@@ -7,6 +7,7 @@
 #include <map>
 
 #include "kiln/core/text.hpp"
+#include "kiln/mesh/geometry.hpp"
 #include "kiln/operator/codegen/dense_layout.hpp"
 #include "kiln/operator/codegen/type_names.hpp"
 
@@ -175,6 +176,7 @@ void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& sour
   define("KILN_IS_PRODUCT", plan.is_product());
   define("KILN_CELL_VOLUME", literals({plan.domain->cell().volume}, plan.precision));
   define("KILN_ON_FACES", plan.domain->has_faces());
+  define("KILN_AXISYMMETRIC", plan.geometry_binding && is_revolved(*plan.domain->mesh()));
   define("KILN_POINTS_X", footprint.points[0]);
   define("KILN_POINTS_Y", footprint.points[1]);
   define("KILN_POINTS_Z", footprint.points[2]);

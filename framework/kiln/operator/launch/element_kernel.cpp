@@ -6,6 +6,7 @@
 #include "kiln/core/text.hpp"
 #include "kiln/operator/codegen/dense_layout.hpp"
 #include "kiln/operator/codegen/kernel_source.hpp"
+#include "kiln/operator/sampling/element_field.hpp"
 #include "kiln/planner/planner.hpp"
 
 namespace kiln::internal {
@@ -31,6 +32,10 @@ ElementKernel::ElementKernel(KernelPlan plan, const Schedule& schedule) : plan_(
   if (plan_.geometry_binding) {
     geometry_ = item_geometry(*plan_.domain, plan_.precision, schedule_.interleave());
     bind(*plan_.geometry_binding, geometry_.get());
+  }
+  for (std::size_t k = 0; plan_.qfunction && k < plan_.qfunction->inputs().size(); ++k) {
+    attached_inputs_.push_back(plan_.qfunction->inputs()[k]->of_items(*plan_.domain, schedule_.interleave()));
+    bind(plan_.sources[k].binding, attached_inputs_.back().get());
   }
   if (!plan_.is_product() && !schedule_.unrolls_dense_points) {
     plan_.domain->runtime().communicator().agree([&] { upload_tables(); });

@@ -69,6 +69,7 @@ class ElementKernel : public DomainKernel {
   std::vector<int> restriction_bindings_;  ///< [restriction]
   std::shared_ptr<const void> geometry_, tables_;
   std::shared_ptr<void> global_scratch_, halo_scratch_;
+  std::vector<std::shared_ptr<const void>> attached_inputs_;
 };
 
 /// Runs them all in one sweep.

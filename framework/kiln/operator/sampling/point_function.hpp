@@ -2,6 +2,7 @@
 
 #include "kiln/kernel/point_arguments.hpp"
 #include "kiln/operator/qfunction.hpp"
+#include "kiln/operator/sampling/element_field.hpp"
 
 namespace kiln::internal {
 
@@ -20,10 +21,22 @@ class PointFunction {
     compile();
   }
 
-  /// The context is filled in here.
+  /// Gives the function's attached inputs their values at the points of the next launches: values_of(field).
+  template <class Values>
+  void set_inputs(const Values& values_of) {
+    std::vector<double> all;
+    for (const auto& field : function_.inputs()) std::ranges::copy(values_of(*field), std::back_inserter(all));
+    if (!all.empty()) inputs_ = {function_.runtime().device(), all, "inputs"};
+  }
+
+  /// The context and the inputs are filled in here.
   void launch(kernel::PointArguments arguments) {
     if (function_.context().version() != context_version_) compile();
     arguments.context = function_.context().memory().read(Side::device).data();
+    if (inputs_.size() != arguments.count * std::ssize(function_.inputs())) {
+      throw Error("{} uses inputs, which have no values at these points.", function_.name());
+    }
+    arguments.inputs = inputs_.read(Side::device).data();
     kernel_.launch_over(arguments.count, arguments);
   }
 
@@ -48,6 +61,7 @@ class PointFunction {
   QFunction function_;
   Sizes sizes_;
   Kernel kernel_;
+  Array<double> inputs_;
   Size context_version_ = 0;
   std::map<std::string, std::string> defines_;
 };

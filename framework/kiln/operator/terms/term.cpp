@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kiln/operator/codegen/at_names.hpp"
+#include "kiln/operator/sampling/element_field.hpp"
 #include "kiln/space/field_names.hpp"
 
 namespace kiln::internal {
@@ -98,6 +99,7 @@ std::vector<Term> placed(Term term, const Over& over) {
     block.domain = domain;
     if (term.adaptor == Adaptor::none || term.adaptor == Adaptor::weak_form) require_weights(*domain, term.quadrature);
     function.runtime().communicator().agree([&] { check_roles(block); });
+    for (const auto& input : function.inputs()) input->require_on(*domain);
   }
   return terms;
 }
@@ -242,14 +244,16 @@ function::Physics Term::physics(bool on_scalars) const {
 KernelPlan Term::blank_plan(PlanFunction plan_function) const {
   const Space* space = at && at->space.has_fields() ? &at->space : input_space();
   const bool is_coupled = space != nullptr && space->components() > 1 && !function.promises().is_componentwise;
-  return {.name = function.name(),
-          .domain = domain,
-          .quadrature = quadrature,
-          .is_hot = adaptor == Adaptor::none || adaptor == Adaptor::weak_form,
-          .is_light = is_linear() || !is_coupled,
-          .qfunction = function,
-          .names = at && at->has_names() ? declare_names(at->values()) : "",
-          .function = std::move(plan_function)};
+  KernelPlan plan{.name = function.name(),
+                  .domain = domain,
+                  .quadrature = quadrature,
+                  .is_hot = adaptor == Adaptor::none || adaptor == Adaptor::weak_form,
+                  .is_light = is_linear() || !is_coupled,
+                  .qfunction = function,
+                  .names = at && at->has_names() ? declare_names(at->values()) : "",
+                  .function = std::move(plan_function)};
+  plan.add_attached_inputs();
+  return plan;
 }
 
 KernelPlan Term::plan(Ports& ports) const {
