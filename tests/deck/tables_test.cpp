@@ -46,7 +46,7 @@ TEST(Csv, ReadsWhatSpreadsheetsSave) {
            "-20, 54.5\n1200,\t0.027\n"s,
            wide,
        }) {
-    EXPECT_EQ(numbers_in(text), (std::vector{-20, 54.5, 1200, 0.027})) << text;
+    EXPECT_EQ(numbers_in(text), (std::vector<double>{-20, 54.5, 1200, 0.027})) << text;
   }
 }
 
