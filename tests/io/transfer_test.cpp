@@ -98,6 +98,7 @@ TEST_F(TransferParallel, CurvedMeshesOfOneRingMeetFarFromTheOrigin) {
   };
   const Function linear = [](const Point& x, int c) { return 1e3 * (x[0] - 50 + c * x[1]); };
   EXPECT_LT(largest_error(stored(ring(3, 4), 4, linear), ring(7, 2), 3, linear), 1e-9);
+  EXPECT_LT(largest_error(stored(ring(1, 16), 16, linear), ring(9, 6), 8, linear), 1e-6);
   const auto faceted = stored(ring(12, 1), 1, linear);
   EXPECT_LT(largest_error(faceted, ring(5, 4), 4, linear), 1e-9);
   EXPECT_EQ(transfer(faceted, ring(5, 4), 4, false).extrapolated, 5);

@@ -70,6 +70,11 @@ StoredField stored_field(const Job& job, const DeckValue& entry) {
   if (stored.dimension() != job.dimension()) {
     entry.fail("'{}' is in {}D, but this mesh is in {}D.", file.string(), stored.dimension(), job.dimension());
   }
+  constexpr double worth_telling = 1e-8;
+  if (const double error = EvenShapes::round_off(stored.degree(), stored.dimension()); error > worth_telling) {
+    job.log().warning("{}: '{}' holds degree {} at evenly spaced points, so round-off may reach {:.0e} of its values.",
+                      entry.where(), file.string(), stored.degree(), error);
+  }
   ranks.agree([&] {
     if (!is_same_file(std::filesystem::absolute(file).parent_path(), job.output)) return;
     job.log().warning("{}: '{}' is in this run's own output folder, so a second run or a restart may find it replaced.",

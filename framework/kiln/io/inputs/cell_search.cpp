@@ -1,5 +1,7 @@
 #include "kiln/io/inputs/cell_search.hpp"
 
+#include <utility>
+
 #include "kiln/core/threads.hpp"
 
 namespace kiln::internal {
@@ -10,6 +12,10 @@ std::vector<Bounds> boxes_of(const StoredCells& all) {
   parallel_for("input boxes", std::ssize(boxes),
                [&](Size c) { boxes[c] = padded_bounds(all.rows(all.cells[c]), all.width(), all.dimension); });
   return boxes;
+}
+
+double largest_gap(const Point3& a, const Point3& b) {
+  return std::max({std::abs(a[0] - b[0]), std::abs(a[1] - b[1]), std::abs(a[2] - b[2])});
 }
 
 }  // namespace
@@ -33,23 +39,19 @@ CellSearch::Map CellSearch::map_of(const StoredCells::Cell& cell) const {
     size = std::max(size, box.upper[d] - box.lower[d]);
     magnitude = std::max(magnitude, std::abs(box.lower[d]));
   }
-  // Evenly spaced points magnify the round-off of their coordinates.
   Map map{.is_straight = true, .rounding = map_rounding(size, 10 * magnitude)};
   map.is_collapsed = shapes.cell().kind == CellKind::hexahedron &&
                      std::ranges::equal(rows.subspan(last * width, 3), rows.subspan((last - 1) * width, 3));
   const auto& corners = corners_[cell.shapes];
   for (Size n = 0; n <= last && map.is_straight && shapes.degree() > 1; ++n) {
-    Point3 reference{}, gap{};
-    for (int d = 0; d < all_.dimension; ++d) {
-      const double share = 1.0 * shapes.nodes()[n][d] / shapes.degree();
-      reference[d] = shapes.cell().is_product ? 2 * share - 1 : share;
-    }
-    corners.first.visit(reference, [&](int c, double value, const Point3&) {
+    Point3 gap{};
+    corners.first.visit(shapes.place(n), [&](int c, double value, const Point3&) {
       for (int d = 0; d < all_.dimension; ++d)
         gap[d] += value * (rows[corners.second[c] * width + d] - rows[n * width + d]);
     });
     map.is_straight = std::hypot(gap[0], gap[1], gap[2]) <= 1e-14 * size + 1e-15 * magnitude;
   }
+  if (!map.is_straight) map.rounding += size * EvenShapes::round_off(shapes.degree(), all_.dimension);
   return map;
 }
 
@@ -78,35 +80,50 @@ Point3 CellSearch::offset(Size cell, const Point3& reference, const Point3& targ
 }
 
 Preimage CellSearch::invert(Size cell, const Point3& start, const Point3& target, bool stays_inside) const {
-  const CellType& type = all_.shapes[all_.cells[cell].shapes].cell();
-  const auto confine = [&](Point3 reference) {
-    if (stays_inside) reference = type.clamped(reference);
-    for (double& x : reference) x = std::clamp(x, -1.5, 1.5);
+  Point3 last = start;
+  double overshoot = 0;
+  const auto confine = [&](const Point3& wanted) {
+    Point3 next = stays_inside ? type_of(cell).clamped(wanted) : wanted;
+    for (double& x : next) x = std::clamp(x, -1.5, 1.5);
     // The map is singular at the apex itself.
-    if (maps_[cell].is_collapsed) reference[2] = std::min(reference[2], 1 - 1e-13);
-    return reference;
+    if (maps_[cell].is_collapsed) next[2] = std::min(next[2], 1 - 1e-13);
+    // Steps that keep pointing well out of the cell will not arrive. Standing still ends them.
+    constexpr double well_out = 1e-7;
+    const double before = std::exchange(overshoot, largest_gap(wanted, next));
+    if (before < well_out || overshoot < 0.9 * before) last = next;
+    return last;
   };
   const auto map = [&](const Point3& at, std::array<Point3, 3>& columns) { return offset(cell, at, target, columns); };
   return invert_map(start, map, confine, maps_[cell].rounding / 1000);
 }
 
-std::optional<CellSearch::Place> CellSearch::place_in(Size cell, const Point3& point) const {
-  const CellType& type = all_.shapes[all_.cells[cell].shapes].cell();
-  const Preimage inside = invert(cell, type.centre(), point, true);
-  if (inside.distance <= maps_[cell].rounding) return Place{cell, inside.reference, 0};
-  const Preimage outside = invert(cell, inside.reference, point, false);
-  if (outside.distance > maps_[cell].rounding) return {};
-  const Point3 nearest = type.clamped(outside.reference);
-  double beyond = 0;
-  for (int d = 0; d < 3; ++d) beyond = std::max(beyond, std::abs(outside.reference[d] - nearest[d]));
-  if (type.is_product) beyond /= 2;
-  return beyond <= reach ? std::optional(Place{cell, outside.reference, beyond}) : std::nullopt;
+std::optional<CellSearch::Place> CellSearch::inside(Size cell, const Point3& start, const Point3& point) const {
+  const Preimage found = invert(cell, start, point, true);
+  return found.distance <= maps_[cell].rounding ? std::optional(Place{cell, found.reference, 0}) : std::nullopt;
+}
+
+std::optional<CellSearch::Place> CellSearch::within_reach(Size cell, const Point3& point) const {
+  const EvenShapes& shapes = all_.shapes[all_.cells[cell].shapes];
+  const std::span<const double> rows = all_.rows(all_.cells[cell]);
+  std::pair nearest{std::numeric_limits<double>::infinity(), Size{0}};
+  for (Size n = 0; n < std::ssize(shapes.nodes()); ++n) {
+    double square = 0;
+    for (int d = 0; d < all_.dimension; ++d) square += std::pow(rows[n * all_.width() + d] - point[d], 2);
+    nearest = std::min(nearest, {square, n});
+  }
+  constexpr double just_inside = 0.9;
+  const CellType& type = shapes.cell();
+  Point3 start = shapes.place(nearest.second);
+  for (int d = 0; d < all_.dimension; ++d) start[d] = std::lerp(type.centre()[d], start[d], just_inside);
+  const Preimage found = invert(cell, invert(cell, start, point, true).reference, point, false);
+  const double beyond = largest_gap(found.reference, type.clamped(found.reference)) / (type.is_product ? 2 : 1);
+  if (found.distance > maps_[cell].rounding || beyond > reach) return {};
+  return Place{cell, found.reference, beyond};
 }
 
 std::optional<CellSearch::Place> CellSearch::find(const Point3& point, const std::optional<Place>& likely) const {
   if (likely && overlap(tree_.box(likely->cell), {point, point})) {
-    const Preimage there = invert(likely->cell, likely->reference, point, true);
-    if (there.distance <= maps_[likely->cell].rounding) return Place{likely->cell, there.reference, 0};
+    if (const std::optional<Place> place = inside(likely->cell, likely->reference, point)) return place;
   }
   std::vector<Size> near;
   tree_.find({point, point}, near);
@@ -120,11 +137,13 @@ std::optional<CellSearch::Place> CellSearch::find(const Point3& point, const std
     by_distance.emplace_back(square, cell);
   }
   std::ranges::sort(by_distance);
+  for (const auto& [square, cell] : by_distance) {
+    if (const std::optional<Place> place = inside(cell, type_of(cell).centre(), point)) return place;
+  }
   std::optional<Place> best;
-  for (const auto& candidate : by_distance) {
-    const std::optional<Place> place = place_in(candidate.second, point);
+  for (const auto& [square, cell] : by_distance) {
+    const std::optional<Place> place = within_reach(cell, point);
     if (place && (!best || place->beyond < best->beyond)) best = place;
-    if (best && best->beyond == 0) break;
   }
   return best;
 }

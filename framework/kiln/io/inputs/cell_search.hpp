@@ -45,7 +45,10 @@ class CellSearch {
   Map map_of(const StoredCells::Cell& cell) const;
   Point3 offset(Size cell, const Point3& reference, const Point3& target, std::array<Point3, 3>& columns) const;
   Preimage invert(Size cell, const Point3& start, const Point3& target, bool stays_inside) const;
-  std::optional<Place> place_in(Size cell, const Point3& point) const;
+  std::optional<Place> inside(Size cell, const Point3& start, const Point3& point) const;
+  /// Slower, but it also finds a point just outside, or round the bend of a strongly curved cell.
+  std::optional<Place> within_reach(Size cell, const Point3& point) const;
+  const CellType& type_of(Size cell) const { return all_.shapes[all_.cells[cell].shapes].cell(); }
 
   StoredCells all_;
   /// For each of its shapes: those of degree 1, and the nodes at the corners.

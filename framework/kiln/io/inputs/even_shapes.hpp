@@ -21,9 +21,24 @@ class EvenShapes {
                                                 : 2),
         nodes_(cell.lattice(degree)) {}
 
+  /// About the largest relative error that round-off at the nodes causes between them: from the Lebesgue constant.
+  static double round_off(int degree, int dimension) {
+    return 1e-16 * std::pow(std::max(1.0, std::exp2(degree) / (4 * degree)), dimension);
+  }
+
   const CellType& cell() const { return *cell_; }
   int degree() const { return degree_; }
   const std::vector<LatticePoint>& nodes() const { return nodes_; }
+
+  /// In reference coordinates.
+  Point3 place(Size node) const {
+    Point3 at{};
+    for (int d = 0; d < cell_->dimension; ++d) {
+      const double share = 1.0 * nodes_[node][d] / degree_;
+      at[d] = cell_->is_product ? 2 * share - 1 : share;
+    }
+    return at;
+  }
 
   /// Calls use(node, value, slopes) for each function, at a point in reference coordinates.
   template <class Use>
