@@ -26,8 +26,8 @@ report:
 """
 
 
-def first(kiln):
-    kiln.run(heat({"box": {"elements": [3, 2]}}, 2, EXACT, -2), output="first")
+def first(kiln, pieces=1):
+    kiln.run(heat({"box": {"elements": [3, 2]}}, 2, EXACT, -2), set={"output.pieces": pieces}, output="first")
 
 
 def test_a_steady_state_starts_a_transient_on_another_mesh(on_backend):
@@ -35,6 +35,7 @@ def test_a_steady_state_starts_a_transient_on_another_mesh(on_backend):
     run = on_backend.run(AGAIN)
     assert len(run.history) == 3 and all(float(row["error"]) < 1e-11 for row in run.history)
     assert run.report["probed"] == pytest.approx(1 + 0.09 + 0.21 + 3, rel=1e-11)
+    first(on_backend, pieces=4)
     assert answer_of(on_backend.run(AGAIN, ranks=3, output="three")) == answer_of(run)
 
 

@@ -5,8 +5,8 @@
 #include "kiln/core/text.hpp"
 #include "kiln/io/hdf5/hdf5.hpp"
 #include "kiln/io/inputs/box_tree.hpp"
-#include "kiln/io/results.hpp"
 #include "kiln/io/vtk/vtk_cell.hpp"
+#include "kiln/io/vtk/vtk_pieces.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -49,16 +49,17 @@ CellSlab read_cells(const Communicator& ranks, const Hdf5Reader& reader, const s
                     int dimension) {
   const Slab cells = Slab::of(ranks, reader.shape("VTKHDF/Types").rows);
   const std::vector<double> types = reader.read("VTKHDF/Types", cells);
-  const std::vector<double> ends = reader.read("VTKHDF/Offsets", {cells.total + 1, cells.first, cells.rows + 1});
+  const std::vector<double> ends = read_offsets(reader, cells);
   const GlobalIndex entries = reader.shape("VTKHDF/Connectivity").rows, points = reader.shape("VTKHDF/Points").rows;
   const auto is_within = [](double number, Size end) { return number >= 0 && number < static_cast<double>(end); };
-  if (!std::ranges::all_of(ends, [&](double end) { return is_within(end, entries + 1); }) ||
+  if (std::ssize(ends) != cells.rows + 1 ||
+      !std::ranges::all_of(ends, [&](double end) { return is_within(end, entries + 1); }) ||
       !std::ranges::is_sorted(ends)) {
     fail_damaged(file, "its cells' offsets do not fit their points");
   }
   const auto first = static_cast<Size>(ends.front());
   const std::vector<double> listed =
-      reader.read("VTKHDF/Connectivity", {entries, first, static_cast<Size>(ends.back()) - first});
+      read_connectivity(reader, {entries, first, static_cast<Size>(ends.back()) - first});
   if (!std::ranges::all_of(listed, [&](double point) { return is_within(point, points); })) {
     fail_damaged(file, "a cell has a point that does not exist");
   }
@@ -148,7 +149,7 @@ StoredField::StoredField(Communicator ranks, std::filesystem::path file, std::st
     if (!reader.has("VTKHDF") || !reader.has("Kiln")) {
       throw InputError("'{}' is not a result file of Kiln, such as solution.vtkhdf.", file_.string());
     }
-    if (const Size format = reader.integer("Kiln", "format"); format > ResultWriter::format) {
+    if (const Size format = reader.integer("Kiln", "format"); format > format_with_pieces) {
       throw InputError("'{}' has format {}, which needs a later version of Kiln.", file_.string(), format);
     }
     const std::vector<std::string> fields = reader.members("VTKHDF/PointData");

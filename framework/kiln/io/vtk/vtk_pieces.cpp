@@ -7,6 +7,7 @@ namespace kiln::internal {
 namespace {
 
 constexpr const char* point_counts_table = "VTKHDF/NumberOfPoints";
+constexpr const char* cell_counts_table = "VTKHDF/NumberOfCells";
 constexpr const char* entry_counts_table = "VTKHDF/NumberOfConnectivityIds";
 
 struct PointInPiece {
@@ -108,7 +109,7 @@ std::vector<Hdf5Table> VtkPieces::tables() const {
   const Slab slab = Slab::of(ranks_, count());
   const auto mine = [&](const std::vector<Size>& counts) { return std::span(counts).subspan(slab.first, slab.rows); };
   return {{point_counts_table, slab, 1, mine(point_counts_)},
-          {"VTKHDF/NumberOfCells", slab, 1, mine(cell_counts_)},
+          {cell_counts_table, slab, 1, mine(cell_counts_)},
           {entry_counts_table, slab, 1, mine(entry_counts_)},
           {"VTKHDF/Offsets", offset_rows_, 1, offsets_}};
 }
@@ -125,6 +126,26 @@ void VtkPieces::fill_points(std::span<double> rows, int width,
 }
 
 Size count_pieces(const Hdf5Reader& file) { return file.shape(point_counts_table).rows; }
+
+std::vector<double> read_offsets(const Hdf5Reader& file, const Slab& cells) {
+  const Slab pieces{count_pieces(file), 0, count_pieces(file)};
+  const std::vector<double> cell_counts = file.read(cell_counts_table, pieces);
+  const std::vector<double> entry_counts = file.read(entry_counts_table, pieces);
+  std::vector<double> offsets;
+  double first_entry = 0;
+  for (Size piece = 0, first_cell = 0; piece < pieces.rows; first_entry += entry_counts[piece++]) {
+    // A piece has one offset more than it has cells. That of the last piece alone is needed.
+    const Size end_cell = first_cell + static_cast<Size>(cell_counts[piece]) + (piece + 1 == pieces.rows ? 1 : 0);
+    const Size from = std::max(first_cell, cells.first), to = std::min(end_cell, cells.first + cells.rows + 1);
+    if (from < to) {
+      for (const double offset : file.read("VTKHDF/Offsets", {cells.total + pieces.rows, from + piece, to - from})) {
+        offsets.push_back(first_entry + offset);
+      }
+    }
+    first_cell = end_cell;
+  }
+  return offsets;
+}
 
 std::vector<double> read_connectivity(const Hdf5Reader& file, const Slab& entries) {
   std::vector<double> points = file.read("VTKHDF/Connectivity", entries);

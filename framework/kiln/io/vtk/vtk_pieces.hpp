@@ -46,6 +46,8 @@ class VtkPieces {
 
 Size count_pieces(const Hdf5Reader& file);
 
+/// Where some cells start in a file's whole connectivity, and where the last of them ends. Not collective.
+std::vector<double> read_offsets(const Hdf5Reader& file, const Slab& cells);
 /// Some entries of a file's connectivity, as rows of its whole table of points. Not collective.
 std::vector<double> read_connectivity(const Hdf5Reader& file, const Slab& entries);
 
