@@ -115,8 +115,8 @@ void SecondOrderStepper::find_change(const Vector& u, double time, Vector& chang
 void SecondOrderStepper::copy_fixed(const Vector& from, Vector& to) const {
   internal::require_same_size("The second-order stepper", from.size(), to.size());
   const Index* entries = internal::in(fixed_);
-  const kernel::MoveNodes<double> move{
-      {internal::in(from), entries, 1, 0}, {internal::inout(to), entries, 1, 0}, 1, false};
+  const kernel::CopyNodes<double> move{
+      fixed_.size(), {internal::in(from), entries, 1, 0}, {internal::inout(to), entries, 1, 0}, 1};
   internal::for_each(to.runtime(), fixed_.size(), move);
 }
 

@@ -33,6 +33,16 @@ struct CopyNodes {
   }
 };
 
+/// Adds a multiple of some values to the entries that `nodes` lists, each once.
+struct AddAtNodes {
+  double factor;
+  const double* values;
+  const int* nodes;
+  double* to;
+
+  void operator()(long n) const { to[nodes[n]] += factor * values[n]; }
+};
+
 /// Two copies for the price of one launch.
 template <class T>
 struct CopyNodesTwice {

@@ -7,7 +7,6 @@
 
 #include "kiln/basis/quadrature.hpp"
 #include "kiln/kernel/loops/nodes.hpp"
-#include "kiln/kernel/loops/vector.hpp"
 #include "kiln/linalg/loop.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/topology/lattice.hpp"
@@ -102,17 +101,15 @@ NodalLoad::NodalLoad(const Space& space, const Group& group, std::function<std::
   shares.reserve(nodes.size());
   for (const Index node : nodes) shares.push_back(by_id[space.node_ids()[node]] / whole);
   const Device& device = space.runtime().device();
-  arrays_ = std::make_shared<Arrays>(Array<Index>(device, nodes, "loaded nodes"), Array<double>(device, shares, "load"),
-                                     Array<double>(device, std::ssize(nodes), "load"));
+  arrays_ =
+      std::make_shared<Arrays>(Array<Index>(device, nodes, "loaded nodes"), Array<double>(device, shares, "load"));
 }
 
 void NodalLoad::operator()(double time, Vector& y) const {
-  auto& [nodes, shares, values] = *arrays_;
+  auto& [nodes, shares] = *arrays_;
   if (nodes.size() == 0) return;
   for (Size first = 0; const double amount : total_(time)) {
-    for_each(y.runtime(), nodes.size(), kernel::ScaledCopy<double, double>{-amount, in(shares), out(values)});
-    for_each(y.runtime(), nodes.size(),
-             kernel::MoveNodes<double>{{in(values), nullptr, 1, 0}, {inout(y) + first, in(nodes), 1, 0}, 1, true});
+    for_each(y.runtime(), nodes.size(), kernel::AddAtNodes{-amount, in(shares), in(nodes), inout(y) + first});
     first += stride_;
   }
 }

@@ -20,7 +20,7 @@ class NodalLoad {
  private:
   struct Arrays {
     Array<Index> nodes;
-    Array<double> shares, values;
+    Array<double> shares;
   };
 
   Size stride_;
