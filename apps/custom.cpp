@@ -2,10 +2,13 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <map>
 
 #include "kiln/driver.hpp"
+#include "kiln/operators/formula.hpp"
 #include "kiln/operators/load.hpp"
 #include "kiln/operators/rate.hpp"
+#include "kiln/operators/varying.hpp"
 
 namespace kiln::apps {
 namespace {
@@ -27,22 +30,17 @@ std::vector<DeckValue> flattened(const DeckValue& value, int count, std::span<co
   return entries;
 }
 
-std::vector<double> field_values(const Job& job, const DeckValue& value, const Context::Field& field) {
-  std::vector<double> values;
+std::vector<Expression> field_values(const Scope& scope, const DeckValue& value, const Context::Field& field) {
+  std::vector<Expression> values;
   for (const DeckValue& item : flattened(value, std::max(field.length, 1), field.extents)) {
-    if (field.type == decltype(field.type)::boolean) {
-      values.push_back(item.flag() ? 1 : 0);
-    } else if (const std::optional<double> number = job.scope.expression(item).constant()) {
-      values.push_back(*number);
-    } else {
-      item.fail("a field of a QFunction is a constant. What varies belongs in its header, which has at.x and at.t.");
-    }
+    values.push_back(field.type == decltype(field.type)::boolean ? Expression(item.flag() ? 1 : 0)
+                                                                 : scope.expression(item));
   }
   return values;
 }
 
 // The struct that a `qfunction` block names, with its fields set from `values`, which may also have the other keys.
-QFunction users_qfunction(const Job& job, const DeckValue& block, const DeckValue& values,
+QFunction users_qfunction(const Job& job, const Scope& scope, const DeckValue& block, const DeckValue& values,
                           std::vector<std::string> keys) {
   if (block["file"] && block["crate"]) block.fail("a QFunction is in a 'file' or in a 'crate', not in both.");
   const DeckValue origin = block["file"] || block["crate"] ? block : job.deck["qfunction"];
@@ -52,11 +50,23 @@ QFunction users_qfunction(const Job& job, const DeckValue& block, const DeckValu
     return origin["crate"] ? QFunction::from_rust(job.runtime, path, name)
                            : QFunction::from_file(job.runtime, path, name);
   });
+  std::map<std::string, std::vector<Expression>> varying;
   for (const Context::Field& field : function.context().fields()) {
     keys.push_back(field.name);
-    if (const DeckValue value = values[field.name]) {
-      const std::vector<double> numbers = field_values(job, value, field);
+    const DeckValue value = values[field.name];
+    if (!value) continue;
+    const std::vector<Expression> entries = field_values(scope, value, field);
+    std::vector<double> numbers;
+    for (const Expression& entry : entries) {
+      if (const std::optional<double> number = entry.constant()) numbers.push_back(*number);
+    }
+    if (numbers.size() == entries.size()) {
       value.blame([&] { function.set(field.name, numbers); });
+    } else if (origin["crate"]) {
+      value.fail(
+          "a field of a QFunction in Rust is a constant. What varies belongs in its code, which has at.x and at.t.");
+    } else {
+      varying[field.name] = entries;
     }
   }
   if (keys.empty() && !values.entries().empty())
@@ -66,11 +76,12 @@ QFunction users_qfunction(const Job& job, const DeckValue& block, const DeckValu
     const std::string baked = field.text();
     field.blame([&] { function.bake(baked); });
   }
-  return function;
+  if (varying.empty()) return function;
+  return values.blame([&] { return operators::with_expressions(function, path, varying); });
 }
 
 // For a weak form that does not state `uses_rate`: if it reads at.u_t, a rate of NaN gives a result of NaN.
-bool rate_reaches_result(Operator form, const Vector& u) {
+bool rate_reaches_result(Operator form, const Vector& u, double step) {
   Vector rate = like(u), result = like(u);
   const auto is_spoilt_by = [&](double value) {
     fill(rate, value);
@@ -78,8 +89,11 @@ bool rate_reaches_result(Operator form, const Vector& u) {
     form.apply(u, result);
     return std::isnan(norm(result));
   };
-  const bool is_spoilt = is_spoilt_by(std::nan(""));
-  return !is_spoilt_by(0) && is_spoilt;
+  // A form with a state may divide by at.dt.
+  if (form.has_point_state()) form.set_time(step);
+  const bool is_spoilt = is_spoilt_by(std::nan("")), reads_rate = !is_spoilt_by(0) && is_spoilt;
+  form.set_time(0);
+  return reads_rate;
 }
 
 // Without `fields` there is one, called u.
@@ -88,12 +102,12 @@ std::vector<NamedSpace> fields_of(const Space& space) {
   return {space.fields().begin(), space.fields().end()};
 }
 
-Operator volume_terms(const Job& job, const Space& space, const Vector& u) {
+Operator volume_terms(const Job& job, const Scope& scope, const Space& space, const Vector& u) {
   const DeckValue block = job.deck["qfunction"], materials = job.deck["materials"];
   std::optional<bool> uses_rate;
   Operator form =
       sum_over(materials ? materials_of(job) : std::vector{materials["all"]}, [&](const DeckValue& material) {
-        const QFunction function = users_qfunction(job, block, material, {});
+        const QFunction function = users_qfunction(job, scope, block, material, {});
         if (function.promises().states_rate) uses_rate = function.promises().uses_rate;
         return Operator(space, function, job.in(material.key()));
       });
@@ -104,7 +118,8 @@ Operator volume_terms(const Job& job, const Space& space, const Vector& u) {
     form.set_near_null_space(is_rigid ? rigid_rotations : NearNullSpace());
   }
   if (!job.deck["time"]) return form;
-  if (uses_rate ? *uses_rate : block.blame([&] { return rate_reaches_result(form, u); })) {
+  const double step = job.scope.positive(job.deck["time"]["step"]);
+  if (uses_rate ? *uses_rate : block.blame([&] { return rate_reaches_result(form, u, step); })) {
     job.log().progress("  equation  F(u, u') = 0, since the weak form reads at.u_t");
     return form;
   }
@@ -173,7 +188,7 @@ void add_boundary(const Job& job, const Scope& scope, const DeckValue& boundary,
   std::vector<std::string> keys = keys_of(space);
   keys.insert(keys.begin() + 1, boundary_keys.begin(), boundary_keys.end());
   if (const DeckValue form = boundary["qfunction"].only({"file", "crate", "name", "bake"})) {
-    balance += Operator(space, users_qfunction(job, form, boundary, keys), job.on(boundary));
+    balance += Operator(space, users_qfunction(job, scope.on_faces(), form, boundary, keys), job.on(boundary));
   } else {
     boundary.only(keys);
   }
@@ -243,6 +258,29 @@ Unknown named_fields(Job& job, const DeckValue& block) {
   });
 }
 
+// Reports and result files then also have the state at points. A parameter hides a name of it.
+Model model_with_state(const Job& job, const Scope& scope, const Space& space, const Vector& u, const Field& state) {
+  const Field known = Field::several({{"state", state}});
+  const std::vector<std::string> names = component_names({"state", *state.space});
+  std::vector<Variable> variables;
+  std::vector<Expression> all;
+  for (const std::string& name : names) {
+    const Variable variable{name, names.size() == 1 ? "at.state" : fmt::format("at.state[{}]", all.size()),
+                            Variable::Kind::derived};
+    all.push_back(Scope().with({variable}).parse(name));
+    if (!job.scope.constants.contains(name)) variables.push_back(variable);
+  }
+  const auto derive = [&job, &u, space, known, all](std::vector<ResultField>& fields) {
+    const std::vector<DeckValue> materials =
+        job.deck["materials"] ? materials_of(job) : std::vector{job.deck["materials"]["all"]};
+    const Quantity values = sum_over(materials, [&](const DeckValue& material) {
+      return Quantity(space, operators::formula(job.runtime, all), job.in(material.key()), known);
+    });
+    fields.push_back(derived_field("state", values, u, static_cast<int>(all.size()), {}, job.summary.time));
+  };
+  return {space, Reports(job, scope.with(variables), space, known), derive};
+}
+
 }  // namespace
 
 void custom(Job& job) {
@@ -251,14 +289,15 @@ void custom(Job& job) {
   if (!block) block.fail("this key is missing. Name a header and a struct: {{file: fisher.hpp, name: Fisher}}.");
   const auto [space, scope, shape] = block["fields"] ? named_fields(job, block) : one_field(job, block);
   const Vector u = first_state(job, space);
-  Operator balance = volume_terms(job, space, u);
+  Operator balance = volume_terms(job, scope, space, u);
   Constraints fixed(space);
   for (const DeckValue& boundary : boundaries_of(job)) add_boundary(job, scope, boundary, balance, fixed);
 
   // Some mistakes in a template show only when it is used, and must not wait for the solve.
   Vector residual = like(u);
   block.blame([&] { balance.apply(u, residual); });
-  Model model{space, Reports(job, scope, space)};
+  Model model = balance.has_point_state() ? model_with_state(job, scope, space, u, balance.point_state())
+                                          : Model{space, Reports(job, scope, space)};
   solve(job, model.with_state("u", u, shape), balance, fixed);
 }
 

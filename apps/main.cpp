@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
       argc, argv,
       {{.name = "bakeoff", .run = bakeoff, .own_keys = {"problem", "geometry"}, .usual_keys = {"quadrature"}},
        {"heat", heat},
-       {"elasticity", elasticity, {"modes"}},
+       {"elasticity", elasticity, {"modes", "formulation"}},
        {"wave", wave},
        {"custom", custom, {"qfunction"}}});
 }

@@ -11,12 +11,15 @@ namespace kiln {
 namespace {
 
 bool contains(const Interval& range, double value) {
-  return (range.includes_lower ? value >= range.lower : value > range.lower) && value < range.upper;
+  return (range.includes_lower ? value >= range.lower : value > range.lower) &&
+         (range.includes_upper ? value <= range.upper : value < range.upper);
 }
 
 std::string describe(const Interval& range) {
   return fmt::format("{} {}{}", range.includes_lower ? "at least" : "above", range.lower,
-                     std::isfinite(range.upper) ? fmt::format(" and below {}", range.upper) : "");
+                     std::isfinite(range.upper)
+                         ? fmt::format(" and {} {}", range.includes_upper ? "at most" : "below", range.upper)
+                         : "");
 }
 
 bool is_known_before_solving(const Expression& expression) {

@@ -6,10 +6,10 @@
 
 namespace kiln {
 
-/// The values that make physical sense. The upper bound is never one of them.
+/// The values that make physical sense.
 struct Interval {
   double lower = 0, upper = std::numeric_limits<double>::infinity();
-  bool includes_lower = false;
+  bool includes_lower = false, includes_upper = false;
 };
 
 /// One of a material's values. A constant out of range is an error. An expression in position gets a warning if it is

@@ -6,6 +6,7 @@
 #include "kiln/driver/job.hpp"
 #include "kiln/driver/reports.hpp"
 #include "kiln/io/results.hpp"
+#include "kiln/operator/operator.hpp"
 #include "kiln/operator/stages.hpp"
 
 namespace kiln {
@@ -15,6 +16,13 @@ struct Model {
   /// A vector that the app goes on using. Together they are all that a time step starts from.
   Model& with_state(const std::string& name, const Vector& values, ResultField::Shape shape = {}) {
     state.push_back({name, values.share(), shape});
+    return *this;
+  }
+
+  /// Has checkpoints keep the operator's state at points. `solve` and its like call this; an app with steps of its own
+  /// does, before `march`.
+  Model& with_point_state(const Operator& f) {
+    stateful = f;
     return *this;
   }
 
@@ -32,6 +40,8 @@ struct Model {
   std::vector<ResultField> state;
   /// For implicit steps of an operator that reads them. They must outlive the solve.
   Stages* stages = nullptr;
+  /// Internal.
+  std::optional<Operator> stateful = {};
 };
 
 }  // namespace kiln

@@ -37,6 +37,7 @@ void solve_modes(Job& job, Model& model, const Operator& f, const Operator& iner
   internal::Recorder recorder(job, model);
 
   job.summary.solves = job.solving([&] { return solvers::solve(f, constraints, u, steady); });
+  Operator(f).commit(u);
   solvers::Options options = job.solver_options(true);
   options.name = "the search for modes";
   const auto modes = std::make_shared<solvers::Modes>(

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kiln/driver/reporting/reactions.hpp"
 #include "kiln/driver/run/recorder.hpp"
 #include "kiln/driver/stepping/implicit_steps.hpp"
 #include "kiln/driver/time_loop.hpp"
+#include "kiln/operator/terms/operator_state.hpp"
 
 namespace kiln {
 namespace {
@@ -13,7 +15,8 @@ namespace {
 void solve_steady(Job& job, Model& model, const Operator& f, const Constraints& constraints) {
   Vector& u = model.unknown();
   solvers::Solver solver(f, constraints, job.solver_options(f.is_linear()));
-  model.reports.take_reactions_from(constraints, [f, &u](Vector& residual) { f.apply(u, residual); });
+  model.reports.take_reactions_from(
+      constraints, internal::committed_residual_or(f, [f, &u](Vector& residual) { f.apply(u, residual); }));
   solver.prepare(u);
   internal::Recorder recorder(job, model);
   try {
@@ -22,6 +25,7 @@ void solve_steady(Job& job, Model& model, const Operator& f, const Constraints& 
     job.summary.solves = solver.result();
     throw;
   }
+  Operator(f).commit(u);
   job.log().progress("  solved by {}", solver.method());
   recorder.report();
   recorder.start_fields();
@@ -42,18 +46,23 @@ void solve_in_time(Job& job, Model& model, const Operator& f, const Constraints&
 
   // After a step, f has that step's rate. Before any, a very short step on the side finds the rate that fits the state.
   std::optional<Vector> just_after;
-  model.reports.take_reactions_from(constraints, [&](Vector& residual) {
+  const auto residual_of_step = [&](Vector& residual) {
     if (stepper.has_advanced()) return f.apply(u, residual);
     if (!just_after) {
+      const internal::PointStates::Copy before = f.state().point_states.copy();
       copy(u, just_after.emplace(like(u)));
       solvers::ImplicitStepper(f, constraints, options, model.stages)
           .advance(*just_after, job.summary.time, 1e-5 * std::min(length, end));
+      f.state().point_states.restore(before);
+      Operator(f).set_time(f.state().clock.time);
     }
     f.apply(*just_after, residual);
-  });
+  };
+  model.reports.take_reactions_from(constraints, internal::committed_residual_or(f, residual_of_step));
+  model.with_point_state(f);
 
   if (time["tolerance"]) {
-    internal::AdaptiveSteps steps(job, stepper, f.space(), u);
+    internal::AdaptiveSteps steps(job, stepper, f, u);
     internal::march(job, model, steps, &stepper.solver());
   } else {
     internal::HalvingSteps halving(job, stepper);
@@ -68,7 +77,8 @@ void solve_in_time(Job& job, Model& model, const Operator& f, const Constraints&
   }
   job.log().progress("  solved by {}", stepper.solver().method());
   // The stepper ends here, but the app may still ask the model for its reports.
-  model.reports.take_reactions_from(constraints, [f, &u](Vector& residual) { f.apply(u, residual); });
+  model.reports.take_reactions_from(
+      constraints, internal::committed_residual_or(f, [f, &u](Vector& residual) { f.apply(u, residual); }));
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ using Begin = std::function<solvers::Result()>;
 
 bool has_finite_value(const Report& report) { return std::isfinite(report.value); }
 
-class EqualSteps : public internal::Schedule {
+class EqualSteps : public internal::StepSchedule {
  public:
   EqualSteps(const Job& job, const Steps& steps, const Advance& advance, const Begin& begin)
       : job_(job), steps_(steps), advance_(advance), begin_(begin) {}
@@ -47,7 +47,7 @@ class EqualSteps : public internal::Schedule {
 
 class TimeLoop {
  public:
-  TimeLoop(Job& job, Model& model, internal::Schedule& steps, solvers::Solver* solver)
+  TimeLoop(Job& job, Model& model, internal::StepSchedule& steps, solvers::Solver* solver)
       : job_(job),
         model_(model),
         checkpointer_(job, model, solver),
@@ -100,7 +100,7 @@ class TimeLoop {
   }
 
   // Hands the steps and the reactions what the checkpoint has kept for them.
-  internal::Schedule& resumed(internal::Schedule& steps) const {
+  internal::StepSchedule& resumed(internal::StepSchedule& steps) const {
     const auto kept = [&](const std::string& name) {
       return checkpointer_.earlier().contains(name) ? checkpointer_.earlier().at(name) : Table{};
     };
@@ -162,7 +162,7 @@ class TimeLoop {
   Model& model_;
   internal::Checkpointer checkpointer_;
   Size step_;  // The steps done, or the one under way.
-  internal::Schedule& steps_;
+  internal::StepSchedule& steps_;
   internal::Recorder recorder_;
 };
 
@@ -179,7 +179,7 @@ void internal::march(Job& job, Model& model, const Steps& steps, const Begin& be
   internal::march(job, model, schedule, solver);
 }
 
-void internal::march(Job& job, Model& model, Schedule& steps, solvers::Solver* solver) {
+void internal::march(Job& job, Model& model, StepSchedule& steps, solvers::Solver* solver) {
   TimeLoop(job, model, steps, solver).run();
 }
 

@@ -16,14 +16,14 @@ void march(Job& job, Model& model, const Steps& steps,
 
 namespace internal {
 
-class Schedule;
+class StepSchedule;
 
 /// The same, where `begin` completes the first state unless the run is resumed.
 void march(Job& job, Model& model, const Steps& steps, const std::function<solvers::Result()>& begin,
            const std::function<solvers::Result(double from, double to)>& advance, solvers::Solver* solver);
 
 /// The same for steps of any lengths.
-void march(Job& job, Model& model, Schedule& steps, solvers::Solver* solver);
+void march(Job& job, Model& model, StepSchedule& steps, solvers::Solver* solver);
 
 }  // namespace internal
 }  // namespace kiln

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "kiln/driver/reporting/reactions.hpp"
 #include "kiln/driver/stepping/energy_watch.hpp"
 #include "kiln/driver/stepping/implicit_steps.hpp"
 #include "kiln/driver/time_loop.hpp"
@@ -43,14 +44,16 @@ void solve_quasi_static(Job& job, Model& model, const Operator& f, const Constra
   solvers::Solver solver(balance, constraints, job.solver_options(f.is_linear()));
   solver.options().progress = false;
   solver.look_ahead(u);
-  model.reports.take_reactions_from(constraints, [balance, &u, &job](Vector& residual) mutable {
+  const auto residual_now = [balance, &u, &job](Vector& residual) mutable {
     balance.set_time(job.summary.time);
     balance.apply(u, residual);
-  });
+  };
+  model.with_point_state(f).reports.take_reactions_from(constraints, internal::committed_residual_or(f, residual_now));
   const auto solve_at = [&](double time) {
     balance.set_rate(0, no_rate);
     try {
       count_solve(job, solver, [&] { return solver.solve(u, time); });
+      balance.commit(u);
     } catch (const SolveError& error) {
       throw SolveError("At t = {:g}: {}", time, error.what());
     }
@@ -70,12 +73,15 @@ void solve_second_order(Job& job, Model& model, const Operator& f, const Operato
   // The app may still ask the model for its reports afterwards.
   const auto stepper =
       std::make_shared<solvers::SecondOrderStepper>(f, inertia, constraints, job.solver_options(f.is_linear()));
-  model.reports.take_reactions_from(
-      constraints, [stepper, &u, &a, &job](Vector& residual) { stepper->residual(u, a, job.summary.time, residual); });
+  const auto residual_now = [stepper, &u, &a, &job](Vector& residual) {
+    stepper->residual(u, a, job.summary.time, residual);
+  };
+  model.with_point_state(f).reports.take_reactions_from(constraints, internal::committed_residual_or(f, residual_now));
   stepper->look_ahead(u, steps.length);
 
   std::optional<internal::EnergyWatch> watch;
-  if (!f.is_linear()) watch.emplace(*stepper, f.space());
+  // A body with a history has no energy that it should keep.
+  if (!f.is_linear() && !f.has_point_state()) watch.emplace(*stepper, f.space());
   internal::HalvingSteps halving(job, [&](Vector& /*u*/, double time, double length) {
     if (watch) watch->before_step(u);
     count_solve(job, stepper->solver(), [&] { return stepper->advance(u, v, a, time, length); });

@@ -56,6 +56,10 @@ internal::Redistribution rows_of(const Space& space) {
   return {ranks, first, ids};
 }
 
+internal::Redistribution elements_of(const Mesh& mesh) {
+  return {mesh.communicator(), mesh.global_elements(), mesh.element_ids()};
+}
+
 // The name of such a column says what it holds, so that no other fields can take it for theirs.
 std::string stored_name(const Space& space, const ResultField& state) {
   std::string name = state.name;
@@ -86,6 +90,9 @@ std::optional<std::string> reason_against_resuming(const CheckpointFile& file, c
   }
   for (const auto& [name, stored] : file.extras) {
     if (!fits(stored)) return lacks(name);
+  }
+  for (const auto& [layout, stored] : file.points) {
+    if (stored.slab.total != file.elements) return "its state at points does not have a row for each element";
   }
   return {};
 }
@@ -133,6 +140,10 @@ fs::path Checkpoints::write(const RunState& run, const std::vector<ResultField>&
   CheckpointFile contents{run, space_.mesh().global_elements(), space_.degree(), fingerprint_};
   for (const ResultField& field : fields) contents.fields[stored_name(space_, field)] = to_slab(field.values);
   for (const auto& [name, values] : run.extras) contents.extras[name] = to_slab(*values);
+  if (const auto& [layout, width, values] = run.points; width > 0) {
+    const internal::Redistribution elements = elements_of(space_.mesh());
+    contents.points[layout] = {elements.slab(), width, elements.to_slab(values, width)};
+  }
   ranks.agree([&] {
     if (ranks.rank() == 0 && !folder_.empty()) internal::make_folder(folder_);
   });
@@ -171,6 +182,9 @@ RunState Checkpoints::restore_from(const fs::path& file, std::vector<ResultField
   for (ResultField& field : fields) from_slab(contents.fields[stored_name(space_, field)], field.values);
   for (const auto& [name, stored] : contents.extras) {
     from_slab(stored, *(contents.run.extras[name] = std::make_shared<Vector>(space_.vector(name))));
+  }
+  for (const auto& [layout, stored] : contents.points) {
+    contents.run.points = {layout, stored.width, elements_of(space_.mesh()).from_slab(stored.values, stored.width)};
   }
   last_ = file;
   space_.runtime().log().notice("Resuming from '{}', at step {} and time {}.", file.string(), contents.run.step,

@@ -11,6 +11,7 @@
 #include "kiln/io/journal.hpp"
 #include "kiln/io/results.hpp"
 #include "kiln/io/slabs.hpp"
+#include "kiln/operator/state/element_rows.hpp"
 
 namespace kiln {
 
@@ -24,6 +25,8 @@ struct RunState {
   std::map<std::string, std::shared_ptr<Vector>> extras;
   /// Internal: more checkpoints will follow, so long tables may go into journals beside the file.
   bool is_interim = false;
+  /// Internal: the state at quadrature points. Restoring gives what the file holds.
+  internal::ElementRows points = {};
 };
 
 /// The files checkpoint_STEP.h5 of one folder. They do not depend on the partition or the backend. Each field is a

@@ -88,6 +88,9 @@ CheckpointFile read_once(const Communicator& ranks, const std::filesystem::path&
     if (file.has("Extras")) {
       for (const std::string& name : file.members("Extras")) contents.extras[name] = {};
     }
+    if (file.has("Points")) {
+      for (const std::string& name : file.members("Points")) contents.points[name] = {};
+    }
     for (const std::string& name : file.has("Journals") ? file.members("Journals") : std::vector<std::string>{}) {
       const std::string group = "Journals/" + name;
       contents.journals[name] = {file.integer(group, "offset"), file.integer(group, "bytes"),
@@ -102,6 +105,7 @@ CheckpointFile read_once(const Communicator& ranks, const std::filesystem::path&
   const Hdf5Reader& file = opened.value();
   for (auto& [name, field] : contents.fields) field = read_table(ranks, file, "Fields/" + name);
   for (auto& [name, field] : contents.extras) field = read_table(ranks, file, "Extras/" + name);
+  for (auto& [name, rows] : contents.points) rows = read_table(ranks, file, "Points/" + name);
   for (auto& [name, table] : run.tables) {
     table.values = ranks.all_gather(read_table(ranks, file, "Tables/" + name).values);
   }
@@ -130,6 +134,7 @@ void write_checkpoint(const Communicator& ranks, const std::filesystem::path& pa
   };
   for (const auto& [name, field] : contents.fields) add("Fields/" + name, field);
   for (const auto& [name, field] : contents.extras) add("Extras/" + name, field);
+  for (const auto& [name, rows] : contents.points) add("Points/" + name, rows);
   const auto add_names = [&](const std::string& group, const std::vector<std::string>& names) {
     for (std::size_t column = 0; column < names.size(); ++column) {
       attributes.push_back({group, fmt::format("column {}", column), names[column]});

@@ -14,6 +14,7 @@ struct CheckpointFile {
   Size elements = 0, degree = 0;
   Size mesh = 0;  ///< Its fingerprint.
   std::map<std::string, SlabValues> fields, extras;
+  std::map<std::string, SlabValues> points;      ///< At most one, by its layout, with a row for each element.
   std::map<std::string, JournalEntry> journals;  ///< The tables that are not in the file itself.
 };
 

@@ -68,6 +68,11 @@ constexpr Promises promises_of() {
     promises.uses_rate = Function::uses_rate;
     promises.states_rate = true;
   }
+  if constexpr (requires { Function::kiln_state_size; }) {
+    static_assert(Function::kiln_state_size >= 1 && Function::kiln_state_size <= 16,
+                  "KILN_STATE takes 1 to 16 numbers");
+    promises.state_size = Function::kiln_state_size;
+  }
   return promises;
 }
 

@@ -19,6 +19,8 @@ struct Promises {
   bool varies_in_time = true;
   /// Whether a weak form has its own term in at.u_t. It counts only if the struct states it.
   bool uses_rate = false, states_rate = false;
+  /// From KILN_STATE.
+  int state_size = 0;
 };
 
 inline constexpr int max_fields = 64, max_extents = 4, max_names_length = 2048, max_context_bytes = 32768;

@@ -14,6 +14,7 @@ struct Everywhere {
   Real t;
   Vec<Real, Dimension> normal;
   Real element_volume;
+  Real dt;  ///< The time since the state was committed.
 };
 
 template <class Names, class Real, int Dimension, class... Parts>
@@ -41,7 +42,7 @@ struct ByName {
   KILN_INLINE auto call(const auto& at, const auto&... parts) const {
     if constexpr (Count == 0) {
       using Common = Everywhere<decltype(at.t), decltype(at.x)::size>;
-      return function(named_at<Names>(Common{at.x, at.t, at.normal, at.element_volume}, parts...));
+      return function(named_at<Names>(Common{at.x, at.t, at.normal, at.element_volume, 0}, parts...));
     } else {
       constexpr int total = (Components + ...);
       return call<First + Count, Later...>(at, parts..., components_of<total, First, Count>(at.u),

@@ -15,16 +15,23 @@ std::shared_ptr<Operator::State> state_of(std::vector<Term> terms) {
   return std::make_shared<Operator::State>(Operator::State{std::move(terms)});
 }
 
-std::vector<Term> weak_form(const Space& space, const QFunction& form, const Over& over,
-                            const std::optional<Field>& known) {
-  const internal::AtInputs at{space, known};
+std::shared_ptr<Operator::State> weak_form(const Space& space, const QFunction& form, Over over,
+                                           const std::optional<Field>& known) {
+  over.quadrature = internal::quadrature_for(over, space);
+  internal::AtInputs at{space, known};
+  internal::PointStates states;
+  if (form.promises().state_size > 0) {
+    const auto state = std::make_shared<internal::PointState>(form, at, over);
+    at = state->at();
+    states.add(state);
+  }
   std::vector<Field> outputs;
   for (const Field& value : at.unknowns()) {
     outputs.insert(outputs.end(), {value, internal::gradient_of(value, form.promises().uses_gradients)});
   }
-  Over where = over;
-  where.quadrature = internal::quadrature_for(over, space);
-  return Term::of_at(form, internal::Adaptor::weak_form, at, outputs, where);
+  auto made = state_of(Term::of_at(form, internal::Adaptor::weak_form, at, outputs, over));
+  made->point_states = std::move(states);
+  return made;
 }
 
 /// The space that the terms have for one side, if any has an active field there.
@@ -57,7 +64,7 @@ void Operator::State::prepare() {
 void Operator::State::run() { sweep(kernels, clock); }
 
 Operator::Operator(const Space& space, const QFunction& form, const Over& over, const std::optional<Field>& known)
-    : state_(state_of(weak_form(space, form, over, known))) {}
+    : state_(weak_form(space, form, over, known)) {}
 
 Operator::Operator(const QFunction& function, const std::vector<Field>& inputs, const std::vector<Field>& outputs,
                    const Over& over)
@@ -73,6 +80,8 @@ Operator operator+(const Operator& a, const Operator& b) {
   sum.state_->near_null_space = (a.state_->near_null_space ? a : b).state_->near_null_space;
   for (const Operator* part : {&a, &b}) {
     for (const auto& add_to : part->state_->nodal_terms) sum.add_nodal_term(add_to);
+    sum.state_->point_states.add(part->state_->point_states);
+    if (!part->state_->limit_note.empty()) sum.set_limit_note(part->state_->limit_note);
   }
   return sum;
 }
@@ -113,7 +122,30 @@ void Operator::apply() const {
   state_->run();
 }
 
-void Operator::set_time(double time) { state_->clock.time = time; }
+void Operator::set_time(double time) {
+  state_->clock.time = time;
+  state_->clock.step = state_->point_states.step_to(time);
+}
+
+bool Operator::has_point_state() const { return !state_->point_states.empty(); }
+
+void Operator::commit(const Vector& u) {
+  if (!has_point_state()) return;
+  Vector residual = like(u, "committed residual");
+  apply(u, residual);
+  state_->point_states.commit(u, state_->clock, state_->history, std::move(residual));
+  set_time(state_->clock.time);
+}
+
+Field Operator::point_state() const {
+  if (!has_point_state()) throw InputError("No form of this operator has a state. Give one KILN_STATE(numbers).");
+  return state_->point_states.field();
+}
+
+Operator& Operator::set_limit_note(std::string note) {
+  state_->limit_note = std::move(note);
+  return *this;
+}
 
 void Operator::set_rate(double shift, const Vector& history) {
   if (!state_->history) {

@@ -46,6 +46,14 @@ class Operator {
   /// Makes at.u_t = shift u + history, as an implicit time step needs. Before this is called, at.u_t is zero.
   void set_rate(double shift, const Vector& history);
 
+  /// Whether any form has a state at its quadrature points: see KILN_STATE.
+  bool has_point_state() const;
+  /// Accepts u at the present time: each state becomes its form's next_state. Steppers call this, and solvers do not.
+  void commit(const Vector& u);
+  /// The state as a known field for a Quantity, which follows later commits. In each element it is the polynomial that
+  /// is nearest to the values at the points, and it is zero where no form has a state.
+  Field point_state() const;
+
   /// States the modes that multigrid must keep on its coarse levels, and in which a singular problem may float. `{}`
   /// says that there are only constants. A sum takes the first statement among its parts. With none, a space that has a
   /// component for each direction is taken for a displacement. State it before the first solve. Of several fields,
@@ -64,6 +72,9 @@ class Operator {
 
   /// Internal: a term outside the elements, which adds to y what depends only on the time. All handles get it.
   void add_nodal_term(std::function<void(double time, Vector& y)> add_to);
+
+  /// Internal: why a load may have no solution, for the error when Newton's method gets stuck. A sum keeps it.
+  Operator& set_limit_note(std::string note);
 
   struct State;
   /// Internal.

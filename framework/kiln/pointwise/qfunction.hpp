@@ -11,6 +11,10 @@
     visit(__VA_ARGS__);                                          \
   }
 
+/// Gives a weak form so many numbers at each quadrature point, as at.state. They start as zeros, and once a step is
+/// accepted they become what its member next_state(at) returns.
+#define KILN_STATE(numbers) static constexpr int kiln_state_size = numbers;
+
 namespace kiln {
 
 /// What a weak form returns: the factors of the test function v and of its gradient. Either may be Zero{}.

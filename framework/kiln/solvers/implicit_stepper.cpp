@@ -28,7 +28,10 @@ Result ImplicitStepper::advance(Vector& u, double time, double step) {
   if (!(step > 0 && std::isfinite(step))) throw InputError("A time step must be positive and finite, but is {}.", step);
   constexpr double gamma = 1 - 1 / std::numbers::sqrt2, carried = (1 - gamma) / gamma;
   static_assert(carried - Stages::carried < 1e-14 && Stages::carried - carried < 1e-14);
-  const double shift = 1 / (gamma * step);
+  // A state at points goes from the step's start to its end in one go, so two stages would gain no order, and would
+  // lose what the form conserves between it and u.
+  const bool has_two_stages = !f_.has_point_state();
+  const double first_length = has_two_stages ? gamma * step : step, shift = 1 / first_length;
   result_ = {};
   try {
     copy(u, stage_);
@@ -38,11 +41,13 @@ Result ImplicitStepper::advance(Vector& u, double time, double step) {
       copy(u, stages_->start);
       copy(u, stages_->first);
     }
-    result_ = solver_.solve(stage_, time + gamma * step);
-
-    combine(-shift * (1 - carried), u, -shift * carried, stage_, history_);
-    if (stages_ != nullptr) copy(stage_, stages_->first);
-    result_ += solver_.solve(stage_, time + step);
+    result_ = solver_.solve(stage_, time + first_length);
+    if (has_two_stages) {
+      combine(-shift * (1 - carried), u, -shift * carried, stage_, history_);
+      if (stages_ != nullptr) copy(stage_, stages_->first);
+      result_ += solver_.solve(stage_, time + step);
+    }
+    f_.commit(stage_);
     copy(stage_, u);
     has_advanced_ = true;
     return result_;

@@ -6,7 +6,8 @@
 namespace kiln::solvers {
 
 /// Advances F(u, at.u_t, t) = 0 by a two-stage, diagonally implicit Runge-Kutta method: second order, and L-stable.
-/// A step depends on nothing but its arguments, so a run can be resumed from u and the time. Everything is collective.
+/// An operator with a state at points gets backward Euler steps instead. A step depends on nothing else but its
+/// arguments, so a run can be resumed from u and the time. Everything is collective.
 class ImplicitStepper {
  public:
   /// It sets the operator's time and rate. Its solves log no progress. If the operator reads `stages`, it keeps them
@@ -14,7 +15,8 @@ class ImplicitStepper {
   ImplicitStepper(const Operator& f, const Constraints& constraints, const Options& options = {},
                   Stages* stages = nullptr);
 
-  /// From `time` to time + step. A SolveError names the step's times, and leaves u as it was.
+  /// From `time` to time + step, where it commits any state at points. A SolveError names the step's times, and leaves
+  /// u as it was.
   Result advance(Vector& u, double time, double step);
 
   /// Of the last step, also if it failed.

@@ -88,6 +88,7 @@ Result SecondOrderStepper::advance(Vector& u, Vector& v, Vector& a, double time,
   Result result;
   try {
     result = solver_.solve(next_, time + step);
+    whole_.commit(next_);
   } catch (const SolveError& error) {
     throw SolveError("In the step from t = {:g} to {:g}: {}", time, time + step, error.what());
   }

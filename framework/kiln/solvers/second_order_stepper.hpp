@@ -17,8 +17,8 @@ class SecondOrderStepper {
   /// Finds the acceleration a that fits u, before steps of about this length. Fixed unknowns get their own value,
   /// velocity and acceleration.
   Result start(Vector& u, Vector& v, Vector& a, double time, double step);
-  /// From `time` to time + step. It reads the fixed values up to one step further. A SolveError names the step's
-  /// times, and leaves the vectors as they were.
+  /// From `time` to time + step, where it commits any state at points. It reads the fixed values up to one step
+  /// further. A SolveError names the step's times, and leaves the vectors as they were.
   Result advance(Vector& u, Vector& v, Vector& a, double time, double step);
 
   /// M a + F(u), which at fixed unknowns is the reaction.

@@ -27,8 +27,11 @@ bool is_identifier(const std::string& name) {
 }  // namespace
 
 void check_field_names(const std::vector<std::string>& names) {
-  std::map<std::string, std::string> owners{
-      {"x", "the position"}, {"t", "the time"}, {"normal", "the normal"}, {"element_volume", "the element's volume"}};
+  std::map<std::string, std::string> owners{{"x", "the position"},
+                                            {"t", "the time"},
+                                            {"dt", "the step"},
+                                            {"normal", "the normal"},
+                                            {"element_volume", "the element's volume"}};
   for (const std::string& name : names) {
     if (!is_identifier(name)) {
       throw InputError("'{}' cannot name a field. Use a letter from A to Z, and then letters, digits and '_'.", name);

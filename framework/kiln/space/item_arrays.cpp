@@ -42,7 +42,7 @@ Array<Index> all_indices(const Domain& domain, const Nodes& nodes, int interleav
     const ElementPart part = domain.part(item);
     const Index* from = nodes.of_element(part.element);
     const int* order = orders[part.entity].data();
-    const bool needs_halo = item >= domain.halo().first;
+    const bool needs_halo = item >= domain.halo().first && nodes.has_neighbours();
     for (Size n = 0; n < count; ++n) to[n * interleave] = needs_halo ? nodes.in_layer(from[order[n]]) : from[order[n]];
   });
 }

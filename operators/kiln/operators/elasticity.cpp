@@ -1,30 +1,37 @@
 #include "kiln/operators/elasticity.hpp"
 
 #include "kiln/deck/formulas.hpp"
+#include "kiln/mesh/geometry.hpp"
 
 namespace kiln::operators {
 namespace {
 
-bool is_linear(const Solid& solid) { return solid.model == Solid::Model::linear; }
+using enum Solid::Model;
 
-std::string header(const Solid& solid) {
-  return is_linear(solid) ? "kiln/qfunctions/hooke.hpp" : "kiln/qfunctions/neo_hookean.hpp";
-}
+constexpr const char* header = "kiln/qfunctions/solids.hpp";
 
-std::string type(const std::string& form, const Solid& solid) {
-  return fmt::format("{}<kiln::qfunctions::{}<{}>, Formulas>", form, is_linear(solid) ? "Hooke" : "NeoHookean",
-                     solid.is_plane_stress);
+std::string type(const std::string& form, const Space& space, const Solid& solid) {
+  std::string law = solid.model == j2
+                        ? fmt::format("J2<{}, {}>", solid.is_plane_stress, space.dimension())
+                        : fmt::format("{}<{}>", solid.model == linear ? "Hooke" : "NeoHookean", solid.is_plane_stress);
+  if (is_revolved(space.mesh())) law = fmt::format("Revolved<kiln::qfunctions::{}>", law);
+  return fmt::format("{}<kiln::qfunctions::{}, Formulas>", form, law);
 }
 
 Formulas formulas_of(const Space& space, const Solid& solid) {
-  if (space.dimension() == 1 || space.components() != space.dimension()) {
+  const Space& displacement = space.has_fields() ? space.field("u") : space;
+  if (space.dimension() == 1 || displacement.components() != space.dimension()) {
     throw InputError("Elasticity needs a mesh of 2 or 3 dimensions, and one component a dimension.");
   }
-  if (space != space.as_vector()) {
+  if (displacement != displacement.as_vector()) {
     throw InputError("This mesh has a periodic link that rotates, so the displacement needs space.as_vector().");
   }
   if (solid.is_plane_stress && space.dimension() != 2) throw InputError("Plane stress needs a mesh of 2 dimensions.");
-  Formulas formulas = Formulas(is_linear(solid)).factor("young", solid.young).factor("poisson", solid.poisson);
+  if (solid.is_plane_stress && (space.has_fields() || is_revolved(space.mesh()))) {
+    throw InputError("Plane stress can be neither mixed nor axisymmetric.");
+  }
+  Formulas formulas = Formulas(solid.model == linear).factor("young", solid.young).factor("poisson", solid.poisson);
+  if (solid.model == j2) formulas.factor("yield", solid.yield).factor("hardening", solid.hardening);
   if (solid.expansion.uses_solution() || solid.temperature_rise.uses_solution()) {
     throw InputError("A thermal strain cannot depend on the displacement.");
   }
@@ -35,8 +42,14 @@ Formulas formulas_of(const Space& space, const Solid& solid) {
 }  // namespace
 
 Operator elasticity(const Space& space, const Solid& solid, const Over& over) {
-  const QFunction form = formulas_of(space, solid).weak_form(space.runtime(), header(solid), type("Elasticity", solid));
-  return Operator(space, form, over).set_near_null_space(rigid_rotations);
+  const std::string name = type(solid.model == j2 ? "Plasticity" : "Elasticity", space, solid);
+  Operator stress(space, formulas_of(space, solid).weak_form(space.runtime(), header, name), over);
+  if (solid.model == j2 && solid.hardening.constant() == 0) {
+    stress.set_limit_note(
+        "It is most likely above the collapse load, at which a material without hardening flows without limit. Lower "
+        "the load, or fix displacements and report their reactions.");
+  }
+  return stress.set_near_null_space(rigid_rotations);
 }
 
 Operator inertia(const Space& space, const Expression& density, const Over& over) {
@@ -51,10 +64,16 @@ Operator inertia(const Space& space, const Expression& density, const Over& over
 }
 
 Operator pressure(const Space& space, const Solid& solid, const Expression& amount, const Over& over) {
-  const QFunction form = formulas_of(space, solid)
-                             .term("pressure", {amount})
-                             .promise("uses_gradients", !is_linear(solid) || amount.uses(Variable::Kind::gradient))
-                             .weak_form(space.runtime(), header(solid), type("Pressure", solid));
+  // Under small strains the surface stays where it is, whatever the law.
+  const bool follows = solid.model == neo_hookean;
+  Solid surface = solid;
+  if (!follows) surface.model = linear;
+  const QFunction form =
+      formulas_of(space, surface)
+          .term("pressure", {amount})
+          .promise("uses_gradients", follows || amount.uses(Variable::Kind::gradient))
+          .weak_form(space.runtime(), header,
+                     follows ? type("Pressure", space, solid) : "Pressure<kiln::qfunctions::Hooke<false>, Formulas>");
   return {space, form, over};
 }
 
@@ -72,7 +91,7 @@ std::vector<Variable> stress_variables() {
 Quantity of_stress(const Space& space, const Solid& solid, const std::vector<Expression>& components, const Over& over,
                    const std::optional<Field>& known) {
   Formulas formulas = formulas_of(space, solid).term("value", components);
-  return {space, formulas.qfunction(space.runtime(), header(solid), type("OfStress", solid)), over, known};
+  return {space, formulas.qfunction(space.runtime(), header, type("OfStress", space, solid)), over, known};
 }
 
 }  // namespace kiln::operators

@@ -21,7 +21,9 @@ Operator load(const Space& space, const std::vector<Expression>& density, const 
 void add_total_load(Operator& f, const std::vector<Expression>& total, const Group& group, const Over& over) {
   using enum Variable::Kind;
   const Space space = f.space();
-  if (std::ssize(total) != space.components()) throw InputError("A total load needs an expression for each component.");
+  const Space loaded = space.has_fields() ? space.fields().front().space : space;
+  if (std::ssize(total) != loaded.components())
+    throw InputError("A total load needs an expression for each component.");
   for (const Expression& part : total) {
     if (part.uses_solution() || part.uses(position) || part.uses(normal) || part.uses(element)) {
       throw InputError("a total may depend only on time.");
@@ -33,13 +35,15 @@ void add_total_load(Operator& f, const std::vector<Expression>& total, const Gro
       evaluate(std::span(&now, 1), values);
       return values;
     };
-    f.add_nodal_term(internal::NodalLoad(space, group, at_time));
+    f.add_nodal_term(internal::NodalLoad(loaded, group, at_time));
     return;
   }
   const double measure =
-      Quantity(space, internal::value_qfunction(space.runtime(), {1}), over).integral(space.vector());
+      Quantity(loaded, internal::value_qfunction(space.runtime(), {1}), over).integral(loaded.vector());
+  std::vector<Expression> on_all = total;
+  on_all.resize(space.components());
   const QFunction form = Formulas()
-                             .term("total", total)
+                             .term("total", on_all)
                              .term("measure", {measure})
                              .promise("uses_gradients", false)
                              .weak_form(space.runtime(), "kiln/qfunctions/load.hpp", "SpreadLoad<Formulas>");

@@ -11,8 +11,9 @@ namespace kiln::operators {
 /// or a traction. It may depend on the solution. As a term of F(u) = 0 it has a minus sign. Collective.
 Operator load(const Space& space, const std::vector<Expression>& density, const Over& over = {});
 
-/// Adds to F a load with this total, one expression in time a component, spread evenly over the undeformed volume,
-/// area or length of a group, or shared equally by its points. For elements or faces, `over` names them. Collective.
+/// Adds to F a load with this total, one expression in time for each component (of the first field), spread evenly over
+/// the undeformed volume, area or length of a group, or shared equally by its points. For elements or faces, `over`
+/// names them. Collective.
 void add_total_load(Operator& f, const std::vector<Expression>& total, const Group& group, const Over& over);
 
 /// The row sums of the mass matrix with this weight, for a space of one component. With Gauss-Lobatto quadrature at the

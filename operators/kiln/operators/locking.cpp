@@ -50,14 +50,21 @@ bool are_most_elongated(const Mesh& mesh, const Group& region, double least_rati
 std::optional<std::string> locking_risk(const Space& space, const Solid& solid, const Over& over) {
   const int degree = space.degree();
   // A sheet keeps its volume by its thickness, and from degree 4 elements have enough motions that keep theirs.
-  if (!solid.is_plane_stress && degree < 4) {
+  if (!solid.is_plane_stress && !space.has_fields() && degree < 4) {
+    // Plastic flow keeps the volume too.
+    if (solid.model == Solid::Model::j2 && degree < 3) {
+      return fmt::format(
+          "in plastic flow, elements of degree {} are likely to lock: they bear too much load, even past collapse. Use "
+          "`formulation: mixed` at degree 2 or more, or degree 3 or more.",
+          degree);
+    }
     const double poisson = largest_poisson(space, solid, over);
     // At these, the stress in Cook's membrane on 8 by 8 cells is out by 2% or more.
     const std::array limits{0.45, 0.49, space.mesh().has_only_cubes() ? 0.4999 : 0.499};
     if (poisson >= limits.at(degree - 1)) {
       return fmt::format(
           "with Poisson's ratio {:g}, elements of degree {} are likely to lock: they are too stiff, and their stresses "
-          "swing. Use degree 4 or more.",
+          "swing. Use `formulation: mixed`, or degree 4 or more.",
           poisson, degree);
     }
   }
@@ -65,8 +72,7 @@ std::optional<std::string> locking_risk(const Space& space, const Solid& solid, 
   if (degree > 1 || !are_most_elongated(space.mesh(), space.mesh().region(over.region), elongated)) return {};
   return fmt::format(
       "most elements are at least {} times as long as they are thick. At degree 1 they are likely to lock: they are "
-      "far "
-      "too stiff in bending. Use degree 2 or more.",
+      "far too stiff in bending. Use degree 2 or more.",
       elongated);
 }
 

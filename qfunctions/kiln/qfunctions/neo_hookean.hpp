@@ -26,6 +26,17 @@ struct NeoHookean {
     return PlaneStress ? exp(log_thickness(material, at)) * in_plane : in_plane;
   }
 
+  template <class Material, class At>
+  KILN_INLINE static auto volume_error(const Material& material, const At& at) {
+    const auto squeeze = inverse_lambda(material, at) * at.p;
+    if constexpr (Heated<Material, At>) {
+      const auto strain = thermal_strain(material, at), s = 1 + strain;
+      return log_volume(material, at) - 3 * log1p(strain) + squeeze / (s * s * s);
+    } else {
+      return log_volume(material, at) + squeeze;
+    }
+  }
+
  private:
   template <class Material, class At>
   KILN_INLINE static auto kirchhoff(const Material& material, const At& at) {
@@ -42,8 +53,13 @@ struct NeoHookean {
   // The part of the Kirchhoff stress that is the same in all directions.
   template <class Material, class At>
   KILN_INLINE static auto swelling_stress(const Material& material, const At& at) {
-    const auto [mu, lambda] = lame(material, at);
-    if constexpr (Heated<Material, At>) {
+    [[maybe_unused]] const auto [mu, lambda] = lame(material, at);
+    if constexpr (Mixed<At> && Heated<Material, At>) {
+      const auto strain = thermal_strain(material, at);
+      return -at.p - mu * strain * (1 + strain) * (2 + strain);
+    } else if constexpr (Mixed<At>) {
+      return -at.p;
+    } else if constexpr (Heated<Material, At>) {
       const auto strain = thermal_strain(material, at), s = 1 + strain;
       return s * (s * s * lambda * (log_volume(material, at) - 3 * log1p(strain)) - mu * strain * (2 + strain));
     } else {

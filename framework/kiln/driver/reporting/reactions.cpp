@@ -5,6 +5,7 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/driver/reporting/reaction_weights.hpp"
+#include "kiln/operator/terms/operator_state.hpp"
 
 namespace kiln::internal {
 
@@ -70,6 +71,13 @@ void Reactions::resume(const Table& earlier) {
   if (kept.empty() || std::ranges::any_of(kept, [](double value) { return std::isnan(value); })) return;
   resumed_values_ = std::move(kept);
   resumed_step_ = job_.summary.steps;
+}
+
+std::function<void(Vector&)> committed_residual_or(const Operator& f, std::function<void(Vector&)> otherwise) {
+  return [f, otherwise = std::move(otherwise)](Vector& residual) {
+    const Vector* committed = f.state().point_states.committed_residual();
+    committed != nullptr ? copy(*committed, residual) : otherwise(residual);
+  };
 }
 
 }  // namespace kiln::internal

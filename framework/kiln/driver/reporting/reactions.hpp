@@ -8,6 +8,7 @@
 #include "kiln/driver/job.hpp"
 #include "kiln/io/history.hpp"
 #include "kiln/operator/constraints.hpp"
+#include "kiln/operator/operator.hpp"
 
 namespace kiln::internal {
 
@@ -45,5 +46,8 @@ class Reactions {
   std::vector<double> resumed_values_;
   Size resumed_step_ = -1;
 };
+
+/// Gives the operator's residual at its last commit if there was one, and until then that of `otherwise`.
+std::function<void(Vector&)> committed_residual_or(const Operator& f, std::function<void(Vector&)> otherwise);
 
 }  // namespace kiln::internal

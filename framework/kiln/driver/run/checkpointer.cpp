@@ -5,6 +5,7 @@
 #include "kiln/driver/run/options.hpp"
 #include "kiln/io/files.hpp"
 #include "kiln/mesh/topology/key_table.hpp"
+#include "kiln/operator/terms/operator_state.hpp"
 #include "kiln/solvers/nonlinear/snapshot.hpp"
 
 namespace kiln::internal {
@@ -79,6 +80,21 @@ SolverSnapshot snapshot_in(RunState run) {
   return snapshot;
 }
 
+PointStates point_states(const Model& model) {
+  return model.stateful ? model.stateful->state().point_states : PointStates();
+}
+
+void resume_points(const PointStates& states, const RunState& run) {
+  const auto shown = [](const std::string& layout) { return layout.empty() ? "none" : layout; };
+  if (run.points.layout != states.layout()) {
+    throw InputError(
+        "This run cannot resume: the checkpoint's state at points is {}, and the deck's is {}. Keep the materials' "
+        "models and the quadrature as they were.",
+        shown(run.points.layout), shown(states.layout()));
+  }
+  states.assign(run.points, run.time);
+}
+
 }  // namespace
 
 Checkpointer::Checkpointer(Job& job, Model& model, solvers::Solver* solver)
@@ -116,6 +132,7 @@ void Checkpointer::resume(const std::string& file) {
   list_changes(job_, found->deck);
   // Checkpoints of Kiln's first release do not have this table.
   if (found->tables.contains("groups")) list_changed_groups(job_, found->tables.at("groups"), group_hashes(job_.mesh));
+  resume_points(point_states(model_), *found);
   if (solver_ != nullptr) solver_->resume(snapshot_in(*found));
   earlier_ = found->tables;
   job_.summary.steps = found->step;
@@ -153,6 +170,7 @@ std::filesystem::path Checkpointer::write(std::map<std::string, Table> tables, b
   tables["groups"] = group_hashes(job_.mesh);
   RunState run{so_far.steps, so_far.time, job_.deck.resolved(), std::move(tables)};
   run.is_interim = !is_last;
+  run.points = point_states(model_).rows();
   if (solver_ != nullptr) add_snapshot(solver_->snapshot(), run);
   return files().write(run, model_.state);
 }

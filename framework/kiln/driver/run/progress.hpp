@@ -11,7 +11,7 @@ namespace kiln::internal {
 class Progress {
  public:
   /// `done` steps were taken before, up to `time`.
-  Progress(Log log, const Schedule& steps, Size done, double time)
+  Progress(Log log, const StepSchedule& steps, Size done, double time)
       : log_(std::move(log)), steps_(steps), first_(done + 1), tenths_(tenths(done, time)) {}
 
   /// `solves` are the totals so far.
@@ -22,7 +22,7 @@ class Progress {
   double tenths(Size step, double time) const;
 
   Log log_;
-  const Schedule& steps_;
+  const StepSchedule& steps_;
   Size first_;
   double tenths_, tenths_at_first_ = 0;
   Stopwatch since_first_, since_line_;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kiln/core/text.hpp"
+#include "kiln/operator/terms/operator_state.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -57,10 +58,11 @@ void HalvingSteps::tell_count() const {
   if (halved_ > 1) log_.notice("{} steps in all were retried in shorter parts.", format_count(halved_));
 }
 
-AdaptiveSteps::AdaptiveSteps(Job& job, solvers::ImplicitStepper& stepper, const Space& space, Vector& u)
+AdaptiveSteps::AdaptiveSteps(Job& job, solvers::ImplicitStepper& stepper, const Operator& f, Vector& u)
     : job_(job),
       stepper_(job, stepper),
-      space_(space),
+      space_(f.space()),
+      states_(f.state().point_states),
       u_(u),
       whole_(like(u, "whole step")),
       halves_(like(u, "half steps")),
@@ -70,8 +72,8 @@ AdaptiveSteps::AdaptiveSteps(Job& job, solvers::ImplicitStepper& stepper, const 
       // While nothing happens steps would grow without limit, and pass over whatever comes later.
       longest_(job.deck["time"]["max_step"] ? job.scope.positive(job.deck["time"]["max_step"])
                                             : std::max(next_, end_ / 20)),
-      ranges_(space.components(), {infinity, -infinity}),
-      noise_(space.components()) {}
+      ranges_(space_.components(), {infinity, -infinity}),
+      noise_(space_.components()) {}
 
 void AdaptiveSteps::start(Size /*step*/, double time, const Table& earlier) {
   if (time > end_) job_.deck["time"]["end"].fail("the checkpoint is already past this, at time {}.", time);
@@ -115,11 +117,16 @@ std::vector<double> AdaptiveSteps::largest_differences(const Vector& a, Vector& 
   return largest;
 }
 
+void AdaptiveSteps::go_back(Vector& u) const {
+  copy(u_, u);
+  states_.restore(at_start_);
+}
+
 // The whole step once more, with other rounding errors and closer solves.
 void AdaptiveSteps::measure_noise(double time, double length, Ranges ranges) {
   double& tolerance = stepper_.options().tolerance;
   const double usual = std::exchange(tolerance, tolerance / 10);
-  copy(u_, halves_);
+  go_back(halves_);
   try {
     stepper_.advance(halves_, time, length * (1 + 1e-13));
   } catch (const SolveError&) {
@@ -137,10 +144,10 @@ void AdaptiveSteps::measure_noise(double time, double length, Ranges ranges) {
 }
 
 double AdaptiveSteps::attempt(double time, double length, Ranges& ranges) {
-  copy(u_, whole_);
+  go_back(whole_);
   stepper_.advance(whole_, time, length);
   if (ranges.size() > 1) measure_noise(time, length, ranges);
-  copy(u_, halves_);
+  go_back(halves_);
   stepper_.advance(halves_, time, length / 2);
   stepper_.advance(halves_, time + length / 2, length / 2);
   widen(ranges, halves_);
@@ -162,6 +169,7 @@ solvers::Result AdaptiveSteps::take(Size /*step*/, double& time) {
   constexpr int most_failures = 10, most_attempts = 60;
   // Rejected attempts count too: a component that starts from rest has no range but what they show.
   Ranges ranges = ranges_;
+  at_start_ = states_.copy();
   for (int attempts = 0, failures = 0;; ++attempts) {
     const double wanted = std::min(next_, longest_);
     if (wanted <= 1e-13 * time || attempts == most_attempts) {

@@ -7,6 +7,7 @@
 
 #include "kiln/driver/job.hpp"
 #include "kiln/driver/stepping/schedule.hpp"
+#include "kiln/operator/state/point_state.hpp"
 #include "kiln/solvers/implicit_stepper.hpp"
 
 namespace kiln::internal {
@@ -49,9 +50,9 @@ class HalvingSteps {
 /// Each is taken whole and as two halves, which are kept, and the difference stands for the error. Unlike an embedded
 /// formula, that also holds for stiff modes, and for unknowns that have no rate. Each component is measured against the
 /// range of its own values so far, which no change of units or of origin alters.
-class AdaptiveSteps : public Schedule {
+class AdaptiveSteps : public StepSchedule {
  public:
-  AdaptiveSteps(Job& job, solvers::ImplicitStepper& stepper, const Space& space, Vector& u);
+  AdaptiveSteps(Job& job, solvers::ImplicitStepper& stepper, const Operator& f, Vector& u);
 
   void start(Size step, double time, const Table& earlier) override;
   solvers::Result take(Size step, double& time) override;
@@ -69,6 +70,8 @@ class AdaptiveSteps : public Schedule {
   void widen(Ranges& ranges, const Vector& values) const;
   /// [component]. It uses up b.
   std::vector<double> largest_differences(const Vector& a, Vector& b) const;
+  /// Sets u and the state at points to those at the start of the step.
+  void go_back(Vector& u) const;
   void measure_noise(double time, double length, Ranges ranges);
   /// Sets both results, and returns their difference over what is allowed.
   double attempt(double time, double length, Ranges& ranges);
@@ -76,6 +79,8 @@ class AdaptiveSteps : public Schedule {
   const Job& job_;
   CountedStepper stepper_;
   Space space_;
+  PointStates states_;
+  PointStates::Copy at_start_;  ///< Of the step, to which each attempt goes back.
   Vector &u_, whole_, halves_;
   double end_, tolerance_, next_, longest_;
   Ranges ranges_;

@@ -9,12 +9,12 @@
 namespace kiln::internal {
 
 /// A time loop's steps: how each is taken, and where it ends. Everything here is collective.
-class Schedule {
+class StepSchedule {
  public:
-  Schedule() = default;
-  Schedule(const Schedule&) = delete;
-  Schedule& operator=(const Schedule&) = delete;
-  virtual ~Schedule() = default;
+  StepSchedule() = default;
+  StepSchedule(const StepSchedule&) = delete;
+  StepSchedule& operator=(const StepSchedule&) = delete;
+  virtual ~StepSchedule() = default;
 
   /// Called once, before any step, with the table() of the checkpoint if there is one.
   virtual void start(Size step, double time, const Table& earlier) = 0;

@@ -22,8 +22,9 @@ class NamedPoint {
   KILN_INLINE static auto at(const Placement& place, const Clock& clock, const Outputs<Part...>& rest,
                              const auto&... earlier) {
     if constexpr (sizeof...(Part) == 0) {
-      return named_at<Names>(Everywhere<Real, dimension>{place.x, clock.time, place.normal(), place.element_volume()},
-                             earlier...);
+      return named_at<Names>(
+          Everywhere<Real, dimension>{place.x, clock.time, place.normal(), place.element_volume(), clock.step},
+          earlier...);
     } else {
       return at(place, clock, rest.tail, earlier..., rest.head);
     }
@@ -129,6 +130,21 @@ struct NamedSampled {
   KILN_INLINE auto operator()(const Placement& place, const Clock& clock, const auto&... arguments) const {
     using Point = NamedPoint<Names>;
     return sample_of<IsIntegrated>(place, function(Point::at(place, clock, Point::parts(place, clock, arguments...))));
+  }
+};
+
+template <class Form, class Names>
+struct NextState {
+  Form form;
+
+  KILN_INLINE explicit NextState(const void* context) : form(context) {}
+
+  KILN_INLINE auto operator()(const Placement& place, const Clock& clock, const auto&... arguments) const {
+    using Point = NamedPoint<Names>;
+    const auto next = form.next_state(Point::at(place, clock, Point::parts(place, clock, arguments...)));
+    static_assert(numbers_in<decltype(1.0 * next)> == Form::kiln_state_size,
+                  "next_state must return as many numbers as KILN_STATE says");
+    return next;
   }
 };
 

@@ -52,7 +52,7 @@ struct ElementArguments {
   const void* context;
   void* global_scratch;
   const void* tables;  ///< Those of a DenseField, unless they are compiled in.
-  double time, shift;
+  double time, shift, step;
   Binding bindings[max_bindings];
   TangentLayout tangent;
   int unit_entry;  ///< [component][node]. See Access::unit.

@@ -105,7 +105,7 @@ struct DataAt {
 };
 
 struct Clock {
-  Real time, shift;
+  Real time, shift, step;
 };
 
 // clang-format off
@@ -116,7 +116,7 @@ struct MeasureAt { KILN_INLINE static auto get(const auto& point) { return point
 struct NormalAt { KILN_INLINE static auto get(const auto& point) { return point.placement.normal(); } };
 struct PlacementAt { KILN_INLINE static auto get(const auto& point) { return point.placement; } };
 struct TimeAt { KILN_INLINE static Real get(const auto& point) { return point.arguments.time; } };
-struct ClockAt { KILN_INLINE static Clock get(const auto& point) { return {point.arguments.time, point.arguments.shift}; } };
+struct ClockAt { KILN_INLINE static Clock get(const auto& point) { return {point.arguments.time, point.arguments.shift, point.arguments.step}; } };
 // clang-format on
 
 /// No argument, or a result that nobody wants.

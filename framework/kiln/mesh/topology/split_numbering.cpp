@@ -25,6 +25,18 @@ Index place_of(const Copy& copy, const std::vector<Copy>& sorted) {
   return static_cast<Index>(std::ranges::lower_bound(sorted, copy) - sorted.begin());
 }
 
+// Those of the copies follow the whole nodes', in an order that does not depend on the partition.
+std::vector<GlobalIndex> global_ids(const Communicator& ranks, const Numbering& whole, std::vector<Copy> own,
+                                    const HaloPlan& halo) {
+  for (Copy& copy : own) copy.node = whole.global_ids[copy.node];
+  std::vector<Copy> all = ranks.all_gather(own);
+  std::ranges::sort(all);
+  std::vector<GlobalIndex> ids(whole.global_ids.begin(), whole.global_ids.begin() + whole.owned);
+  for (const Copy& copy : own) ids.push_back(whole.global + place_of(copy, all));
+  append_ghost_values(ranks, halo, 1, ids);
+  return ids;
+}
+
 }  // namespace
 
 std::vector<Size> across_borders(const Mesh& mesh, int degree, const Numbering& numbering,
@@ -48,7 +60,8 @@ std::vector<Size> across_borders(const Mesh& mesh, int degree, const Numbering& 
   return places;
 }
 
-SplitNumbering split_numbering(const Mesh& mesh, int degree, const Numbering& whole, std::span<const Size> parts) {
+SplitNumbering split_numbering(const Mesh& mesh, int degree, const Numbering& whole, std::span<const Size> parts,
+                               bool wants_ids) {
   const Communicator& ranks = mesh.communicator();
   const std::vector<Size> places = across_borders(mesh, degree, whole, parts);
   const Size size = whole.width;
@@ -94,6 +107,8 @@ SplitNumbering split_numbering(const Mesh& mesh, int degree, const Numbering& wh
     split.halo.readers.push_back({rank, count + static_cast<Index>(asked[rank].size())});
     shared += count;
   }
+
+  if (wants_ids) split.global_ids = global_ids(ranks, whole, own, split.halo);
 
   split.element_nodes = whole.element_nodes;
   for (Index& node : split.element_nodes) {

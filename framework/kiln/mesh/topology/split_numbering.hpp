@@ -12,12 +12,14 @@ namespace kiln::internal {
 std::vector<Size> across_borders(const Mesh& mesh, int degree, const Numbering& numbering, std::span<const Size> parts);
 
 struct SplitNumbering {
-  Numbering numbering;        ///< It has no global ids.
+  Numbering numbering;
   std::vector<Index> border;  ///< The own nodes that share their place with one of another part.
 };
 
 /// Gives each part its own copy of the nodes that it shares. A copy belongs to the rank of its node, so the same
-/// elements need the halo as before. Collective.
-SplitNumbering split_numbering(const Mesh& mesh, int degree, const Numbering& whole, std::span<const Size> parts);
+/// elements need the halo as before. It has global ids only on request, since every rank then gets a list of
+/// all copies. Collective.
+SplitNumbering split_numbering(const Mesh& mesh, int degree, const Numbering& whole, std::span<const Size> parts,
+                               bool wants_ids = false);
 
 }  // namespace kiln::internal

@@ -11,13 +11,13 @@ std::string declare_names(const std::vector<Field>& fields) {
   for (const Field& field : fields) {
     std::array<std::string, 3> names = members_for(field.name);
     // A known field has no rate.
-    if (field.vector) names.back() = fmt::format("_unused{}", types);
+    if (!field.is_active()) names.back() = fmt::format("_unused{}", types);
     for (const std::string& name : names) {
       parameters += fmt::format(", class _part{}", types);
       members += fmt::format("    _part{} {};\n", types++, name);
     }
-    unknowns += field.vector ? 0 : 1;
-    components += field.vector ? 0 : field.space->components();
+    unknowns += field.is_active() ? 1 : 0;
+    components += field.is_active() ? field.space->components() : 0;
   }
   return fmt::format(R"(namespace kiln::kernel {{
 struct Names {{

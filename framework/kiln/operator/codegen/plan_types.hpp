@@ -10,7 +10,7 @@
 namespace kiln::internal {
 
 /// What makes a general QFunction of the user's.
-enum class Adaptor { none, weak_form, integrand, nodal_mean };
+enum class Adaptor { none, weak_form, integrand, nodal_mean, next_state };
 
 /// The arguments and results of a kernel's function.
 namespace argument {

@@ -63,6 +63,7 @@ std::string name_of(const function::Diagonal& /*diagonal*/) { return "DiagonalTe
 
 std::string name_of(const function::Physics& physics) {
   if (physics.adaptor == Adaptor::none) return "Branching<KilnFunction>";
+  if (physics.adaptor == Adaptor::next_state) return "Branching<NextState<KilnFunction, Names>>";
   if (physics.has_names && physics.adaptor == Adaptor::weak_form)
     return fmt::format("Branching<NamedForm<KilnFunction, Names, {}>>", physics.is_negated ? -1 : 1);
   if (physics.has_names)

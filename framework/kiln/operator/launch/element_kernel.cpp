@@ -97,6 +97,7 @@ void ElementKernel::add_restrictions(const std::vector<FieldPlan>& fields, Halo:
 void ElementKernel::prepare(const Clock& clock) {
   arguments_.time = clock.time;
   arguments_.shift = clock.shift;
+  arguments_.step = clock.step;
   if (plan_.qfunction) {
     const Context& context = plan_.qfunction->context();
     if (context.version() != context_version_) compile();
@@ -119,6 +120,7 @@ LaunchConstants ElementKernel::launch_constants() const {
   LaunchConstants constants{compilation_,
                             uses_time ? arguments_.time : 0,
                             plan_.qfunction ? arguments_.shift : 0,
+                            plan_.qfunction && plan_.qfunction->promises().state_size > 0 ? arguments_.step : 0,
                             {arguments_.context, global_scratch_.get()}};
   for (const FieldPlan& field : plan_.sources) {
     if (field.port && field.port->vector) constants.memory.push_back(field.port->values);

@@ -15,7 +15,7 @@ namespace kiln::internal {
 /// result.
 struct LaunchConstants {
   Size compilation;
-  double time, shift;
+  double time, shift, step;
   std::vector<const void*> memory;
 
   bool operator==(const LaunchConstants&) const = default;

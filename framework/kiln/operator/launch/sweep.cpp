@@ -45,7 +45,10 @@ Access summing_access(const Runtime& runtime) {
 
 ElementRestriction::ElementRestriction(Domain& domain, std::shared_ptr<Port> port, Access access,
                                        Halo::Direction direction, int interleave)
-    : port_(std::move(port)), access_(access), direction_(direction), first_halo_item_(domain.halo().first) {
+    : port_(std::move(port)),
+      access_(access),
+      direction_(direction),
+      first_halo_item_(port_->space.shared_nodes()->has_neighbours() ? domain.halo().first : domain.padded_items()) {
   if (access == Access::direct) {
     ordered_sum_.emplace(domain, port_->space, port_->precision, interleave);
     return;

@@ -12,9 +12,9 @@
 
 namespace kiln::internal {
 
-/// The time, and the factor of u in its rate.
+/// The time, the factor of u in its rate, and the time since the state at points was committed.
 struct Clock {
-  double time = 0, shift = 0;
+  double time = 0, shift = 0, step = 0;
 };
 
 /// How a kernel's results reach a vector: added through the nodes' indices, or in reproducible mode stored item by item

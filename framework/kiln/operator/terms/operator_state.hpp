@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kiln/operator/operator.hpp"
+#include "kiln/operator/state/point_state.hpp"
 #include "kiln/operator/terms/term.hpp"
 
 namespace kiln {
@@ -14,6 +15,9 @@ struct Operator::State {
   /// Nothing if the operator has stated none.
   std::optional<NearNullSpace> near_null_space;
   std::vector<std::function<void(double time, Vector& y)>> nodal_terms;
+  internal::PointStates point_states;
+  /// See Operator::set_limit_note.
+  std::string limit_note;
 
   internal::Clock clock;
   /// Null until the operator has a rate. It is then an input of every weak form.

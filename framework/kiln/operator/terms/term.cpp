@@ -125,7 +125,7 @@ void check_inputs(const QFunction& function, const AtInputs& at) {
   }
   if (!at.has_names()) return;
   if (function.promises().is_componentwise) {
-    throw InputError("{} is componentwise, so it cannot have named fields.", function.name());
+    throw InputError("{} is componentwise, so it cannot have named fields or a state.", function.name());
   }
   std::vector<std::string> names;
   for (const Field& field : at.values()) names.push_back(field.name);
@@ -161,8 +161,11 @@ std::vector<Field> AtInputs::unknowns() const { return split(Field::value(space)
 
 std::vector<Field> AtInputs::values() const {
   std::vector<Field> all = unknowns();
-  if (!known) return all;
-  for (Field& field : split(*known, has_names() ? "known" : "")) all.emplace_back(std::move(field)).kind = Kind::value;
+  if (known) {
+    for (Field& field : split(*known, has_names() ? "known" : ""))
+      all.emplace_back(std::move(field)).kind = Kind::value;
+  }
+  if (state) all.emplace_back(Field::data(*state)).name = "state";
   return all;
 }
 

@@ -15,12 +15,16 @@ struct AtInputs {
   std::optional<Field> known;
   /// Of an implicit step, in which at.u_t = shift u + history. Null in a steady problem.
   std::shared_ptr<Vector> history;
+  /// Of a form that has one.
+  std::optional<PointData> state = {};
 
   /// Whether `at` has named fields, in place of u and known.
-  bool has_names() const { return space.has_fields() || (known && (!known->space || known->space->has_fields())); }
+  bool has_names() const {
+    return space.has_fields() || state || (known && (!known->space || known->space->has_fields()));
+  }
   /// The value of each unknown field. They have names only if `at` does.
   std::vector<Field> unknowns() const;
-  /// The same, followed by the known ones.
+  /// The same, followed by the known ones and the state.
   std::vector<Field> values() const;
   /// The adaptor's arguments.
   std::vector<Field> fields(bool uses_gradients) const;

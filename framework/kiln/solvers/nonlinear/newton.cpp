@@ -53,6 +53,10 @@ void Newton::solve(Vector& u, double time) {
       increment *= 1.5;
     } else if (increment = (load_ - done) / 2; increment < shortest()) {
       const bool floats = equations_.constraints.global_count() == 0;
+      if (const std::string& note = equations_.f.state().limit_note; !note.empty() && !floats) {
+        equations_.fail(
+            fmt::format("Newton's method got no further than {:.1f}% of the way to this load. {}", 100 * done, note));
+      }
       equations_.fail(fmt::format(
           "Newton's method got no further than {:.1f}% of the load, even in small steps: {} Check that a "
           "solution exists{}, or start nearer to it with a better first guess{}.",

@@ -45,7 +45,8 @@ void RebuildPolicy::take_snapshot(const Vector& u) {
 }
 
 std::optional<Vector> RebuildPolicy::resume(const SolverSnapshot& earlier) {
-  if (mode_ == Mode::ordinary) return {};
+  // A snapshot would also need the state at points as it then was.
+  if (mode_ == Mode::ordinary || f_.has_point_state()) return {};
   mode_ = Mode::keeps_snapshots;
   const std::map numbers(earlier.numbers.begin(), earlier.numbers.end());
   const auto& vectors = earlier.vectors;
