@@ -93,6 +93,7 @@ struct Body {
   Space space;
   std::vector<std::pair<DeckValue, Solid>> materials;
   std::vector<std::pair<std::string, Field>> known;  // The velocity, and the state at points.
+  std::optional<Quantity> plastic;
 
   auto sum_of_pieces(const Over& over, const DeckValue& blamed, const auto& piece) const {
     std::vector<std::pair<Solid, Over>> parts;
@@ -131,10 +132,17 @@ struct Body {
     fields.push_back(derived_field("stress", quantity({all.begin(), all.end() - 1}, whole, job.deck), u, 9,
                                    ResultField::Shape::tensor, time));
     fields.push_back(derived_field("von_mises", quantity({all.back()}, whole, job.deck), u, 1, {}, time));
-    if (std::ranges::none_of(materials, [](const auto& entry) { return entry.second.model == Solid::Model::j2; }))
-      return;
-    const Expression plastic = Scope().with({plastic_strain}).parse(plastic_strain.name);
-    fields.push_back(derived_field(plastic_strain.name, quantity({plastic}, whole, job.deck), u, 1, {}, time));
+    if (plastic) fields.push_back(derived_field(plastic_strain.name, *plastic, u, 1, {}, time));
+  }
+
+  void warn_of_large_plastic_strain(const Vector& u) const {
+    constexpr double most = 0.2;
+    if (const double largest = plastic ? plastic->max(u) : 0; largest > most) {
+      job.log().warning(
+          "the plastic strain reaches {:.3g}, and `j2` holds only for small strains. Unless that is at a sharp corner "
+          "alone, the body is at or past collapse, and the result is not physical.",
+          largest);
+    }
   }
 };
 
@@ -217,7 +225,10 @@ void elasticity(Job& job) {
   const std::optional<Operator> inertia = inertia_from(job, space, materials);
   const auto [u, v] = initial_motion(job, space, inertia && job.deck["time"]);
   if (v) body.known.emplace_back("velocity", Field::value(space, *v));
-  if (balance.has_point_state()) body.known.emplace_back("state", balance.point_state());
+  if (balance.has_point_state()) {
+    body.known.emplace_back("state", balance.point_state());
+    body.plastic = body.quantity({Scope().with({plastic_strain}).parse(plastic_strain.name)}, job.in("all"), job.deck);
+  }
   const auto quantity = [&](const Expression& value, const Over& over, const DeckValue& entry) {
     return body.quantity({value}, over, entry);
   };
@@ -233,6 +244,7 @@ void elasticity(Job& job) {
   } else {
     (job.deck["time"] ? solve_quasi_static : solve)(job, model, balance, fixed);
   }
+  body.warn_of_large_plastic_strain(u);
   // The stress is finite at the quadrature points of any solution, but an element may still fold between them.
   for (const auto& [material, solid] : body.materials) {
     if (solid.model != Solid::Model::neo_hookean) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kiln/core/text.hpp"
+#include "kiln/core/threads.hpp"
 #include "kiln/driver/reporting/element_shape.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/mesh/topology/numbering.hpp"
@@ -16,13 +17,13 @@ struct Inversion {
   std::array<double, 3> place{};  // Before the displacement.
 };
 
-// This rank's, each at its worst node.
-std::vector<Inversion> find_inversions(const Space& space, const Vector& displacement, const Group& region) {
-  const std::vector<double> moves = space.with_ghosts(displacement);
+// Each at its worst node.
+std::vector<Inversion> inversions_among(std::span<const ElementPart> parts, const Space& space,
+                                        const std::vector<double>& moves, const internal::ElementShape& shape) {
   const Size dimension = space.dimension(), stride = std::ssize(moves) / dimension;
-  internal::ElementShape before(space), after(space);
+  internal::ElementShape before = shape, after = shape;
   std::vector<Inversion> found;
-  for (const ElementPart& part : region.parts) {
+  for (const ElementPart& part : parts) {
     const std::vector<double>& places = before.load(part.element);
     std::vector<double>& moved = after.load(part.element);
     const Size nodes = std::ssize(places) / dimension;
@@ -37,6 +38,20 @@ std::vector<Inversion> find_inversions(const Space& space, const Vector& displac
       std::copy_n(&places[std::min<Size>(node, nodes - 1) * dimension], dimension, worst.place.begin());
     }
     if (worst.volume_ratio <= 0) found.push_back(worst);
+  }
+  return found;
+}
+
+// This rank's.
+std::vector<Inversion> find_inversions(const Space& space, const Vector& displacement, const Group& region) {
+  const std::vector<double> moves = space.with_ghosts(displacement);
+  const internal::ElementShape shape(space);
+  const auto in_range = [&](Size begin, Size end) {
+    return inversions_among(std::span(region.parts).subspan(begin, end - begin), space, moves, shape);
+  };
+  std::vector<Inversion> found;
+  for (const auto& piece : internal::results_of_ranges("inverted elements", std::ssize(region.parts), in_range)) {
+    found.insert(found.end(), piece.begin(), piece.end());
   }
   return found;
 }

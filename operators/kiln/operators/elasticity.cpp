@@ -44,10 +44,10 @@ Formulas formulas_of(const Space& space, const Solid& solid) {
 Operator elasticity(const Space& space, const Solid& solid, const Over& over) {
   const std::string name = type(solid.model == j2 ? "Plasticity" : "Elasticity", space, solid);
   Operator stress(space, formulas_of(space, solid).weak_form(space.runtime(), header, name), over);
-  if (solid.model == j2 && solid.hardening.constant() == 0) {
+  if (solid.model == j2) {
     stress.set_limit_note(
-        "It is most likely above the collapse load, at which a material without hardening flows without limit. Lower "
-        "the load, or fix displacements and report their reactions.");
+        "It is most likely above the collapse load, at which plastic strains grow without bound. Lower the load, or "
+        "fix displacements and report their reactions.");
   }
   return stress.set_near_null_space(rigid_rotations);
 }

@@ -12,13 +12,18 @@ namespace kiln::qfunctions {
 template <bool PlaneStress, int Dimension>
 struct J2 : Hooke<PlaneStress> {
   static constexpr int state_size = 2 * Dimension;
+  /// Far past small strains, so as to leave room for those at a sharp corner.
+  static constexpr double most_strain = 10;
 
   KILN_INLINE static auto cauchy(const auto& material, const auto& at) {
     return stress_with(flowed(material, at).strain, material, at);
   }
 
   KILN_INLINE static auto piola(const auto& material, const auto& at) {
-    return corner<decltype(at.grad_u)::size>(cauchy(material, at));
+    const auto [strain, equivalent] = flowed(material, at);
+    // Past collapse, elements still find a balance, at absurd strains. From a NaN Newton's method steps back.
+    const auto is_sane = select(equivalent < most_strain, 1.0, 0.0 / 0.0);
+    return is_sane * corner<decltype(at.grad_u)::size>(stress_with(strain, material, at));
   }
 
   KILN_INLINE static auto next_state(const auto& material, const auto& at) {

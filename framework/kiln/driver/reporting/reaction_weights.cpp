@@ -18,7 +18,7 @@ namespace kiln::internal {
 namespace {
 
 using Faces = std::set<std::pair<Index, int>>;  // Elements and their entities.
-using Marks = std::vector<double>;              // [node]: 1 or 0.
+using Marks = std::vector<char>;                // [node]: 1 or 0.
 
 Faces faces_in(const Group& group) {
   Faces faces;
@@ -57,7 +57,8 @@ Marks junctions(const Space& space, const Faces& fixed) {
     const auto [in, out] = split(fixed, group);
     if (!space.runtime().communicator().any(!in.empty())) return;
     const Marks inside = marks_of(space, in), outside = marks_of(space, out);
-    for (Index i = 0; i < space.nodes(); ++i) is_junction[i] = std::max(is_junction[i], inside[i] * outside[i]);
+    for (Index i = 0; i < space.nodes(); ++i)
+      is_junction[i] = std::max(is_junction[i], std::min(inside[i], outside[i]));
   };
   add_rim(space.mesh().boundary("all"));
   for (const Group& group : space.mesh().groups()) {
