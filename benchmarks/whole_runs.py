@@ -34,6 +34,8 @@ def cases(bracket_mesh: Path) -> list[Case]:
         Case(DECKS / "linear-elements.yaml", {}, 2.0),
         Case(BRACKET / "bracket.yaml", split, 4.0, ", split, degree 2"),
         Case(BRACKET / "bracket.yaml", native, 2.0, ", native, degree 3"),
+        Case(BRACKET / "bracket-modes.yaml", native, 10.0),
+        Case(DECKS / "rubber-block.yaml", {}, 4.0),
         Case(DECKS / "wave-cube.yaml", {"output.fields": True}, 2.5),
     ]
 

@@ -54,6 +54,10 @@ class Array {
     if (memory_) memory_->zero();
   }
 
+  /// Internal: how many more values would fit behind those on the device. It is set before the first use.
+  Size room() const { return memory_ ? memory_->room() / value_bytes : 0; }
+  void set_room(Size values) { memory().set_room(values * value_bytes); }
+
   /// Grows with each access that may change the values.
   Size version() const { return memory_ ? memory_->version() : 0; }
   Transfers transfers() const { return memory_ ? memory_->transfers() : Transfers{}; }

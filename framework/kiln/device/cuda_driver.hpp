@@ -27,6 +27,7 @@ class CudaDriver : public Driver, public std::enable_shared_from_this<CudaDriver
     return library_;
   }
   CUstream queue() const { return static_cast<CUstream>(stream); }
+  bool is_recording() const { return recording_; }
 
  private:
   void read_properties();

@@ -1,5 +1,6 @@
 #include "kiln/device/memory.hpp"
 
+#include <cstddef>
 #include <utility>
 
 #include "kiln/core/error.hpp"
@@ -26,7 +27,10 @@ void Memory::invalidate_other(Side side) {
 }
 
 void Memory::allocate(Side side) {
-  if (bytes_ > 0) copy_on(side).data = device_.allocate(bytes_, label_, side);
+  if (bytes_ == 0) return;
+  const Size room = side == Side::device || !two_sides_ ? room_ : 0;
+  copy_on(side).data = device_.allocate(bytes_ + room, label_, side);
+  if (room > 0) device_.zero(static_cast<std::byte*>(copy_on(side).data.get()) + bytes_, room);
 }
 
 void Memory::refresh(Side side) {
@@ -61,6 +65,7 @@ void Memory::adopt(std::shared_ptr<void> values, Side side) {
   // Queued kernels may still use the memory that is let go.
   if (copy_on(side).data) device_.synchronize();
   copy_on(side).data = std::move(values);
+  room_ = 0;
   changed(side);
 }
 

@@ -22,6 +22,10 @@ class Memory {
   Memory(Device device, Size bytes, std::string label);
 
   Size bytes() const { return bytes_; }
+  /// Bytes behind the values in the device's copy, which start as zeros and never move. The caller's memory has none.
+  Size room() const { return room_; }
+  /// Before the first use.
+  void set_room(Size bytes) { room_ = bytes; }
   Size version() const { return version_; }
   Transfers transfers() const { return transfers_; }
 
@@ -66,7 +70,7 @@ class Memory {
   void require_size(Size bytes) const;
 
   Device device_;
-  Size bytes_;
+  Size bytes_, room_ = 0;
   std::string label_;
   bool two_sides_;
   Copy copies_[2];

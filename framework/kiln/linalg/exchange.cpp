@@ -18,9 +18,14 @@ struct Mailbox {
     for (const HaloPlan::Peer& peer : peers) bytes += peer.count * item_bytes;
     if (bytes > 0 && given == nullptr) on_device = (own = runtime.device().allocate(bytes, "halo")).get();
     if (bytes > 0 && runtime.transport().is_staged()) staged = runtime.device().allocate_pinned(bytes, "halo");
+    for (const HaloPlan::Peer& peer : peers) messages.emplace_back(peer.rank, nullptr, peer.count * item_bytes);
+    move_to(on_device);
+  }
+
+  void move_to(void* buffer) {
+    on_device = buffer;
     auto* next = static_cast<std::byte*>(staged ? staged.get() : on_device);
-    for (const HaloPlan::Peer& peer : peers)
-      next += messages.emplace_back(peer.rank, next, peer.count * item_bytes).bytes;
+    for (Message& message : messages) message.data = std::exchange(next, next + message.bytes);
   }
 
   // Calls MPI_Isend or MPI_Irecv for each peer.
@@ -70,6 +75,12 @@ template <class T>
 Exchange<T>& Exchange<T>::operator=(Exchange&&) noexcept = default;
 template <class T>
 Exchange<T>::~Exchange() = default;
+
+template <class T>
+void Exchange<T>::use_buffers(T* outgoing, T* incoming) {
+  if (outgoing != nullptr) state_->sent.move_to(outgoing);
+  if (incoming != nullptr) state_->received.move_to(incoming);
+}
 
 template <class T>
 T* Exchange<T>::outgoing() {

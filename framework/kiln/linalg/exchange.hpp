@@ -30,6 +30,9 @@ class Exchange {
   Exchange& operator=(Exchange&&) noexcept;
   ~Exchange();
 
+  /// From now on these stand for the buffers. A null pointer changes nothing.
+  void use_buffers(T* outgoing, T* incoming);
+
   T* outgoing();
   /// With MPI, work that is queued between start and finish overlaps the messages. NCCL's take their turn on the
   /// stream.

@@ -5,6 +5,7 @@
 #include "kiln/core/error.hpp"
 #include "kiln/kernel/loops/vector.hpp"
 #include "kiln/linalg/loop.hpp"
+#include "kiln/runtime/transport/transport.hpp"
 
 namespace kiln {
 
@@ -25,6 +26,21 @@ BasicVector<T>::BasicVector(const Runtime& runtime, Size local_size, std::string
     : Array<T>(runtime.device(), local_size, std::move(label)), runtime_(runtime) {
   internal::prepare_loops(runtime);
 }
+
+Size internal::likely_ghosts(Size size) {
+  constexpr double faces = 5;
+  return static_cast<Size>(faces * std::pow(static_cast<double>(size), 2.0 / 3));
+}
+
+template <class T>
+BasicVector<T> internal::with_ghost_room(const Runtime& runtime, Size size, std::string label) {
+  BasicVector<T> vector(runtime, size, std::move(label));
+  if (runtime.transport().queue) vector.set_room(2 * likely_ghosts(size));
+  return vector;
+}
+
+template Vector internal::with_ghost_room(const Runtime&, Size, std::string);
+template FloatVector internal::with_ghost_room(const Runtime&, Size, std::string);
 
 template <class T>
 void fill(BasicVector<T>& x, double value) {

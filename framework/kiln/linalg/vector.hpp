@@ -75,6 +75,14 @@ double sum(const BasicVector<T>& x);
 
 namespace internal {
 
+/// How many ghosts a compact part of a mesh has at most, for so many nodes of its own.
+Size likely_ghosts(Size size);
+
+/// An unset vector for a solver's work. Where halos are queued, it has room for its ghosts as a result and then for
+/// those as an input, which spares operators their halo layers. See Halo.
+template <class T>
+BasicVector<T> with_ghost_room(const Runtime& runtime, Size size, std::string label);
+
 /// Throws unless the sizes agree. `what` names the operation.
 void require_same_size(const char* what, Size first, Size second);
 

@@ -36,7 +36,7 @@ class Multigrid::Hierarchy {
   Hierarchy(const Jacobian& jacobian, Smoother smoother)
       : jacobian_(jacobian),
         runtime_(jacobian.space().runtime()),
-        defect_(runtime_, jacobian.space().size(), "multigrid defect"),
+        defect_(with_ghost_room<float>(runtime_, jacobian.space().size(), "multigrid defect")),
         x_(like(defect_, "multigrid correction")) {
     const auto region = runtime_.time("multigrid set-up");
     top_ = make_level(jacobian, Schwarz::is_wanted(jacobian.space(), smoother));

@@ -1,10 +1,15 @@
 #include "kiln/space/halo.hpp"
 
+#include <limits>
+
+#include "kiln/runtime/transport/transport.hpp"
+
 namespace kiln::internal {
 
 Halo::Halo(const Space& space, Precision precision, Direction direction)
     : space_(space),
       precision_(precision),
+      direction_(direction),
       layer_size_(std::ssize(space.shared_nodes()->layer) + space.numbering().ghosts),
       layer_(space.runtime().device().allocate(layer_size_ * space.components() * bytes_of(precision), "halo layer")),
       layer_nodes_(space.runtime().device(), space.shared_nodes()->layer, "halo"),
@@ -29,11 +34,26 @@ NodeMoves::View Halo::ghosts() const {
   return NodeMoves(space_, precision_).block(layer_.get(), layer_nodes_.size(), layer_size_);
 }
 
-void Halo::start_reading(const void* x) {
+std::optional<Index> Halo::first_ghost(const Space& space, Direction direction) {
+  const Size room = likely_ghosts(space.size());
+  const bool fits = space.numbering().ghosts <= room && space.size() + 2 * room <= std::numeric_limits<Index>::max();
+  if (!space.runtime().transport().queue || space.components() > 1 || space.turns() || !fits) return {};
+  return static_cast<Index>(space.size() + (direction == Direction::inward ? room : 0));
+}
+
+void Halo::choose_place(void* values, bool has_room) {
+  if (packs_ghosts()) return;
+  const Size first = has_room ? first_ghost(space_, direction_).value() : layer_nodes_.size();
+  std::byte* place = static_cast<std::byte*>(has_room ? values : layer_.get()) + first * bytes_of(precision_);
+  ghosts_in_vector_ = has_room ? place : nullptr;
+  direction_ == Direction::inward ? exchange_.use_buffers(nullptr, place) : exchange_.use_buffers(place, nullptr);
+}
+
+void Halo::pack(const void* x) {
   const NodeMoves moves(space_, precision_);
+  const Size copied = ghosts_in_vector_ == nullptr ? layer_nodes_.size() : 0;
   moves.copy({shared_nodes_.size(), moves.vector(x, shared_nodes_), moves.message(exchange_.outgoing())},
-             {layer_nodes_.size(), moves.vector(x, layer_nodes_), moves.block(layer_.get(), 0, layer_size_)});
-  exchange_.start();
+             {copied, moves.vector(x, layer_nodes_), moves.block(layer_.get(), 0, layer_size_)});
 }
 
 void Halo::finish_reading() {
@@ -52,8 +72,12 @@ void Halo::start_adding() {
 
 void Halo::finish_adding(void* y) {
   exchange_.finish();
-  NodeMoves(space_, precision_)
-      .empty_layer(layer_.get(), layer_size_, layer_nodes_, exchange_.incoming(), shared_nodes_, y);
+  const NodeMoves moves(space_, precision_);
+  if (ghosts_in_vector_ == nullptr) {
+    moves.empty_layer(layer_.get(), layer_size_, layer_nodes_, exchange_.incoming(), shared_nodes_, y);
+  } else {
+    moves.empty_layer(ghosts_in_vector_, space_.numbering().ghosts, {}, exchange_.incoming(), shared_nodes_, y);
+  }
 }
 
 }  // namespace kiln::internal

@@ -16,6 +16,14 @@ struct IndicesKey {
   bool operator==(const IndicesKey&) const = default;
 };
 
+struct GhostIndicesKey {
+  using Value = Array<Index>;
+  std::shared_ptr<const Nodes> nodes;
+  Index first_ghost;
+  int interleave;
+  bool operator==(const GhostIndicesKey&) const = default;
+};
+
 struct GeometryKey {
   using Value = std::shared_ptr<const void>;
   Precision precision;
@@ -120,6 +128,30 @@ std::shared_ptr<const Index> node_indices(Domain& domain, const Space& space, ke
   const auto make = access == kernel::Access::owned ? owned_indices : all_indices;
   return on_device(domain.cache().get(IndicesKey{space.shared_nodes(), access, interleave},
                                       [&] { return make(domain, *space.shared_nodes(), interleave); }));
+}
+
+std::shared_ptr<const Index> indices_with_ghosts(Domain& domain, const Space& space, Index first_ghost,
+                                                 int interleave) {
+  const Nodes& nodes = *space.shared_nodes();
+  const Element& element = nodes.elements[domain.cell().kind];
+  const Index first = domain.halo().first, owned = nodes.numbering.owned;
+  const auto make = [&] {
+    const auto orders = domain.node_orders(element);
+    std::vector<Index> indices((domain.padded_items() - first) * element.size());
+    parallel_for("halo indices", domain.padded_items() - first, [&](Size item) {
+      const ElementPart part = domain.part(first + static_cast<Index>(item));
+      Index* to = &indices[item_start(item, element.size(), interleave)];
+      for (Size n = 0; n < element.size(); ++n) {
+        const Index node = nodes.of_element(part.element)[orders[part.entity][n]];
+        to[n * interleave] = node < owned ? node : first_ghost + node - owned;
+      }
+    });
+    return Array<Index>(domain.runtime().device(), indices, "halo indices");
+  };
+  const auto indices =
+      on_device(domain.cache().get(GhostIndicesKey{space.shared_nodes(), first_ghost, interleave}, make));
+  // Kernels count from the domain's first item.
+  return {indices, indices.get() - first * element.size()};
 }
 
 std::shared_ptr<const void> item_geometry(Domain& domain, Precision precision, int interleave) {

@@ -1,5 +1,5 @@
-// The arrays on the device that element kernels read for each item. All are collective, and shared while anyone holds
-// them.
+// The arrays on the device that element kernels read for each item. All but indices_with_ghosts are collective. They
+// are shared while anyone holds them.
 #pragma once
 
 #include <memory>
@@ -24,6 +24,9 @@ constexpr Size bytes_of(Precision precision) { return precision == Precision::si
 
 /// [item][node]. For indexed access, halo items point into the halo layer and the others into the vector.
 std::shared_ptr<const Index> node_indices(Domain& domain, const Space& space, kernel::Access access, int interleave);
+
+/// The same for a vector that holds its ghosts from this entry on. Only the halo items' part can be read.
+std::shared_ptr<const Index> indices_with_ghosts(Domain& domain, const Space& space, Index first_ghost, int interleave);
 
 /// For a straight cube or simplex, the coefficients of each item's map: [item][monomial][coordinate], where a simplex
 /// has only the constant and the linear ones. Otherwise its nodes: [item][coordinate][node], which are always in full

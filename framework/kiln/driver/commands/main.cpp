@@ -11,6 +11,7 @@
 #include "kiln/driver/commands/command.hpp"
 #include "kiln/driver/commands/exit_status.hpp"
 #include "kiln/driver/commands/launch.hpp"
+#include "kiln/runtime/transport/nccl_library.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -82,6 +83,7 @@ std::optional<Command> parse(const std::vector<App>& apps, int argc, char** argv
 
 int kiln::main(int argc, char** argv, const std::vector<App>& apps) {
   internal::hold_stop_signal();
+  internal::prefer_nccl_for_halos();
   // Before MPI starts, which it cannot on some login nodes.
   std::optional<internal::Command> command;
   std::exception_ptr mistake;

@@ -21,6 +21,8 @@ struct Port {
   void* values = nullptr;
   /// Made by the first kernel that needs it.
   std::optional<Halo> halo;
+  /// Whether the space can keep ghosts in a vector, and whether the present one has room for them.
+  bool takes_room = false, has_room = false;
 
   const Space& vector_space() const { return whole ? *whole : space; }
 
@@ -28,11 +30,13 @@ struct Port {
   void read(const BasicVector<T>& x) {
     require_size(x.size(), "input");
     values = const_cast<T*>(x.read(Side::device).data()) + start();
+    has_room = takes_room && x.room() > 0;
   }
   template <class T>
   void add_to(BasicVector<T>& y) {
     require_size(y.size(), "output");
     values = y.modify(Side::device).data() + start();
+    has_room = takes_room && y.room() > 0;
   }
 
  private:

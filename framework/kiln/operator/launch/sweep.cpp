@@ -54,14 +54,18 @@ ElementRestriction::ElementRestriction(Domain& domain, std::shared_ptr<Port> por
     return;
   }
   indices_ = node_indices(domain, port_->space, access, interleave);
-  if (access == Access::indexed && !port_->halo && port_->space.shared_nodes()->has_neighbours()) {
-    port_->halo.emplace(port_->space, port_->precision, direction);
+  if (access != Access::indexed || !port_->space.shared_nodes()->has_neighbours()) return;
+  if (!port_->halo) port_->halo.emplace(port_->space, port_->precision, direction);
+  if (const std::optional<Index> first = Halo::first_ghost(port_->space, direction); first && !port_->whole) {
+    port_->takes_room = true;
+    if (domain.halo().count > 0) indices_with_ghosts_ = indices_with_ghosts(domain, port_->space, *first, interleave);
   }
 }
 
 kernel::Binding ElementRestriction::binding(Domain::Segment items) const {
   if (ordered_sum_) return {ordered_sum_->results()};
   if (access_ == Access::indexed && items.first >= first_halo_item_) {
+    if (port_->has_room) return {port_->values, indices_with_ghosts_.get()};
     const kernel::Binding layer = port_->halo->layer();
     return {layer.values, indices_.get(), layer.component_stride};
   }
@@ -93,9 +97,14 @@ void sweep(std::span<DomainKernel* const> kernels, const Clock& clock) {
   const SideStream side =
       has_neighbours(kernels) ? kernels.front()->domain().runtime().attached<HaloStream>() : SideStream();
 
+  for (const auto* ports : {&sources, &targets}) {
+    for (Port* port : *ports) port->halo->choose_place(port->values, port->has_room);
+  }
+  // Once the interior has filled the GPU, even a short launch waits for a place. So the first message starts with it.
+  for (Port* port : sources) port->halo->pack(port->values);
   side.fork();
   side.queue([&] {
-    for (Port* port : sources) port->halo->start_reading(port->values);
+    for (Port* port : sources) port->halo->send();
   });
   launch([&](const Domain& domain) { return Domain::Segment{0, early(domain)}; });
   side.queue([&] {

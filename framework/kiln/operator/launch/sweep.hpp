@@ -41,7 +41,7 @@ class ElementRestriction {
   kernel::Access access_;
   Halo::Direction direction_;
   Index first_halo_item_;
-  std::shared_ptr<const Index> indices_;
+  std::shared_ptr<const Index> indices_, indices_with_ghosts_;
   std::optional<OrderedSum> ordered_sum_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdlib>
 #include <string>
 
 namespace kiln::internal {
@@ -34,5 +35,14 @@ struct NcclLibrary {
 
 /// From the library path, or else beside the CUDA Toolkit's libraries.
 const NcclLibrary& nccl();
+
+/// Sets what suits short messages in graphs, where the environment says nothing else. That holds for the whole process,
+/// so it is for a program's `main` alone.
+inline void prefer_nccl_for_halos() {
+  // Otherwise each message in a graph has a node that records an event, which costs about as much as a launch.
+  setenv("NCCL_GRAPH_MIXING_SUPPORT", "0", 0);
+  // Within a node, a message gets a block of threads for each eighth of a chunk.
+  setenv("NCCL_P2P_NVL_CHUNKSIZE", "32768", 0);
+}
 
 }  // namespace kiln::internal

@@ -162,8 +162,8 @@ class ConjugateGradients::Run {
 };
 
 ConjugateGradients::ConjugateGradients(const Runtime& runtime, Size local_size)
-    : direction_(runtime, local_size, "CG direction"),
-      product_(runtime, local_size, "CG product"),
+    : direction_(internal::with_ghost_room<double>(runtime, local_size, "CG direction")),
+      product_(internal::with_ghost_room<double>(runtime, local_size, "CG product")),
       preconditioned_(runtime, local_size, "CG preconditioned residual"),
       scalars_(runtime.device(), most_rounds * sums_per_step * ring, "CG sums") {}
 

@@ -11,10 +11,10 @@ using kernel::ChebyshevStep;
 SmoothedLevel::SmoothedLevel(const Runtime& runtime, Size size, SharedOperator a, Coarser coarser)
     : a_(std::move(a)),
       coarser_(std::move(coarser)),
-      change_(runtime, size, "multigrid change"),
-      relaxed_(runtime, size, "multigrid relaxation"),
-      coarse_defect_(runtime, coarser_.size, "multigrid defect"),
-      coarse_x_(runtime, coarser_.size, "multigrid correction") {}
+      change_(with_ghost_room<float>(runtime, size, "multigrid change")),
+      relaxed_(with_ghost_room<float>(runtime, size, "multigrid relaxation")),
+      coarse_defect_(with_ghost_room<float>(runtime, coarser_.size, "multigrid defect")),
+      coarse_x_(with_ghost_room<float>(runtime, coarser_.size, "multigrid correction")) {}
 
 void SmoothedLevel::set_smoother(Chebyshev smoother) {
   smoother_ = std::move(smoother);
