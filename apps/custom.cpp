@@ -296,6 +296,9 @@ void custom(Job& job) {
   // Some mistakes in a template show only when it is used, and must not wait for the solve.
   Vector residual = like(u);
   block.blame([&] { balance.apply(u, residual); });
+  if (balance.has_point_state() && !job.deck["time"] && std::isnan(norm(residual))) {
+    block.fail("this form gives NaN. Without `time` at.dt is 0, so one that divides by it needs time steps.");
+  }
   Model model = balance.has_point_state() ? model_with_state(job, scope, space, u, balance.point_state())
                                           : Model{space, Reports(job, scope, space)};
   solve(job, model.with_state("u", u, shape), balance, fixed);

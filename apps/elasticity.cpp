@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kiln/driver.hpp"
+#include "kiln/mesh/geometry.hpp"
 #include "kiln/operators/formula.hpp"
 #include "kiln/operators/load.hpp"
 #include "kiln/operators/locking.hpp"
@@ -150,6 +151,7 @@ void add_boundaries(const Body& body, const Scope& scope, Operator& balance, Con
   const Job& job = body.job;
   Constraints fixed = body.space.has_fields() ? all_fixed.of("u") : all_fixed;
   const std::vector<std::string> names = component_names(job, "u");
+  if (is_revolved(job.mesh)) fixed.fix(axis_group, 0, 0);
   std::vector<std::string> keys = names;
   keys.insert(keys.end(), {"traction", "pressure", "force", "side"});
   for (const DeckValue& boundary : boundaries_of(job)) {

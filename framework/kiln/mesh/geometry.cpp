@@ -74,6 +74,36 @@ Mesh moved(const Mesh& mesh, int geometry_degree, const PointMap& map) {
   return Mesh(data);
 }
 
+namespace {
+
+// Meshes from CAD miss the axis by a little, so it is as wide as a small share of an element's shortest edge.
+Group axis_of(const Mesh& mesh) {
+  constexpr double share = 1e-4;
+  Group axis{.name = axis_group, .number = -1, .is_node_set = true};
+  for (Index e = 0; e < mesh.elements(); ++e) {
+    const internal::CellType& cell = mesh.data().cell(e);
+    const auto place = [&](int corner) {
+      return &mesh.nodes(e)[Size{2} * cell.corner_node(corner, mesh.geometry_degree())];
+    };
+    double shortest = std::numeric_limits<double>::infinity();
+    for (const int edge : cell.entities_of_dimension(1)) {
+      const double *from = place(cell.entities[edge].corners[0]), *to = place(cell.entities[edge].corners[1]);
+      shortest = std::min(shortest, std::hypot(to[0] - from[0], to[1] - from[1]));
+    }
+    const auto is_on_axis = [&](int entity) {
+      return std::ranges::all_of(cell.entities[entity].corners, [&](int c) { return place(c)[0] < share * shortest; });
+    };
+    for (const int dimension : {0, 1}) {
+      for (const int entity : cell.entities_of_dimension(dimension)) {
+        if (is_on_axis(entity)) axis.parts.push_back({e, entity});
+      }
+    }
+  }
+  return axis;
+}
+
+}  // namespace
+
 Mesh revolved(const Mesh& mesh) {
   if (mesh.dimension() == 3) throw InputError("an axisymmetric mesh has 1 or 2 dimensions, with x as the radius.");
   if (!mesh.data().turns.empty()) throw InputError("an axisymmetric mesh cannot have a periodic link that rotates.");
@@ -85,6 +115,7 @@ Mesh revolved(const Mesh& mesh) {
         box.lower[0]);
   }
   auto data = std::make_shared<MeshData>(mesh.data());
+  if (mesh.dimension() == 2 && !data->is_revolved) data->groups.push_back(axis_of(mesh));
   data->is_revolved = true;
   return Mesh(data);
 }

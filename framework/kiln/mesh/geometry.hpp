@@ -21,6 +21,8 @@ Mesh moved(const Mesh& mesh, int geometry_degree, const PointMap& map);
 /// the weight 2 pi x, and so is over the whole body. Gradients stay those of the section: a weak form adds the hoop
 /// terms of a vector itself.
 Mesh revolved(const Mesh& mesh);
+/// The group of vertices and edges that this adds in 2D, for fixing radial components. It may be empty.
+inline constexpr const char* axis_group = "on the axis";
 /// Not collective.
 bool is_revolved(const Mesh& mesh);
 

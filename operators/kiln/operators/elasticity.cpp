@@ -42,12 +42,19 @@ Formulas formulas_of(const Space& space, const Solid& solid) {
 }  // namespace
 
 Operator elasticity(const Space& space, const Solid& solid, const Over& over) {
+  const Formulas formulas = formulas_of(space, solid);
+  const Mesh& mesh = space.mesh();
+  if (is_revolved(mesh) && over.quadrature && over.quadrature->rule == Quadrature::Rule::lobatto &&
+      mesh.communicator().any(!mesh.group(axis_group).parts.empty())) {
+    throw InputError("Gauss-Lobatto quadrature has points on the axis, where the hoop strain is 0 / 0. Use Gauss's.");
+  }
   const std::string name = type(solid.model == j2 ? "Plasticity" : "Elasticity", space, solid);
-  Operator stress(space, formulas_of(space, solid).weak_form(space.runtime(), header, name), over);
+  Operator stress(space, formulas.weak_form(space.runtime(), header, name), over);
   if (solid.model == j2) {
     stress.set_limit_note(
-        "It is most likely above the collapse load, at which plastic strains grow without bound. Lower the load, or "
-        "fix displacements and report their reactions.");
+        "If forces or pressures drive the body, it is most likely above the collapse load, at which plastic strains "
+        "grow "
+        "without bound. If fixed displacements do, take shorter steps, or give the material a little hardening.");
   }
   return stress.set_near_null_space(rigid_rotations);
 }

@@ -1,5 +1,5 @@
 // The space has one component a dimension, of which there are 2 or 3, or comes from with_pressure. On a revolved mesh
-// the solid is a body of revolution. Everything here is collective.
+// the solid is a body of revolution, whose ux must be fixed to 0 on the axis_group. Everything here is collective.
 #pragma once
 
 #include <optional>

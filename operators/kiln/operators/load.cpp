@@ -40,6 +40,7 @@ void add_total_load(Operator& f, const std::vector<Expression>& total, const Gro
   }
   const double measure =
       Quantity(loaded, internal::value_qfunction(space.runtime(), {1}), over).integral(loaded.vector());
+  if (measure == 0) throw InputError("this group has no area, as on an axis. Put the load on points instead.");
   std::vector<Expression> on_all = total;
   on_all.resize(space.components());
   const QFunction form = Formulas()

@@ -70,6 +70,9 @@ QFunction with_expressions(const QFunction& form, const std::filesystem::path& h
                            const std::map<std::string, std::vector<Expression>>& fields) {
   Entries given, following;
   const auto& known = form.context().fields();
+  if (std::ranges::count(known, "numbers", &Context::Field::name) > 0) {
+    throw InputError("expressions keep their constants in a field 'numbers', so rename that of {}.", form.name());
+  }
   for (const auto& [name, values] : fields) {
     const auto field = std::ranges::find(known, name, &Context::Field::name);
     if (field == known.end()) throw InputError("{} has no field '{}'.", form.name(), name);

@@ -28,8 +28,8 @@ struct Revolved : Law {
 
   template <class At>
   KILN_INLINE static auto with_hoop(const At& at) {
-    // On the axis, where only reports look, ux / x has the limit ux_x.
-    const auto is_on_axis = at.x[0] * at.x[0] < 1e-16 * at.element_volume;
+    // On the axis, or all but, where only reports look, ux / x has the limit ux_x.
+    const auto is_on_axis = at.x[0] * at.x[0] < 4e-8 * at.element_volume;
     const auto gradient = in_space(at.grad_u, select(is_on_axis, at.grad_u[0][0], at.u[0] / at.x[0]));
     const auto normal = Vec{at.normal[0], at.normal[1], 0.0};
     return InSpace<At, decltype(gradient), decltype(normal)>{at, gradient, normal};

@@ -49,6 +49,11 @@ def test_a_strip_follows_the_bilinear_curve_and_hardens_both_ways(on_backend):
         assert file["VTKHDF/PointData/plastic_strain"][:] == pytest.approx(equivalents[-1], rel=1e-8)
 
 
+def test_without_hardening_a_pulled_strip_levels_off(kiln):
+    settings = {"materials.all.hardening": 0, "mesh.box.elements": [12, 4], "time": "{end: 1, step: 0.1}"}
+    assert kiln.run(STRIP, set=settings).report["force"] == pytest.approx(200, rel=1e-8)
+
+
 def test_newton_is_quadratic_while_a_tube_yields(kiln):
     run = kiln.run(TUBE, set={"time": "null", "boundaries.xmin.pressure": 180, "report.lasting.expect": 0.15402})
     residuals = [float(text) for text in re.findall(r"Newton +\d+  residual (\S+)", run.text)]

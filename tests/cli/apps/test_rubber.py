@@ -20,6 +20,7 @@ boundaries:
   outside: {pressure: 1e5}
 report:
   core: {probe: stress_zz, at: [0, 0.5e-3]}
+  near_axis: {probe: stress_zz, at: [1e-7, 0]}
   hoop: {probe: stress_zz, at: [1e-3, 0.5e-3], over: sleeve}
   ux: {probe: ux, at: [2e-3, 0]}
   volume: {integral: 1}
@@ -63,7 +64,7 @@ def test_the_pressure_jumps_between_a_core_that_keeps_its_volume_and_its_sleeve(
     # The core cannot move, so in the sleeve ux = c (r - a² / r). Its mu and lambda are both 8e8.
     c = -1e5 / (4 * 8e8 + 2 * 8e8 / 4)
     expected = {"core": 6 * 8e8 * c, "hoop": 2 * 8e8 * c, "ux": 1.5e-3 * c, "volume": 4e-9 * math.pi}
-    assert run.report == pytest.approx(expected, rel=1e-2)
+    assert run.report == pytest.approx(expected | {"near_axis": expected["core"]}, rel=1e-2)
     assert run.report["ux"] == pytest.approx(expected["ux"], rel=1e-5)
     with h5py.File(run.output / "solution.vtkhdf") as file:
         assert set(file["VTKHDF/PointData"]) == {"displacement", "stress", "von_mises"}
@@ -84,6 +85,7 @@ def test_a_rod_of_incompressible_rubber_stretches_and_resumes(kiln):
 @pytest.mark.parametrize(
     ("settings", "phrase"),
     [
+        ({"materials.all.plane": "axisymmetric", "quadrature.rule": "lobatto"}, "has points on the axis"),
         ({"degree": 1}, "needs degree 2 or more"),
         ({"materials.all.plane": "stress"}, "a sheet does not lock"),
         ({"materials.all.poisson": 0.6}, "above 0 and at most 0.5"),

@@ -63,17 +63,17 @@ AdaptiveSteps::AdaptiveSteps(Job& job, solvers::ImplicitStepper& stepper, const 
       stepper_(job, stepper),
       space_(f.space()),
       states_(f.state().point_states),
+      state_field_(f.has_point_state() ? std::optional(f.point_state()) : std::nullopt),
       u_(u),
-      whole_(like(u, "whole step")),
-      halves_(like(u, "half steps")),
+      result_(like(u, "attempted step")),
       end_(job.scope.positive(job.deck["time"]["end"])),
       tolerance_(tolerance_from(job, job.deck["time"]["tolerance"])),
       next_(job.scope.positive(job.deck["time"]["step"])),
       // While nothing happens steps would grow without limit, and pass over whatever comes later.
       longest_(job.deck["time"]["max_step"] ? job.scope.positive(job.deck["time"]["max_step"])
                                             : std::max(next_, end_ / 20)),
-      ranges_(space_.components(), {infinity, -infinity}),
-      noise_(space_.components()) {}
+      ranges_(space_.components() + (state_field_ ? state_field_->space->components() : 0), {infinity, -infinity}),
+      noise_(ranges_.size()) {}
 
 void AdaptiveSteps::start(Size /*step*/, double time, const Table& earlier) {
   if (time > end_) job_.deck["time"]["end"].fail("the checkpoint is already past this, at time {}.", time);
@@ -83,7 +83,7 @@ void AdaptiveSteps::start(Size /*step*/, double time, const Table& earlier) {
     ranges_[c] = {kept[4 * c + 1], kept[4 * c + 2]};
     noise_[c] = kept[4 * c + 3];
   }
-  widen(ranges_, u_);
+  widen(ranges_, values_of(u_));
   job_.log().progress("  time      steps from {:.6g} under a tolerance of {:g}, to {:.6g}", std::min(next_, longest_),
                       tolerance_, end_);
 }
@@ -96,19 +96,30 @@ Table AdaptiveSteps::table() const {
   return rows;
 }
 
-void AdaptiveSteps::widen(Ranges& ranges, const Vector& values) const {
+AdaptiveSteps::Values AdaptiveSteps::values_of(const Vector& u) const {
+  Values values;
+  const auto add = [&](const Space& space, std::span<const double> all) {
+    for (int c = 0; c < space.components(); ++c)
+      values.emplace_back(all.begin() + space.start_of(c), all.begin() + space.start_of(c + 1));
+  };
+  add(space_, u.read());
+  if (state_field_) add(*state_field_->space, state_field_->vector->read());
+  return values;
+}
+
+void AdaptiveSteps::widen(Ranges& ranges, const Values& values) const {
   const Communicator& ranks = job_.runtime.communicator();
-  for (int c = 0; c < space_.components(); ++c) {
+  for (std::size_t c = 0; c < values.size(); ++c) {
     Range range = ranges[c];
-    for (const double value : values.read().first(space_.start_of(c + 1)).subspan(space_.start_of(c))) {
+    for (const double value : values[c]) {
       range = {std::min(range.lowest, value), std::max(range.highest, value)};
     }
     ranges[c] = {ranks.min(range.lowest), ranks.max(range.highest)};
   }
 }
 
-std::vector<double> AdaptiveSteps::largest_differences(const Vector& a, Vector& b) const {
-  axpby(-1, a, 1, b);
+std::vector<double> AdaptiveSteps::largest_differences(const Values& a, Values b) const {
+  for (std::size_t c = 0; c < b.size(); ++c) std::ranges::transform(b[c], a[c], b[c].begin(), std::minus());
   Ranges differences(ranges_.size(), {0, 0});
   widen(differences, b);
   std::vector<double> largest;
@@ -123,19 +134,19 @@ void AdaptiveSteps::go_back(Vector& u) const {
 }
 
 // The whole step once more, with other rounding errors and closer solves.
-void AdaptiveSteps::measure_noise(double time, double length, Ranges ranges) {
+void AdaptiveSteps::measure_noise(double time, double length, const Values& whole, Ranges ranges) {
   double& tolerance = stepper_.options().tolerance;
   const double usual = std::exchange(tolerance, tolerance / 10);
-  go_back(halves_);
+  go_back(result_);
   try {
-    stepper_.advance(halves_, time, length * (1 + 1e-13));
+    stepper_.advance(result_, time, length * (1 + 1e-13));
   } catch (const SolveError&) {
     tolerance = usual;
     throw;
   }
   tolerance = usual;
-  const std::vector<double> noise = largest_differences(whole_, halves_);
-  widen(ranges, whole_);
+  const std::vector<double> noise = largest_differences(whole, values_of(result_));
+  widen(ranges, whole);
   // If no component is sharp, the solves are just loose, and shorter steps will help.
   bool is_any_sharp = false;
   for (std::size_t c = 0; c < noise.size(); ++c)
@@ -144,15 +155,17 @@ void AdaptiveSteps::measure_noise(double time, double length, Ranges ranges) {
 }
 
 double AdaptiveSteps::attempt(double time, double length, Ranges& ranges) {
-  go_back(whole_);
-  stepper_.advance(whole_, time, length);
-  if (ranges.size() > 1) measure_noise(time, length, ranges);
-  go_back(halves_);
-  stepper_.advance(halves_, time, length / 2);
-  stepper_.advance(halves_, time + length / 2, length / 2);
-  widen(ranges, halves_);
+  go_back(result_);
+  stepper_.advance(result_, time, length);
+  Values whole = values_of(result_);
+  if (ranges.size() > 1) measure_noise(time, length, whole, ranges);
+  go_back(result_);
+  stepper_.advance(result_, time, length / 2);
+  stepper_.advance(result_, time + length / 2, length / 2);
+  const Values halves = values_of(result_);
+  widen(ranges, halves);
 
-  const std::vector<double> errors = largest_differences(halves_, whole_);
+  const std::vector<double> errors = largest_differences(halves, std::move(whole));
   double worst = 0;
   for (std::size_t c = 0; c < ranges.size(); ++c) {
     const auto [lowest, highest] = ranges[c];
@@ -197,8 +210,8 @@ solvers::Result AdaptiveSteps::take(Size /*step*/, double& time) {
     next_ = length * std::clamp(change, 1 / most_change, attempts == 0 ? most_change : 1);
     if (error > 1) continue;
     if (is_last) next_ = std::max(next_, wanted);
-    copy(halves_, u_);
-    widen(ranges_, u_);
+    copy(result_, u_);
+    widen(ranges_, values_of(u_));
     time = is_last ? end_ : time + length;
     return {};  // The stepper has counted the solves.
   }

@@ -49,7 +49,8 @@ class HalvingSteps {
 ///
 /// Each is taken whole and as two halves, which are kept, and the difference stands for the error. Unlike an embedded
 /// formula, that also holds for stiff modes, and for unknowns that have no rate. Each component is measured against the
-/// range of its own values so far, which no change of units or of origin alters.
+/// range of its own values so far, which no change of units or of origin alters. The numbers of a state at
+/// points count as further components.
 class AdaptiveSteps : public StepSchedule {
  public:
   AdaptiveSteps(Job& job, solvers::ImplicitStepper& stepper, const Operator& f, Vector& u);
@@ -67,13 +68,18 @@ class AdaptiveSteps : public StepSchedule {
   /// [component]
   using Ranges = std::vector<Range>;
 
-  void widen(Ranges& ranges, const Vector& values) const;
-  /// [component]. It uses up b.
-  std::vector<double> largest_differences(const Vector& a, Vector& b) const;
+  /// [component][node], on the host.
+  using Values = std::vector<std::vector<double>>;
+
+  /// Those of u, and then of the state at points as it is now.
+  Values values_of(const Vector& u) const;
+  void widen(Ranges& ranges, const Values& values) const;
+  /// [component]
+  std::vector<double> largest_differences(const Values& a, Values b) const;
   /// Sets u and the state at points to those at the start of the step.
   void go_back(Vector& u) const;
-  void measure_noise(double time, double length, Ranges ranges);
-  /// Sets both results, and returns their difference over what is allowed.
+  void measure_noise(double time, double length, const Values& whole, Ranges ranges);
+  /// Leaves the result of the halves in `result_`, and returns its difference from the whole over what is allowed.
   double attempt(double time, double length, Ranges& ranges);
 
   const Job& job_;
@@ -81,7 +87,8 @@ class AdaptiveSteps : public StepSchedule {
   Space space_;
   PointStates states_;
   PointStates::Copy at_start_;  ///< Of the step, to which each attempt goes back.
-  Vector &u_, whole_, halves_;
+  std::optional<Field> state_field_;
+  Vector &u_, result_;
   double end_, tolerance_, next_, longest_;
   Ranges ranges_;
   std::vector<double> noise_;  ///< [component]: the most that rounding and the solves have changed a step's result.

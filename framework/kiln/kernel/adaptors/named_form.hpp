@@ -141,7 +141,10 @@ struct NextState {
 
   KILN_INLINE auto operator()(const Placement& place, const Clock& clock, const auto&... arguments) const {
     using Point = NamedPoint<Names>;
-    const auto next = form.next_state(Point::at(place, clock, Point::parts(place, clock, arguments...)));
+    const auto at = Point::at(place, clock, Point::parts(place, clock, arguments...));
+    static_assert(
+        requires { form.next_state(at); }, "A form with KILN_STATE needs auto next_state(const auto& at) const");
+    const auto next = form.next_state(at);
     static_assert(numbers_in<decltype(1.0 * next)> == Form::kiln_state_size,
                   "next_state must return as many numbers as KILN_STATE says");
     return next;

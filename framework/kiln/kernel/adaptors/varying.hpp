@@ -43,17 +43,44 @@ KILN_INLINE auto widened(const T& terms, const auto&... earlier) {
   }
 }
 
-template <class T>
-KILN_INLINE void add_to_slopes(T& terms, const T& others, const auto& factor) {
+/// visit_numbers, for what forms return.
+template <class First, class... Rest>
+KILN_INLINE void visit_terms(const auto& visit, First& terms, Rest&... rest) {
   if constexpr (requires { terms.times_v; }) {
-    const auto add = [&](auto& number, const auto& other) { number.slope += factor * other.value; };
-    visit_numbers(add, terms.times_v, others.times_v);
-    visit_numbers(add, terms.times_grad_v, others.times_grad_v);
+    visit_numbers(visit, terms.times_v, rest.times_v...);
+    visit_numbers(visit, terms.times_grad_v, rest.times_grad_v...);
   } else if constexpr (requires { terms.of_fields; }) {
-    add_to_slopes(terms.of_fields, others.of_fields, factor);
+    visit_terms(visit, terms.of_fields, rest.of_fields...);
   } else if constexpr (requires { terms.head; }) {
-    add_to_slopes(terms.head, others.head, factor);
-    add_to_slopes(terms.tail, others.tail, factor);
+    visit_terms(visit, terms.head, rest.head...);
+    visit_terms(visit, terms.tail, rest.tail...);
+  }
+}
+
+/// Adds `slope` times the derivative by the field, as a central difference. A value at or near 0 tells nothing of the
+/// field's units, so the step grows until it changes a term by far more than round-off.
+template <class Wide, class T>
+KILN_INLINE void add_derivative(auto& terms, const auto& call, T& field, const auto& slope) {
+  constexpr bool is_single = sizeof(T) == sizeof(float) || sizeof(slope.lane(0)) == sizeof(float);
+  constexpr double share = is_single ? 1e-2 : 1e-5;
+  const T middle = field;
+  double step = middle == 0 ? 1e-30 : share * middle;
+  KILN_NO_UNROLL for (int attempts = middle == 0 ? 20 : 4; attempts > 0; --attempts, step *= 100) {
+    field = static_cast<T>(middle + step);
+    const auto above = widened<Wide>(call());
+    field = static_cast<T>(middle - step);
+    const auto below = widened<Wide>(call());
+    field = middle;
+    decltype(slope == slope) is_clear{};
+    visit_terms(
+        [&](const Wide& a, const Wide& b) {
+          is_clear = is_clear || abs(a.value - b.value) > share / 100 * abs(a.value + b.value);
+        },
+        above, below);
+    if (!is_clear) continue;
+    const auto factor = slope / (2 * step);
+    return visit_terms([&](Wide& sum, const Wide& a, const Wide& b) { sum.slope += factor * (a.value - b.value); },
+                       terms, above, below);
   }
 }
 
@@ -68,17 +95,7 @@ KILN_INLINE auto call_with(const auto& call, const Values& values, Field&... fie
     using Wide = decltype(+component_of<sizeof...(Field)>(values, 0));
     auto terms = widened<Wide>(call());
     int next = 0;
-    const auto vary = [&]<class T>(T& field) {
-      const auto slope = component_of<sizeof...(Field)>(values, next++).slope;
-      constexpr bool is_single = sizeof(T) == sizeof(float) || sizeof(slope.lane(0)) == sizeof(float);
-      const T middle = field, step = (is_single ? 1e-2 : 1e-5) * (middle == 0 ? 1 : middle);
-      KILN_NO_UNROLL for (int side = -1; side <= 1; side += 2) {
-        field = middle + side * step;
-        add_to_slopes(terms, widened<Wide>(call()), slope * (side / (2 * step)));
-      }
-      field = middle;
-    };
-    (vary(fields), ...);
+    (add_derivative<Wide>(terms, call, fields, component_of<sizeof...(Field)>(values, next++).slope), ...);
     return terms;
   }
 }

@@ -35,6 +35,10 @@ Mat<double, 3> jacobian_at(const Mesh& mesh, const Location& where) {
   return make_vec<3>([&](int c) { return c < dimension ? map[c].slope : identity<3>()[c]; });
 }
 
+bool needs_halo(const Space& space, Index element) {
+  return element >= space.mesh().interior_elements() && space.shared_nodes()->has_neighbours();
+}
+
 }  // namespace
 
 double element_volume(const Mesh& mesh, const Location& where) {
@@ -48,7 +52,7 @@ Probe::Probe(const Space& space, std::vector<Location> locations) : space_(space
   for (const Location& where : locations_) {
     if (where.element < 0) continue;
     const std::span element(nodes.of_element(where.element), nodes.element(where.element).size());
-    if (where.element < space.mesh().interior_elements()) {
+    if (!needs_halo(space, where.element)) {
       own.insert(own.end(), element.begin(), element.end());
     } else {
       for (const Index node : element) in_layer.push_back(nodes.in_layer(node));
@@ -89,7 +93,7 @@ PointValues Probe::read(const double* u) {
   for (Size point = 0; point < std::ssize(locations_); ++point) {
     const Location& where = locations_[point];
     if (where.element < 0) continue;
-    const double*& values = next[where.element < mesh.interior_elements() ? 0 : 1];
+    const double*& values = next[needs_halo(space_, where.element) ? 1 : 0];
     const Mat<double, 3> to_physical = inverse(jacobian_at(mesh, where));
     Size entry = point * components;
     const Element& element = space_.shared_nodes()->element(where.element);

@@ -129,6 +129,9 @@ void check_inputs(const QFunction& function, const AtInputs& at) {
   }
   std::vector<std::string> names;
   for (const Field& field : at.values()) names.push_back(field.name);
+  if (at.state && std::ranges::count(names, "state") > 1) {
+    throw InputError("{} has a state at points, so no field can be called 'state'.", function.name());
+  }
   check_field_names(names);
 }
 

@@ -45,7 +45,9 @@ void Newton::solve(Vector& u, double time) {
   for (double done = 0, increment = 1; done < 1;) {
     load_ = std::min(1.0, done + increment);
     if (increment < 1 && equations_.options.progress) u.runtime().log().progress("  load {:g}", load_);
-    const bool is_reached = equations_.options.has_kinks && reach(u, done, Search::bisection);
+    // A state at points mostly stands for a switch, such as that from elastic to plastic.
+    const bool has_kinks = equations_.options.has_kinks || equations_.f.has_point_state();
+    const bool is_reached = has_kinks && reach(u, done, Search::bisection);
     // The residual may well rise for a step or two, as when a slender body turns, and a line search would then crawl.
     if (is_reached || reach(u, done, Search::full_steps) || reach(u, done, Search::backtracking)) {
       copy(u, reached_);
