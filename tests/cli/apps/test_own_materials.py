@@ -14,7 +14,9 @@ struct Maxwell {
   KILN_STATE(1)
   static constexpr bool is_linear = true, uses_rate = true;
 
-  auto next_state(const auto& at) const { return (relaxation * at.state + at.dt * at.grad_u[0]) / (relaxation + at.dt); }
+  auto next_state(const auto& at) const {
+    return (relaxation * at.state + at.dt * at.grad_u[0]) / (relaxation + at.dt);
+  }
   auto operator()(const auto& at) const { return Integrand{Zero{}, Vec{young * (at.grad_u[0] - next_state(at))}}; }
 };
 
