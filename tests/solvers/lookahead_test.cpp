@@ -9,7 +9,7 @@ using Lookahead = testing::OnBackends;
 
 TEST_P(Lookahead, StartsOnlyKernelsThatTheSolveAsksFor) {
   const testing::Workshop shop;
-  const testing::ScopedVariable cache("KILN_CACHE_DIR", shop / "cache");
+  const testing::ScopedVariable cache("KILN_CACHE_DIR", shop / "cache"), dump("KILN_DUMP_DIR", shop / "sources");
   Size asked_for = 0;
   {
     const Runtime cold = runtime_with({});
@@ -20,7 +20,7 @@ TEST_P(Lookahead, StartsOnlyKernelsThatTheSolveAsksFor) {
     EXPECT_GT(testing::times_entered(cold, "lookahead"), 0);
     asked_for = cold.jit().counts().compiled;
   }
-  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(shop / "cache")), asked_for);
+  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(shop / "sources")), asked_for);
 }
 
 KILN_TEST_ON_BACKENDS(Lookahead);

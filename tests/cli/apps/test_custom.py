@@ -89,4 +89,4 @@ def test_a_misspelt_field_is_reported_at_the_decks_line(kiln):
     assert "deck.yaml:6" in message and "Did you mean 'rate'" in message and "diffusivity" in message
     assert "deck.yaml:2" in kiln.run(DECK.replace("Fisher}", "Fisher, bake: [rat]}"), status=2).stderr
     assert "KILN_FIELDS" in kiln.run(DECK.replace("Fisher}", "Slow}"), status=2).stderr
-    assert "at.x" in kiln.run(DECK.replace("rate: 0", "rate: x"), status=2).stderr
+    assert "deck.yaml:6" in kiln.run(DECK.replace("rate: 0", "rate: w"), status=2).stderr

@@ -181,15 +181,22 @@ def test_mistakes_are_refused_before_anything_is_written(kiln, key, value, cause
 
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_inverted_elements_are_named(kiln, ranks):
-    run = kiln.run(DECKS / "half-turn.yaml", ranks=ranks)
-    assert run.report["least_J"] < 0
-    assert "are inverted" in run.stderr and f"det F = {run.report['least_J']:.3g}" in run.stderr
+    # det F = 1 - 1.05 y is negative at the upper nodes, but at no quadrature point.
+    deck = """
+    app: elasticity
+    mesh: {box: {elements: [3, 1]}}
+    degree: 1
+    materials: {all: {model: neo_hookean, young: 1, poisson: 0.3}}
+    boundaries: {all: {ux: -1.05 * x * y, uy: 0}}
+    """
+    warning = kiln.run(deck, ranks=ranks).stderr
+    assert "are inverted" in warning and "det F = -0.05" in warning
 
 
-# Newton's path through inverted states is chaotic, and a GPU's sums round differently in each run.
+# Newton's path through inverted states is chaotic, so its ending depends on how the processor rounds.
 @pytest.mark.parametrize("ranks", [1, 3])
-def test_a_half_turn_is_right_or_says_that_it_is_not(gpu, ranks):
-    run = gpu.run(DECKS / "half-turn.yaml", ranks=ranks, status=None)
+def test_a_half_turn_is_right_or_says_that_it_is_not(on_backend, ranks):
+    run = on_backend.run(DECKS / "half-turn.yaml", ranks=ranks, status=None)
     if run.status != 0:
         assert run.status == 1 and "The elasticity solve failed" in run.stderr
     elif run.report["least_J"] < 0:
