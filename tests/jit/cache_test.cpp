@@ -93,6 +93,7 @@ TEST(Cache, DumpsWhatACompilerTakesAsItIs) {
   const ScopedVariable dump("KILN_DUMP_DIR", shop / "dump");
   shop.new_jit().compile(source_of("4"));
   const fs::path folder = files_in(shop / "dump").at(0);
+  // NOLINTNEXTLINE(bugprone-command-processor): the docs give users this very command.
   EXPECT_EQ(std::system(fmt::format("cd '{}' && c++ @options.txt", folder.string()).c_str()), 0);
   EXPECT_TRUE(fs::exists(folder / "kernels.so"));
 }

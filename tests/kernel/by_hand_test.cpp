@@ -31,6 +31,7 @@
 #include <array>
 
 #include "kiln/kernel/adaptors/branches.hpp"
+#include "kiln/kernel/adaptors/named_form.hpp"
 #include "kiln/kernel/adaptors/tangent.hpp"
 #include "kiln/kernel/adaptors/weak_form.hpp"
 #include "kiln/kernel/context.hpp"

@@ -1,8 +1,8 @@
 // A solve that ends without a warning or an error is right, whatever the units, contrasts, shapes and first guesses.
-#include <cstdlib>
 #include <numeric>
 #include <random>
 
+#include "kiln/core/system.hpp"
 #include "tests/solvers/problems.hpp"
 
 namespace kiln::solvers {
@@ -133,7 +133,7 @@ class Bar {
 class Accuracy : public testing::OnBackends {
  protected:
   /// KILN_SEEDS asks for a longer run.
-  static int seeds() { return std::getenv("KILN_SEEDS") != nullptr ? std::atoi(std::getenv("KILN_SEEDS")) : 36; }
+  static int seeds() { return std::stoi(internal::environment("KILN_SEEDS", "36")); }
 
   /// The error, or nothing if the solve warned or failed.
   std::optional<double> quiet_error(Bar& bar, Preconditioner preconditioner) {

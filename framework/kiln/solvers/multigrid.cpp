@@ -33,13 +33,13 @@ class Transposed : public FloatLinearOperator {
 
 class Multigrid::Hierarchy {
  public:
-  Hierarchy(const Jacobian& jacobian, Smoother smoother)
+  Hierarchy(const Jacobian& jacobian, Smoother smoother, int coarse_cycles)
       : jacobian_(jacobian),
         runtime_(jacobian.space().runtime()),
         defect_(with_ghost_room<float>(runtime_, jacobian.space().size(), "multigrid defect")),
         x_(like(defect_, "multigrid correction")) {
     const auto region = runtime_.time("multigrid set-up");
-    top_ = make_level(jacobian, Schwarz::is_wanted(jacobian.space(), smoother));
+    top_ = make_level(jacobian, Schwarz::is_wanted(jacobian.space(), smoother), coarse_cycles);
   }
 
   bool is_due_for_rebuild() { return !versions_ || bottom_->has_drifted(); }
@@ -117,14 +117,15 @@ class Multigrid::Hierarchy {
     cycles_ = 0;
   }
 
-  std::shared_ptr<VCycle> make_level(const Jacobian& jacobian, bool uses_schwarz) {
+  std::shared_ptr<VCycle> make_level(const Jacobian& jacobian, bool uses_schwarz, int coarse_cycles) {
     const Space& space = jacobian.space();
     degrees_.push_back(std::to_string(space.degree()));
-    if (space.degree() == 1) return bottom_ = std::make_shared<AssembledLevel>(jacobian);
+    if (space.degree() == 1) return bottom_ = std::make_shared<AssembledLevel>(jacobian, coarse_cycles);
     const Space coarse = coarser_space(space);
     const Interpolation up(coarse, space);
-    SmoothedLevel::Coarser coarser{make_level(jacobian.on(coarse), uses_schwarz), std::make_shared<Transposed>(up),
-                                   std::make_shared<Interpolation>(up), coarse.size()};
+    SmoothedLevel::Coarser coarser{make_level(jacobian.on(coarse), uses_schwarz, coarse_cycles),
+                                   std::make_shared<Transposed>(up), std::make_shared<Interpolation>(up),
+                                   coarse.size()};
     return levels_.emplace_back(std::make_shared<MatrixFreeLevel>(jacobian, uses_schwarz, std::move(coarser)));
   }
 
@@ -142,8 +143,10 @@ class Multigrid::Hierarchy {
   std::vector<Size> recorded_launches_;
 };
 
-Multigrid::Multigrid(const Jacobian& jacobian, Smoother smoother)
-    : hierarchy_(std::make_unique<Hierarchy>(jacobian, smoother)) {}
+Multigrid::Multigrid(const Jacobian& jacobian, Smoother smoother) : Multigrid(jacobian, smoother, 1) {}
+
+Multigrid::Multigrid(const Jacobian& jacobian, Smoother smoother, int coarse_cycles)
+    : hierarchy_(std::make_unique<Hierarchy>(jacobian, smoother, coarse_cycles)) {}
 
 Multigrid::~Multigrid() = default;
 

@@ -31,6 +31,8 @@ class Multigrid : public PreconditionerBase {
   /// "degrees 4, 2, 1; Jacobi smoothing"
   std::string description() const;
 
+  /// Internal: see Options::coarse_cycles.
+  Multigrid(const Jacobian& jacobian, Smoother smoother, int coarse_cycles);
   /// Internal: whether all that the last `set_up` made, with the diagonal that it was given, still serves.
   bool still_fits();
   /// Internal: `rebuild` or `update`, for a caller that has the inverse of the diagonal, with zeros at fixed unknowns.

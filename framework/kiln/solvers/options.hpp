@@ -36,6 +36,8 @@ struct Options {
   std::function<std::unique_ptr<PreconditionerBase>(const Jacobian&)> make_preconditioner = {};
   /// Internal: F rises with u, but its slope may jump by any factor, as that of an enthalpy does.
   bool has_kinks = false;
+  /// Internal: how often multigrid goes through its algebraic levels in one cycle.
+  int coarse_cycles = 1;
 };
 
 struct Result {

@@ -148,8 +148,7 @@ std::shared_ptr<const Index> indices_with_ghosts(Domain& domain, const Space& sp
     });
     return Array<Index>(domain.runtime().device(), indices, "halo indices");
   };
-  const auto indices =
-      on_device(domain.cache().get(GhostIndicesKey{space.shared_nodes(), first_ghost, interleave}, make));
+  auto indices = on_device(domain.cache().get(GhostIndicesKey{space.shared_nodes(), first_ghost, interleave}, make));
   // Kernels count from the domain's first item.
   return {indices, indices.get() - first * element.size()};
 }

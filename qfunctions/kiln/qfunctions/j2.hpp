@@ -22,7 +22,7 @@ struct J2 : Hooke<PlaneStress> {
   KILN_INLINE static auto piola(const auto& material, const auto& at) {
     const auto [strain, equivalent] = flowed(material, at);
     // Past collapse, elements still find a balance, at absurd strains. From a NaN Newton's method steps back.
-    const auto is_sane = select(equivalent < most_strain, 1.0, 0.0 / 0.0);
+    const auto is_sane = select(equivalent < most_strain, 1.0, 0.0 / 0.0);  // NOLINT(misc-redundant-expression)
     return is_sane * corner<decltype(at.grad_u)::size>(stress_with(strain, material, at));
   }
 

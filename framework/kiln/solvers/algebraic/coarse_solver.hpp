@@ -17,11 +17,11 @@ struct CoarseSolver {
 
 /// Builds and runs the hierarchy on the devices. Levels of at most `most_repeated` numbers go to every rank, and the
 /// others are shared. In reproducible mode the partition changes none of its bits.
-CoarseSolver device_solver(const Jacobian& jacobian, Size most_repeated);
+CoarseSolver device_solver(const Jacobian& jacobian, Size most_repeated, int cycles = 1);
 /// The same cycle, but every rank has hypre build the whole hierarchy on the host, so it too has the same bits.
 CoarseSolver hypre_solver(const Jacobian& jacobian);
 
-/// The one of these that suits the problem.
-CoarseSolver coarse_solver(const Jacobian& jacobian);
+/// The one of these that suits the problem. hypre's levels, which serve only small ones, get one cycle.
+CoarseSolver coarse_solver(const Jacobian& jacobian, int cycles);
 
 }  // namespace kiln::internal

@@ -45,7 +45,7 @@ Array<int> components_in_turn(const Space& space) {
 
 }  // namespace
 
-CoarseSolver device_solver(const Jacobian& jacobian, Size most_repeated) {
+CoarseSolver device_solver(const Jacobian& jacobian, Size most_repeated, int cycles) {
   const Space& space = jacobian.space();
   const Runtime& runtime = space.runtime();
   const int components = space.components();
@@ -72,7 +72,10 @@ CoarseSolver device_solver(const Jacobian& jacobian, Size most_repeated) {
     finest.modes = all_modes(space, places, modes);
     coarsener = aggregating_coarsener(components, components + static_cast<int>(modes.size()));
   }
+  // The Jacobian may drift from this matrix, and repeated cycles with it could then diverge.
+  const SharedOperator a = cycles > 1 ? finest.applied : nullptr;
   cycle->inner = algebraic_cycle(std::move(finest), coarsener, most_repeated);
+  if (a) cycle->inner = std::make_shared<IteratedCycle>(runtime, space.size(), a, cycle->inner, cycles);
   return {cycle, std::move(diagonal)};
 }
 

@@ -32,10 +32,13 @@ FieldBlock::FieldBlock(const Jacobian& whole, const FieldRole& role, const solve
   std::vector<Term> own;
   own.reserve(role.terms.size());
   for (const std::size_t t : role.terms) own.push_back(all[t]->term().block(field_, field_));
+  // Under a higher degree a second coarse cycle costs less than the outer iterations that it saves on a fine mesh.
+  const int coarse_cycles = space_.field(field_).degree() > 1 ? 2 : 1;
   const auto add_solver = [&](std::vector<Term> terms, bool is_stiff) {
     for (const Term& term : own) terms.emplace_back(term).is_negated = is_negated_;
     const solvers::Options chosen{.preconditioner = is_stiff ? options.preconditioner : Preconditioner::jacobi,
-                                  .smoother = options.smoother};
+                                  .smoother = options.smoother,
+                                  .coarse_cycles = coarse_cycles};
     solvers_.emplace_back(whole.block_of(field_, std::move(terms)), chosen, is_linear);
     if (space_.runtime().jit().should_look_ahead()) Lookahead::start(solvers_.back().jacobian(), chosen, is_linear);
   };

@@ -43,6 +43,7 @@ PreconditionerChoice::PreconditionerChoice(Jacobian jacobian, const solvers::Opt
       null_space_(null_space),
       wanted_(options.preconditioner),
       smoother_(options.smoother),
+      coarse_cycles_(options.coarse_cycles),
       is_linear_(is_linear) {
   if (wanted_ == Preconditioner::direct) direct_ = std::make_unique<DirectSolver>(jacobian_, null_space_, jacobi_);
   if (jacobian_.space().has_fields()) {
@@ -119,7 +120,7 @@ void PreconditionerChoice::rebuild() {
   if (blocks_) return choose_for_fields();
   if (wants_direct()) rebuild_direct();
   if (!wants_multigrid()) return;
-  if (!multigrid_) multigrid_ = std::make_unique<solvers::Multigrid>(jacobian_, smoother_);
+  if (!multigrid_) multigrid_ = std::make_unique<solvers::Multigrid>(jacobian_, smoother_, coarse_cycles_);
   built_ = multigrid_.get();
   multigrid_->set_up(true, inverse_diagonal());
   if (wanted_ == Preconditioner::automatic && !jacobian_.is_symmetric() && !multigrid_->contracts()) fall_back();

@@ -57,6 +57,7 @@ class PreconditionerChoice {
   const NullSpace& null_space_;
   solvers::Preconditioner wanted_;
   solvers::Smoother smoother_;
+  int coarse_cycles_;
   bool is_linear_;
   solvers::Jacobi identity_, jacobi_;
   std::unique_ptr<solvers::PreconditionerBase> users_;

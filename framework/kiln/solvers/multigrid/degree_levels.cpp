@@ -31,11 +31,11 @@ Constraints constraints_of(const Jacobian& jacobian) {
   return jacobian.constraints() ? *jacobian.constraints() : Constraints(jacobian.space());
 }
 
-AssembledLevel::AssembledLevel(Jacobian jacobian) : jacobian_(std::move(jacobian)) {}
+AssembledLevel::AssembledLevel(Jacobian jacobian, int cycles) : jacobian_(std::move(jacobian)), cycles_(cycles) {}
 
 void AssembledLevel::rebuild() {
   const auto region = jacobian_.space().runtime().time("coarse");
-  solver_.emplace(coarse_solver(jacobian_));
+  solver_.emplace(coarse_solver(jacobian_, cycles_));
 }
 
 bool AssembledLevel::has_drifted() {

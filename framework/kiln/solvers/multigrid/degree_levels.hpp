@@ -18,7 +18,7 @@ inline Space coarser_space(const Space& space) { return space.with_degree(space.
 /// Degree 1, by algebraic multigrid.
 class AssembledLevel : public VCycle {
  public:
-  explicit AssembledLevel(Jacobian jacobian);
+  AssembledLevel(Jacobian jacobian, int cycles);
 
   void run(FloatVector& defect, FloatVector& x) override { solver_->cycle->run(defect, x); }
 
@@ -29,6 +29,7 @@ class AssembledLevel : public VCycle {
 
  private:
   Jacobian jacobian_;
+  int cycles_;
   /// The last version of the Jacobian that had not drifted, which saves working its diagonal out twice.
   std::optional<Size> last_near_version_;
   std::optional<CoarseSolver> solver_;

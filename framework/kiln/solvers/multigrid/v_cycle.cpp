@@ -58,4 +58,23 @@ void SmoothedLevel::smooth(ChebyshevStep::Phase first, FloatVector& defect, Floa
   }
 }
 
+IteratedCycle::IteratedCycle(const Runtime& runtime, Size size, SharedOperator a, std::shared_ptr<VCycle> cycle,
+                             int count)
+    : a_(std::move(a)),
+      cycle_(std::move(cycle)),
+      count_(count),
+      first_defect_(runtime, size, "multigrid defect"),
+      change_(with_ghost_room<float>(runtime, size, "multigrid change")) {}
+
+void IteratedCycle::run(FloatVector& defect, FloatVector& x) {
+  copy(defect, first_defect_);
+  cycle_->run(defect, x);
+  for (int k = 1; k < count_; ++k) {
+    copy(first_defect_, defect);
+    a_->apply_add(x, defect);
+    cycle_->run(defect, change_);
+    axpby(1, change_, 1, x);
+  }
+}
+
 }  // namespace kiln::internal

@@ -56,4 +56,18 @@ class SmoothedLevel : public VCycle {
   FloatVector change_, relaxed_, coarse_defect_, coarse_x_;
 };
 
+/// Runs a cycle several times, each on the defect that those before it leave.
+class IteratedCycle : public VCycle {
+ public:
+  IteratedCycle(const Runtime& runtime, Size size, SharedOperator a, std::shared_ptr<VCycle> cycle, int count);
+
+  void run(FloatVector& defect, FloatVector& x) override;
+
+ private:
+  SharedOperator a_;
+  std::shared_ptr<VCycle> cycle_;
+  int count_;
+  FloatVector first_defect_, change_;
+};
+
 }  // namespace kiln::internal
