@@ -106,6 +106,26 @@ TEST_P(ParallelAlgebraic, HoldsAnyNearNullSpace) {
   EXPECT_NEAR(with(twice), with_rotation, 1);
 }
 
+TEST_P(ParallelAlgebraic, TwoCyclesAreOneCycleOnWhatAnotherLeaves) {
+  Problem problem(runtime(), {{24, 24}}, "Rubber", {}, {1, 2});
+  problem.constraints.fix("all", 0);
+  const Jacobian a = problem.f.jacobian(problem.u, {.constraints = problem.constraints});
+  const auto error_after = [&](int cycles, int repeats) {
+    const auto cycle = internal::device_solver(a, 0, cycles).cycle;
+    FloatVector error = internal::random_vector(problem.constraints), defect = like(error), change = like(error);
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      a.apply(error, defect);
+      cycle->run(defect, change);
+      axpby(1, change, 1, error);
+    }
+    return error;
+  };
+  const FloatVector expected = error_after(1, 2);
+  FloatVector difference = error_after(2, 1);
+  axpby(-1, expected, 1, difference);
+  EXPECT_LT(norm(difference), 1e-3 * norm(expected));
+}
+
 // One cycle's result for a rough defect, by global id.
 std::vector<double> shared_cycle(const Runtime& runtime, const Box& box, const char* form, int components,
                                  Size most_repeated) {
