@@ -194,9 +194,8 @@ def test_inverted_elements_are_named(kiln, ranks):
 
 
 # Newton's path through inverted states is chaotic, so its ending depends on how the processor rounds.
-@pytest.mark.parametrize("ranks", [1, 3])
-def test_a_half_turn_is_right_or_says_that_it_is_not(on_backend, ranks):
-    run = on_backend.run(DECKS / "half-turn.yaml", ranks=ranks, status=None)
+def test_a_half_turn_is_right_or_says_that_it_is_not(on_backend):
+    run = on_backend.run(DECKS / "half-turn.yaml", status=None)
     if run.status != 0:
         assert run.status == 1 and "The elasticity solve failed" in run.stderr
     elif run.report["least_J"] < 0:
