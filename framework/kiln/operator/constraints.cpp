@@ -196,7 +196,8 @@ std::span<const Index> Constraints::fixed() const {
   if (space().has_fields()) state_->entries.clear();
   for (const NamedSpace& field : space().fields()) {
     const auto start = static_cast<Index>(space().start_of(field.name));
-    for (const Index entry : of(field.name).fixed()) state_->entries.push_back(start + entry);
+    const Constraints part = of(field.name);
+    for (const Index entry : part.fixed()) state_->entries.push_back(start + entry);
   }
   return state_->checked().entries;
 }

@@ -69,7 +69,8 @@ std::optional<RitzPairs> rayleigh_ritz(std::span<const double> a, std::span<cons
                                        const std::vector<int>& active) {
   const std::optional<MatrixXd> basis = orthonormal_basis(symmetric(a, size), count);
   if (!basis) return {};
-  const MatrixXd mass = basis->transpose() * symmetric(m, size) * *basis;
+  const MatrixXd weighted = basis->transpose() * symmetric(m, size);
+  const MatrixXd mass = weighted * *basis;
   if (!mass.allFinite()) return {};
   const Eigen::Index rank = mass.cols();
   const Eigensystem system = eigensystem({mass.data(), mass.data() + mass.size()}, std::vector<double>(rank, 1));
