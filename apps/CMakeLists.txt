@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kiln_program ${sources})
 set_target_properties(kiln_program PROPERTIES OUTPUT_NAME kiln)
 target_link_libraries(kiln_program PRIVATE Kiln::driver)

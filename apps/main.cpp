@@ -7,6 +7,7 @@ void bakeoff(Job& job);
 void heat(Job& job);
 void elasticity(Job& job);
 void wave(Job& job);
+void flow(Job& job);
 void custom(Job& job);
 
 }  // namespace kiln::apps
@@ -19,5 +20,6 @@ int main(int argc, char** argv) {
        {"heat", heat},
        {"elasticity", elasticity, {"modes", "formulation"}},
        {"wave", wave},
+       {"flow", flow, {"average"}},
        {"custom", custom, {"qfunction"}}});
 }

@@ -3,6 +3,7 @@
 
 #include "kiln/deck/formulas.hpp"
 #include "kiln/driver/app.hpp"
+#include "kiln/driver/averages.hpp"
 #include "kiln/driver/coefficient.hpp"
 #include "kiln/driver/fields.hpp"
 #include "kiln/driver/inversion.hpp"

@@ -112,7 +112,7 @@ void Job::prefer_lobatto() { quadrature = internal::quadrature_from(deck["quadra
 
 solvers::Options Job::solver_options(bool is_linear) const {
   const internal::WorkLimits& limits = options_.limits;
-  solvers::Options solver = internal::solver_options_from(deck["solver"]);
+  solvers::Options solver = internal::solver_options_from(deck["solver"], own_solver_keys);
   solver.name = fmt::format("the {} solve", summary.app);
   solver.tolerance = is_linear ? limits.linear_tolerance.value_or(solver.tolerance)
                                : std::max(solver.tolerance, limits.tightest_newton_tolerance);

@@ -42,6 +42,8 @@ class Job {
   /// The deck's, by default Gauss. An app may replace it before it makes any operator.
   Quadrature quadrature;
   Summary summary;
+  /// More keys for the deck's `solver` block, which the app reads itself.
+  std::vector<std::string> own_solver_keys = {};
 
   const Log& log() const { return runtime.log(); }
   int dimension() const { return mesh.dimension(); }

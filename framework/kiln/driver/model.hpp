@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "kiln/driver/job.hpp"
@@ -8,6 +9,7 @@
 #include "kiln/io/results.hpp"
 #include "kiln/operator/operator.hpp"
 #include "kiln/operator/stages.hpp"
+#include "kiln/space/carried.hpp"
 
 namespace kiln {
 
@@ -23,6 +25,12 @@ struct Model {
   /// does, before `march`.
   Model& with_point_state(const Operator& f) {
     stateful = f;
+    return *this;
+  }
+
+  /// Has checkpoints, but not result files, keep more of what a step starts from.
+  Model& with_carried(const std::string& name, Carried more) {
+    carried[name] = std::move(more);
     return *this;
   }
 
@@ -42,6 +50,8 @@ struct Model {
   Stages* stages = nullptr;
   /// Internal.
   std::optional<Operator> stateful = {};
+  /// Internal.
+  std::map<std::string, Carried> carried = {};
 };
 
 }  // namespace kiln

@@ -63,7 +63,7 @@ void solve_in_time(Job& job, Model& model, const Operator& f, const Constraints&
 
   if (time["tolerance"]) {
     internal::AdaptiveSteps steps(job, stepper, f, u);
-    internal::march(job, model, steps, &stepper.solver());
+    march(job, model, steps, &stepper.solver());
   } else {
     internal::HalvingSteps halving(job, stepper);
     const auto advance = [&](double from, double to) {

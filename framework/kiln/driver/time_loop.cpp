@@ -9,7 +9,7 @@
 #include "kiln/driver/run/recorder.hpp"
 #include "kiln/driver/run/run_deck.hpp"
 #include "kiln/driver/run/settings.hpp"
-#include "kiln/driver/stepping/schedule.hpp"
+#include "kiln/driver/step_schedule.hpp"
 
 namespace kiln {
 namespace {
@@ -19,7 +19,7 @@ using Begin = std::function<solvers::Result()>;
 
 bool has_finite_value(const Report& report) { return std::isfinite(report.value); }
 
-class EqualSteps : public internal::StepSchedule {
+class EqualSteps : public StepSchedule {
  public:
   EqualSteps(const Job& job, const Steps& steps, const Advance& advance, const Begin& begin)
       : job_(job), steps_(steps), advance_(advance), begin_(begin) {}
@@ -36,7 +36,6 @@ class EqualSteps : public internal::StepSchedule {
   }
   std::optional<Size> count() const override { return steps_.count; }
   double end() const override { return steps_.end; }
-  Table table() const override { return {}; }
 
  private:
   const Job& job_;
@@ -47,7 +46,7 @@ class EqualSteps : public internal::StepSchedule {
 
 class TimeLoop {
  public:
-  TimeLoop(Job& job, Model& model, internal::StepSchedule& steps, solvers::Solver* solver)
+  TimeLoop(Job& job, Model& model, StepSchedule& steps, solvers::Solver* solver)
       : job_(job),
         model_(model),
         checkpointer_(job, model, solver),
@@ -100,7 +99,7 @@ class TimeLoop {
   }
 
   // Hands the steps and the reactions what the checkpoint has kept for them.
-  internal::StepSchedule& resumed(internal::StepSchedule& steps) const {
+  StepSchedule& resumed(StepSchedule& steps) const {
     const auto kept = [&](const std::string& name) {
       return checkpointer_.earlier().contains(name) ? checkpointer_.earlier().at(name) : Table{};
     };
@@ -162,7 +161,7 @@ class TimeLoop {
   Model& model_;
   internal::Checkpointer checkpointer_;
   Size step_;  // The steps done, or the one under way.
-  internal::StepSchedule& steps_;
+  StepSchedule& steps_;
   internal::Recorder recorder_;
 };
 
@@ -176,10 +175,10 @@ void internal::march(Job& job, Model& model, const Steps& steps, const Begin& be
                      solvers::Solver* solver) {
   job.log().progress("  time      {} steps of {:.6g}, to {:.6g}", steps.count, steps.length, steps.end);
   EqualSteps schedule(job, steps, advance, begin);
-  internal::march(job, model, schedule, solver);
+  kiln::march(job, model, schedule, solver);
 }
 
-void internal::march(Job& job, Model& model, StepSchedule& steps, solvers::Solver* solver) {
+void march(Job& job, Model& model, StepSchedule& steps, solvers::Solver* solver) {
   TimeLoop(job, model, steps, solver).run();
 }
 

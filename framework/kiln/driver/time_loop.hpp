@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "kiln/driver/model.hpp"
+#include "kiln/driver/step_schedule.hpp"
 #include "kiln/driver/steps.hpp"
 #include "kiln/solvers/solver.hpp"
 
@@ -14,16 +15,14 @@ namespace kiln {
 void march(Job& job, Model& model, const Steps& steps,
            const std::function<solvers::Result(double from, double to)>& advance, solvers::Solver* solver = nullptr);
 
+/// The same for steps of any lengths.
+void march(Job& job, Model& model, StepSchedule& steps, solvers::Solver* solver = nullptr);
+
 namespace internal {
 
-class StepSchedule;
-
-/// The same, where `begin` completes the first state unless the run is resumed.
+/// As for equal steps, where `begin` completes the first state unless the run is resumed.
 void march(Job& job, Model& model, const Steps& steps, const std::function<solvers::Result()>& begin,
            const std::function<solvers::Result(double from, double to)>& advance, solvers::Solver* solver);
-
-/// The same for steps of any lengths.
-void march(Job& job, Model& model, StepSchedule& steps, solvers::Solver* solver);
 
 }  // namespace internal
 }  // namespace kiln

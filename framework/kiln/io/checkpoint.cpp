@@ -69,6 +69,10 @@ std::string stored_name(const Space& space, const ResultField& state) {
   return name;
 }
 
+bool fits(const SlabValues& stored, const Space& space) {
+  return stored.width == width_of(space) && stored.slab.total * stored.width == space.global_size();
+}
+
 // Why the file cannot continue a run on this space, or nothing.
 std::optional<std::string> reason_against_resuming(const CheckpointFile& file, const Space& space, Size fingerprint,
                                                    const std::vector<ResultField>& fields) {
@@ -77,19 +81,16 @@ std::optional<std::string> reason_against_resuming(const CheckpointFile& file, c
   }
   if (file.degree != space.degree()) return fmt::format("its degree is {}, not {}", file.degree, space.degree());
   if (file.mesh != fingerprint) return "it is of another mesh, whose elements are placed or joined otherwise";
-  const auto fits = [&](const SlabValues& stored) {
-    return stored.width == width_of(space) && stored.slab.total * stored.width == space.global_size();
-  };
   const auto lacks = [&](const std::string& name) {
     if (space.has_fields()) return std::string("its fields have other names, components or degrees, or another order");
     return fmt::format("it has no field '{}' with {} values a node", name, space.components());
   };
   for (const ResultField& field : fields) {
     const auto stored = file.fields.find(stored_name(space, field));
-    if (stored == file.fields.end() || !fits(stored->second)) return lacks(field.name);
+    if (stored == file.fields.end() || !fits(stored->second, space)) return lacks(field.name);
   }
   for (const auto& [name, stored] : file.extras) {
-    if (!fits(stored)) return lacks(name);
+    if (!fits(stored, space)) return lacks(name);
   }
   for (const auto& [layout, stored] : file.points) {
     if (stored.slab.total != file.elements) return "its state at points does not have a row for each element";
@@ -102,8 +103,15 @@ std::optional<std::string> reason_against_resuming(const CheckpointFile& file, c
 Checkpoints::Checkpoints(const Space& space, fs::path folder)
     : space_(space),
       fingerprint_(static_cast<Size>(fingerprint(space.mesh()))),
-      nodes_(rows_of(space)),
+      layout_(space),
       folder_(std::move(folder)) {}
+
+void Checkpoints::carry(const std::string& name, const Carried::Values& values) {
+  const auto twin =
+      std::ranges::find_if(carried_, [&](const auto& other) { return other.second.layout->space == values.space; });
+  carried_[name] = {twin != carried_.end() ? twin->second.layout : std::make_shared<const Layout>(values.space),
+                    values.vector};
+}
 
 std::vector<fs::path> Checkpoints::list(const Communicator& ranks, const fs::path& folder) {
   std::vector<Size> steps;
@@ -138,8 +146,9 @@ fs::path Checkpoints::write(const RunState& run, const std::vector<ResultField>&
   const Communicator& ranks = space_.runtime().communicator();
   require_sizes(fields);
   CheckpointFile contents{run, space_.mesh().global_elements(), space_.degree(), fingerprint_};
-  for (const ResultField& field : fields) contents.fields[stored_name(space_, field)] = to_slab(field.values);
-  for (const auto& [name, values] : run.extras) contents.extras[name] = to_slab(*values);
+  for (const ResultField& field : fields) contents.fields[stored_name(space_, field)] = layout_.to_slab(field.values);
+  for (const auto& [name, values] : run.extras) contents.extras[name] = layout_.to_slab(*values);
+  for (const auto& [name, vector] : carried_) contents.fields[name] = vector.layout->to_slab(*vector.values);
   if (const auto& [layout, width, values] = run.points; width > 0) {
     const internal::Redistribution elements = elements_of(space_.mesh());
     contents.points[layout] = {elements.slab(), width, elements.to_slab(values, width)};
@@ -168,6 +177,11 @@ RunState Checkpoints::restore_from(const fs::path& file, std::vector<ResultField
   if (const auto reason = reason_against_resuming(contents, space_, fingerprint_, fields)) {
     throw InputError("This run cannot resume from '{}': {}.", file.string(), *reason);
   }
+  for (const auto& [name, vector] : carried_) {
+    if (contents.fields.contains(name) && !fits(contents.fields[name], vector.layout->space)) {
+      throw InputError("This run cannot resume from '{}': its '{}' is of another size.", file.string(), name);
+    }
+  }
   for (const auto& [name, entry] : contents.journals) {
     const fs::path journal = internal::journal_path(file.parent_path(), name);
     if (std::optional<Table> table = read_journal(space_.runtime().communicator(), journal, entry)) {
@@ -179,9 +193,12 @@ RunState Checkpoints::restore_from(const fs::path& file, std::vector<ResultField
     if (needs_journals) throw InputError("{}. Put it back, or name the checkpoint to go on without it.", loss);
     space_.runtime().log().warning("{}, so the {} starts anew.", loss, name);
   }
-  for (ResultField& field : fields) from_slab(contents.fields[stored_name(space_, field)], field.values);
+  for (ResultField& field : fields) layout_.from_slab(contents.fields[stored_name(space_, field)], field.values);
+  for (const auto& [name, vector] : carried_) {
+    if (contents.fields.contains(name)) vector.layout->from_slab(contents.fields[name], *vector.values);
+  }
   for (const auto& [name, stored] : contents.extras) {
-    from_slab(stored, *(contents.run.extras[name] = std::make_shared<Vector>(space_.vector(name))));
+    layout_.from_slab(stored, *(contents.run.extras[name] = std::make_shared<Vector>(space_.vector(name))));
   }
   for (const auto& [layout, stored] : contents.points) {
     contents.run.points = {layout, stored.width, elements_of(space_.mesh()).from_slab(stored.values, stored.width)};
@@ -205,14 +222,16 @@ std::optional<RunState> Checkpoints::restore_newest(std::vector<ResultField>& fi
   throw InputError("Every checkpoint in '{}' is damaged.", folder_.string());
 }
 
-SlabValues Checkpoints::to_slab(const Vector& field) const {
-  const int width = width_of(space_);
-  return {nodes_.slab(), width, nodes_.to_slab(transposed(field.read(), width, field.size() / width), width)};
+Checkpoints::Layout::Layout(const Space& its_space) : space(its_space), rows(rows_of(its_space)) {}
+
+SlabValues Checkpoints::Layout::to_slab(const Vector& field) const {
+  const int width = width_of(space);
+  return {rows.slab(), width, rows.to_slab(transposed(field.read(), width, field.size() / width), width)};
 }
 
-void Checkpoints::from_slab(const SlabValues& stored, Vector& field) const {
-  const std::vector<double> rows = nodes_.from_slab(stored.values, stored.width);
-  std::ranges::copy(transposed(rows, field.size() / stored.width, stored.width), field.write().begin());
+void Checkpoints::Layout::from_slab(const SlabValues& stored, Vector& field) const {
+  const std::vector<double> own = rows.from_slab(stored.values, stored.width);
+  std::ranges::copy(transposed(own, field.size() / stored.width, stored.width), field.write().begin());
 }
 
 void Checkpoints::require_sizes(const std::vector<ResultField>& fields) const {

@@ -12,6 +12,7 @@
 #include "kiln/io/results.hpp"
 #include "kiln/io/slabs.hpp"
 #include "kiln/operator/state/element_rows.hpp"
+#include "kiln/space/carried.hpp"
 
 namespace kiln {
 
@@ -37,6 +38,9 @@ class Checkpoints {
 
   Checkpoints(const Space& space, std::filesystem::path folder);
 
+  /// Internal: has each file keep a vector of another space on the same mesh. Restoring sets it, if the file has it.
+  void carry(const std::string& name, const Carried::Values& values);
+
   /// Newest first. A folder that cannot be listed is an Error.
   static std::vector<std::filesystem::path> list(const Communicator& ranks, const std::filesystem::path& folder);
   /// Removes the folder's checkpoints but these, and what killed writers have left of others.
@@ -56,12 +60,25 @@ class Checkpoints {
  private:
   RunState restore_from(const std::filesystem::path& file, std::vector<ResultField>& fields, bool needs_journals);
   void require_sizes(const std::vector<ResultField>& fields) const;
-  internal::SlabValues to_slab(const Vector& field) const;
-  void from_slab(const internal::SlabValues& stored, Vector& field) const;
+
+  /// How the vectors of one space lie in a file.
+  struct Layout {
+    explicit Layout(const Space& its_space);
+    internal::SlabValues to_slab(const Vector& field) const;
+    void from_slab(const internal::SlabValues& stored, Vector& field) const;
+
+    Space space;
+    internal::Redistribution rows;
+  };
+  struct CarriedVector {
+    std::shared_ptr<const Layout> layout;
+    std::shared_ptr<Vector> values;
+  };
 
   Space space_;
   Size fingerprint_;
-  internal::Redistribution nodes_;
+  Layout layout_;
+  std::map<std::string, CarriedVector> carried_;
   std::filesystem::path folder_, last_;
   std::map<std::string, std::optional<internal::JournalEntry>> journals_;  // By table, as last written.
 };

@@ -9,13 +9,14 @@
 
 namespace kiln::operators {
 
-Operator load(const Space& space, const std::vector<Expression>& density, const Over& over) {
+Operator load(const Space& space, const std::vector<Expression>& density, const Over& over,
+              const std::optional<Field>& known) {
   const auto uses_gradients = [](const Expression& part) { return part.uses(Variable::Kind::gradient); };
   const QFunction form = Formulas()
                              .term("density", density)
                              .promise("uses_gradients", std::ranges::any_of(density, uses_gradients))
                              .weak_form(space.runtime(), "kiln/qfunctions/load.hpp", "Load<Formulas>");
-  return {space, form, over};
+  return {space, form, over, known};
 }
 
 void add_total_load(Operator& f, const std::vector<Expression>& total, const Group& group, const Over& over) {

@@ -9,7 +9,8 @@ namespace kiln::operators {
 
 /// What enters per volume, or per area of a boundary, with one expression a component: a source, a flux, a body force
 /// or a traction. It may depend on the solution. As a term of F(u) = 0 it has a minus sign. Collective.
-Operator load(const Space& space, const std::vector<Expression>& density, const Over& over = {});
+Operator load(const Space& space, const std::vector<Expression>& density, const Over& over = {},
+              const std::optional<Field>& known = {});
 
 /// Adds to F a load with this total, one expression in time for each component (of the first field), spread evenly over
 /// the undeformed volume, area or length of a group, or shared equally by its points. For elements or faces, `over`

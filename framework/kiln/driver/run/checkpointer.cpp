@@ -80,6 +80,21 @@ SolverSnapshot snapshot_in(RunState run) {
   return snapshot;
 }
 
+std::string carried_name(const std::string& owner, const std::string& part) { return owner + ": " + part; }
+
+void resume_numbers(const Model& model, const RunState& run) {
+  for (const auto& [owner, carried] : model.carried) {
+    for (const auto& [name, numbers] : carried.numbers) {
+      const auto kept = run.tables.find(carried_name(owner, name));
+      if (kept == run.tables.end()) continue;
+      if (kept->second.values.size() != numbers->size()) {
+        throw InputError("This run cannot resume: the checkpoint's '{}' is of another size.", kept->first);
+      }
+      *numbers = kept->second.values;
+    }
+  }
+}
+
 PointStates point_states(const Model& model) {
   return model.stateful ? model.stateful->state().point_states : PointStates();
 }
@@ -133,6 +148,7 @@ void Checkpointer::resume(const std::string& file) {
   // Checkpoints of Kiln's first release do not have this table.
   if (found->tables.contains("groups")) list_changed_groups(job_, found->tables.at("groups"), group_hashes(job_.mesh));
   resume_points(point_states(model_), *found);
+  resume_numbers(model_, *found);
   if (solver_ != nullptr) solver_->resume(snapshot_in(*found));
   earlier_ = found->tables;
   job_.summary.steps = found->step;
@@ -168,6 +184,9 @@ std::filesystem::path Checkpointer::write(std::map<std::string, Table> tables, b
                       {static_cast<double>(so_far.solves.linear_iterations),
                        static_cast<double>(so_far.solves.newton_iterations), so_far.solves.residual}};
   tables["groups"] = group_hashes(job_.mesh);
+  for (const auto& [owner, carried] : model_.carried) {
+    for (const auto& [name, numbers] : carried.numbers) tables[carried_name(owner, name)] = {{"value"}, *numbers};
+  }
   RunState run{so_far.steps, so_far.time, job_.deck.resolved(), std::move(tables)};
   run.is_interim = !is_last;
   run.points = point_states(model_).rows();
@@ -175,6 +194,13 @@ std::filesystem::path Checkpointer::write(std::map<std::string, Table> tables, b
   return files().write(run, model_.state);
 }
 
-Checkpoints& Checkpointer::files() { return files_ ? *files_ : files_.emplace(model_.space, job_.output); }
+Checkpoints& Checkpointer::files() {
+  if (files_) return *files_;
+  files_.emplace(model_.space, job_.output);
+  for (const auto& [owner, carried] : model_.carried) {
+    for (const auto& [name, values] : carried.vectors) files_->carry(carried_name(owner, name), values);
+  }
+  return *files_;
+}
 
 }  // namespace kiln::internal

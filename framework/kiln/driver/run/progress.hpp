@@ -2,7 +2,7 @@
 
 #include "kiln/core/log.hpp"
 #include "kiln/core/timers.hpp"
-#include "kiln/driver/stepping/schedule.hpp"
+#include "kiln/driver/step_schedule.hpp"
 #include "kiln/solvers/options.hpp"
 
 namespace kiln::internal {

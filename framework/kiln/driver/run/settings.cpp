@@ -38,8 +38,10 @@ Quadrature quadrature_from(const DeckValue& value, const Mesh& mesh, int degree,
   return is_gauss ? Quadrature::gauss(count) : Quadrature::lobatto(count);
 }
 
-solvers::Options solver_options_from(const DeckValue& value) {
-  value.only({"preconditioner", "smoother", "tolerance", "max_iterations", "max_newton_iterations"});
+solvers::Options solver_options_from(const DeckValue& value, const std::vector<std::string>& other_keys) {
+  std::vector<std::string> keys{"preconditioner", "smoother", "tolerance", "max_iterations", "max_newton_iterations"};
+  keys.insert(keys.end(), other_keys.begin(), other_keys.end());
+  value.only(keys);
   solvers::Options options;
   options.preconditioner =
       enumerator<solvers::Preconditioner>(value["preconditioner"], {"auto", "none", "jacobi", "multigrid", "direct"});

@@ -16,7 +16,7 @@ namespace kiln::internal {
 /// By default Gauss has degree + 2 points, and Lobatto has degree + 1. Simplices have only one kind of rule.
 Quadrature quadrature_from(const DeckValue& value, const Mesh& mesh, int degree, const std::string& default_rule);
 
-solvers::Options solver_options_from(const DeckValue& value);
+solvers::Options solver_options_from(const DeckValue& value, const std::vector<std::string>& other_keys);
 
 /// The stored result that `kiln test` compares with.
 struct StoredResult {

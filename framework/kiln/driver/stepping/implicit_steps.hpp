@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kiln/driver/job.hpp"
-#include "kiln/driver/stepping/schedule.hpp"
+#include "kiln/driver/step_schedule.hpp"
 #include "kiln/operator/state/point_state.hpp"
 #include "kiln/solvers/implicit_stepper.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "kiln/solvers/accuracy/magnitudes.hpp"
 #include "kiln/solvers/accuracy/proportions.hpp"
 #include "kiln/solvers/linear/linear_solver.hpp"
+#include "kiln/space/magnitudes.hpp"
 
 namespace kiln::internal {
 

@@ -1,4 +1,4 @@
-#include "kiln/solvers/accuracy/magnitudes.hpp"
+#include "kiln/space/magnitudes.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,10 @@
 #include "kiln/linalg/loop.hpp"
 #include "kiln/space/nodes.hpp"
 
-namespace kiln::internal {
+namespace kiln {
+
+using namespace internal;
+
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -58,7 +61,7 @@ Magnitudes MagnitudeGauge::measure(const Vector& x, bool inverts) {
   return largest;
 }
 
-double excess(const Magnitudes& values, const Magnitudes& allowed) {
+double internal::excess(const Magnitudes& values, const Magnitudes& allowed) {
   double most = 0;
   for (std::size_t c = 0; c < values.size(); ++c) {
     if (!std::isfinite(values[c])) return infinity;
@@ -67,4 +70,4 @@ double excess(const Magnitudes& values, const Magnitudes& allowed) {
   return most;
 }
 
-}  // namespace kiln::internal
+}  // namespace kiln
