@@ -15,6 +15,7 @@ FlowSteps::FlowSteps(const FlowProblem& problem, Splitting& scheme, Averages& av
   if (static_cast<bool>(time_["step"]) == static_cast<bool>(time_["cfl"])) {
     time_.fail("expected either 'step' or 'cfl'. With 'cfl', 'max_step' limits the steps.");
   }
+  if (problem.faces.with_velocity || problem.faces.outflow) mass_watch_.emplace(problem);
   if (time_["step"]) {
     if (time_["max_step"]) time_["max_step"].fail("without 'cfl' all steps are of one length.");
     equal_.emplace(time_, end_, job_.scope.positive(time_["step"]));
@@ -69,11 +70,12 @@ FlowSteps::Step FlowSteps::step_by_cfl(double time, double cfl_per_length) const
 }
 
 solvers::Result FlowSteps::take(Size step, double& time) {
-  constexpr int steps_between_looks = 10;
+  constexpr int steps_between_looks = 10, steps_between_balances = 50;
   const bool looks = !equal_ || (step - first_step_) % steps_between_looks == 0;
   const double cfl_per_length = looks ? watch_.measure(scheme_.velocity()) : 0;
   const auto [length, to] = equal_ ? equal_step(step, time) : step_by_cfl(time, cfl_per_length);
   if (looks) watch_.judge(time, length);
+  if (mass_watch_ && (step - 1) % steps_between_balances == 0) mass_watch_->look(scheme_.velocity(), time);
 
   averages_.before_step(time, to);
   solvers::Result solves;
@@ -89,6 +91,7 @@ solvers::Result FlowSteps::take(Size step, double& time) {
   if (time == end_) {
     watch_.measure(scheme_.velocity());
     watch_.judge(time, length);
+    if (mass_watch_) mass_watch_->look(scheme_.velocity(), time);
   }
   return solves;
 }

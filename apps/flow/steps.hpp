@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "cfl.hpp"
+#include "mass_watch.hpp"
 #include "splitting.hpp"
 
 namespace kiln::apps {
@@ -32,6 +33,8 @@ class FlowSteps : public StepSchedule {
   Splitting& scheme_;
   Averages& averages_;
   CflWatch watch_;
+  /// Without boundaries the splitting has no error of its own.
+  std::optional<MassWatch> mass_watch_;
   double end_;
   /// Without it, the next two hold.
   std::optional<Steps> equal_;

@@ -73,8 +73,9 @@ struct PressureAtWalls {
   }
 };
 
-/// viscosity (n . du/dn - div u) q, the pressure at an outflow. Without the divergence, nothing there would hold that
-/// at zero.
+/// viscosity (n . du/dn - 2/3 div u) q, the pressure at an outflow. The last term holds the divergence at zero there.
+/// In a long step an error e in this pressure gives a divergence of 3 e / (2 viscosity), so the factor takes just that
+/// error away. With a factor of 1, extrapolation would make it grow.
 struct PressureAtOutflow {
   double viscosity = 1, lead = 0;
   KILN_FIELDS(viscosity, lead)
@@ -82,7 +83,7 @@ struct PressureAtOutflow {
   auto operator()(const auto& jacobian, const auto& normal, const auto& measure, const auto& grad_last,
                   const auto& grad_before) const {
     const auto gradient = gradient_ahead(jacobian, grad_last, grad_before, lead);
-    return measure * viscosity * (dot(normal, gradient * normal) - trace(gradient));
+    return measure * viscosity * (dot(normal, gradient * normal) - (2.0 / 3) * trace(gradient));
   }
 };
 
@@ -93,6 +94,21 @@ struct ReferenceSpeed {
     auto sum = abs(flux[0]);
     for (int d = 1; d < flux.size; ++d) sum = sum + abs(flux[d]);
     return sum;
+  }
+};
+
+/// q div u times the distance from the middle along one direction. For no direction it is q |u|, to compare that with.
+struct DivergenceMoment {
+  double middle[3] = {};
+  int direction = -1;
+  KILN_FIELDS(middle, direction)
+
+  auto operator()(const auto& x, const auto& jacobian, const auto& measure, const auto& u, const auto& grad_u) const {
+    auto result = norm(u);
+    for (int d = 0; d < u.size; ++d) {
+      if (d == direction) result = (x[d] - middle[d]) * trace(grad_u * inverse(jacobian));
+    }
+    return measure * result;
   }
 };
 

@@ -108,6 +108,13 @@ std::optional<std::string> BlockPreconditioner::field_without_diagonal() const {
   return {};
 }
 
+bool BlockPreconditioner::has_lost_multigrid() const {
+  return std::ranges::any_of(blocks_, [](const auto& block) {
+    return std::ranges::any_of(block->solvers(),
+                               [](const LinearSolver& solver) { return solver.preconditioner().has_fallen_back(); });
+  });
+}
+
 std::string BlockPreconditioner::name() const {
   std::vector<std::string> parts(blocks_.size());
   std::ranges::transform(blocks_, parts.begin(), &FieldBlock::name);

@@ -32,6 +32,8 @@ class BlockPreconditioner : public solvers::PreconditionerBase {
   Vector diagonal() const;
   /// A field in which that has more zeros. The preconditioner is then singular.
   std::optional<std::string> field_without_diagonal() const;
+  /// Whether some field has Jacobi's preconditioner because multigrid failed on it.
+  bool has_lost_multigrid() const;
 
  private:
   /// Follows the Jacobian with the Schur estimates, and returns whether all blocks keep their terms and signs.

@@ -63,6 +63,8 @@ struct Factorization::Factors {
   bool try_lu() {
     // Refinement is left to the Krylov method, which has the operator itself.
     lu.emplace().umfpackControl()[UMFPACK_IRSTEP] = 0;
+    // A saddle point's zeros would make UMFPACK ignore the symmetric pattern, which takes three times as long.
+    if ((matrix.diagonal().array() == 0).any()) lu->umfpackControl()[UMFPACK_STRATEGY] = UMFPACK_STRATEGY_SYMMETRIC;
     lu->compute(matrix);
     if (lu->umfpackFactorizeReturncode() < UMFPACK_OK) run_out_of_memory();
     return lu->info() == Eigen::Success;

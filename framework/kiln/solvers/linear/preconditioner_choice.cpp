@@ -112,10 +112,16 @@ void PreconditionerChoice::choose_for_fields() {
         *field);
   }
   if (wanted_ != Preconditioner::jacobi) built_ = blocks_.get();
+  // What defeats multigrid is advection, of which the Schur complement's estimate knows nothing either.
+  if (blocks_->has_lost_multigrid() && patience()) {
+    tell("without multigrid, iteration on several fields is slow, so a direct solver takes over.");
+    rebuild_direct();
+  }
 }
 
 void PreconditionerChoice::rebuild() {
   built_ = users_.get();
+  has_fallen_back_ = false;
   if (users_) return users_->rebuild();
   if (blocks_) return choose_for_fields();
   if (wants_direct()) rebuild_direct();
@@ -143,6 +149,7 @@ bool PreconditionerChoice::is_due_for_rebuild() {
 bool PreconditionerChoice::fall_back() {
   if (wanted_ != Preconditioner::automatic || !uses_multigrid()) return false;
   built_ = nullptr;
+  has_fallen_back_ = true;
   tell("multigrid does not converge for this operator, so the preconditioner is Jacobi.");
   return true;
 }

@@ -31,6 +31,8 @@ class PreconditionerChoice {
   bool is_due_for_rebuild();
   /// After a breakdown, turns from a multigrid that nobody asked for to Jacobi. Returns whether it did.
   bool fall_back();
+  /// Whether it has, since the last rebuild.
+  bool has_fallen_back() const { return has_fallen_back_; }
   /// The iterations after which a solve counts as stalled, if the direct solver could then take over.
   std::optional<int> patience() const;
   /// After a stall, turns to the direct solver if the choice is Kiln's and the problem is small. Returns whether it
@@ -59,6 +61,7 @@ class PreconditionerChoice {
   solvers::Smoother smoother_;
   int coarse_cycles_;
   bool is_linear_;
+  bool has_fallen_back_ = false;
   solvers::Jacobi identity_, jacobi_;
   std::unique_ptr<solvers::PreconditionerBase> users_;
   std::unique_ptr<solvers::Multigrid> multigrid_;
