@@ -152,12 +152,14 @@ def view_from(azimuth: float, elevation: float) -> Array:
     return np.array([right, np.cross(towards, right), towards])
 
 
-def draw_surface(figure: Figure, name: str, patches: Array, view: Array, has_edges: bool) -> None:
+def draw_surface(figure: Figure, name: str, patches: Array, view: Array, has_edges: bool, limit: float) -> None:
     p = refined(patches, int(np.clip(np.sqrt(60_000 / len(patches)), 1, 32)))
     p[..., :3] = p[..., :3] @ view.T
     quads = np.stack([p[:, :-1, :-1], p[:, :-1, 1:], p[:, 1:, 1:], p[:, 1:, :-1]], axis=3).reshape(-1, 4, 4)
     normals = np.cross(quads[:, 2, :3] - quads[:, 0, :3], quads[:, 3, :3] - quads[:, 1, :3])
     scale = ScalarMappable(Normalize(p[..., 3].min(), p[..., 3].max()), "viridis")
+    if limit:
+        scale = ScalarMappable(Normalize(-limit, limit), "RdBu_r")
     colours = scale.to_rgba(quads[..., 3].mean(axis=1))
     colours[:, :3] *= 0.7 + 0.3 * np.abs(normals[:, 2:]) / np.linalg.norm(normals, axis=1, keepdims=True)
     depths = quads[..., 2].mean(axis=1)
@@ -175,7 +177,8 @@ def draw_surface(figure: Figure, name: str, patches: Array, view: Array, has_edg
     axes.add_collection(PolyCollection(list(quads[order, :, :2]), color=colours[order], linewidths=0.4))
     axes.autoscale(tight=True)
     axes.set_axis_off()
-    figure.colorbar(scale, ax=axes, label=name, shrink=0.7)
+    height = np.ptp(quads[..., 1]) / np.ptp(quads[..., 0])
+    figure.colorbar(scale, ax=axes, label=name, shrink=np.clip(1.2 * height, 0.25, 0.7))
 
 
 def main() -> None:
@@ -186,6 +189,7 @@ def main() -> None:
     parser.add_argument("--view", nargs=2, type=float, default=[-55, 25], metavar=("AZIMUTH", "ELEVATION"))
     parser.add_argument("--warp", type=float, default=0, help="moves points by this multiple of the first vector field")
     parser.add_argument("--no-edges", action="store_true", help="leaves out the elements' edges")
+    parser.add_argument("--limit", type=float, default=0, help="for a field with a sign: colours from -LIMIT to LIMIT")
     options = parser.parse_args()
 
     name, dimension, patches = read_patches(options.result, options.field, options.warp)
@@ -195,7 +199,7 @@ def main() -> None:
         figure.add_subplot(xlabel="x", ylabel=name).plot(lines[..., 0].T, lines[..., 3].T, color="C0")
     else:
         view = np.eye(3) if dimension == 2 else view_from(*options.view)
-        draw_surface(figure, name, patches, view, not options.no_edges)
+        draw_surface(figure, name, patches, view, not options.no_edges, options.limit)
     figure.savefig(options.picture, dpi=110, bbox_inches="tight")
 
 

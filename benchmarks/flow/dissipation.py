@@ -43,7 +43,7 @@ def main() -> None:
     axes.plot(times, 2 * VISCOSITY * history["enstrophy"], color="#c2410c", label="Kiln: from the enstrophy")
     shown = REFERENCE[: int(times[-1]) + 1]
     axes.plot(shown, "o", color="#475569", markersize=4, label="High-Order CFD Workshop, 512³ spectral")
-    axes.legend()
+    axes.legend(loc="upper right", fontsize=8)
     axes.grid(alpha=0.3)
     figure.savefig(sys.argv[2], dpi=100)
 

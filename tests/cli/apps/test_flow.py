@@ -116,6 +116,11 @@ def test_steady_flow_on_triangles(on_backend):
     assert math.log2(coarse["pressure"] / fine["pressure"]) > 1.8
 
 
+def test_faces_of_high_degree_fit_a_gpu(gpu):
+    outcome = gpu.run(flow(**DRIFT, degree=14, time={"end": 0.01, "step": 0.001}))
+    assert outcome.report["velocity"] < 1e-7
+
+
 def test_flow_in_3d(on_backend):
     # Ethier and Steinman's flow.
     def u(x, y, z):

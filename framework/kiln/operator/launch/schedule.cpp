@@ -166,8 +166,11 @@ std::vector<BlockShape> propose_blocks(const KernelPlan& plan, const Schedule& s
   const int per_cell = threads_per_cell(plan, schedule), step = least_cells(plan, schedule);
   // Small domains need small blocks to reach every multiprocessor.
   const Size share = divide_up(Size{plan.domain->items()} * plan.copies, limits.multiprocessors);
-  const Size most_cells =
-      schedule.scratch == Scratch::global ? 1 : std::max<Size>(share, limits.warp_threads / per_cell);
+  Size most_cells = schedule.scratch == Scratch::global ? 1 : std::max<Size>(share, limits.warp_threads / per_cell);
+  // A face in 2D has one thread and a whole element's scratch, so even a warp of them may not fit.
+  for (int cells = limits.warp_threads / per_cell; cells > step; cells /= 2) {
+    if (shared_bytes(plan, schedule, cells) > limits.shared_bytes_per_block) most_cells = cells / 2;
+  }
   std::vector<BlockShape> blocks;
   for (const int threads : {32, 64, 96, 128, 160, 192, 256, 320, 384}) {
     const int cells = step * static_cast<int>(std::max<Size>(std::min<Size>(threads / per_cell, most_cells) / step, 1));
