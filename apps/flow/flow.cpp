@@ -39,12 +39,26 @@ void add_vortices(const FlowProblem& problem, std::vector<ResultField>& fields) 
   }
 }
 
+// Gravity is balanced by a pressure that is linear in space, which has the degree of the elements' map.
+void warn_of_gravity(const FlowProblem& problem, const DeckValue& material) {
+  const Job& job = problem.job;
+  const std::vector<Expression> force = problem.force(material, problem.scope("velocity", "T").unfollowed());
+  const auto is_uniform = [](const Expression& part) { return part.constant().value_or(0) != 0; };
+  if (job.mesh.geometry_degree() < job.degree || std::ranges::none_of(force, is_uniform)) return;
+  job.log().warning(
+      "{}: on these curved elements the pressure cannot balance a uniform force, which stirs up a flow that is not "
+      "real. Leave gravity out, which changes only the pressure, or raise the degree above the mesh's.",
+      material["force"].where());
+}
+
 Operator steady_equations(const FlowProblem& problem) {
   const Job& job = problem.job;
   const Scope scope = problem.scope("velocity", "T");
   Operator equations = sum_over(problem.materials, [&](const DeckValue& material) {
+    warn_of_gravity(problem, material);
     Formulas fluid(false);
-    fluid.factor("viscosity", problem.viscosity).term("force", problem.force(material, scope));
+    fluid.factor("viscosity", job.scope.expression(material["viscosity"]))
+        .term("force", problem.force(material, scope));
     if (problem.has_temperature()) {
       fluid.factor("diffusivity", problem.diffusivity(material, "T")).term("source", {problem.source(material, scope)});
     }
@@ -88,7 +102,7 @@ void flow(Job& job) {
   model.reports.take_reactions_from(problem.fixed, [&](Vector& residual) { scheme.residual(residual); });
   march(job, model, steps);
   scheme.log_methods();
-  job.log().progress("  CFL       at most {:.3g}", steps.greatest_cfl());
+  if (steps.greatest_cfl() > 0) job.log().progress("  CFL       at most {:.3g}", steps.greatest_cfl());
 }
 
 }  // namespace kiln::apps

@@ -22,7 +22,7 @@ MassWatch::MassWatch(const FlowProblem& problem)
 
 // The first moments of the divergence are the momentum of the part of the flow that has any. They hardly see the
 // ripples that a coarse mesh or a corner leaves.
-void MassWatch::look(const Vector& u, double time) {
+void MassWatch::look(const Vector& u, double time, double noise) {
   if (has_warned_) return;
   const auto integral = [&](int direction) {
     function_.set("direction", direction);
@@ -32,7 +32,7 @@ void MassWatch::look(const Vector& u, double time) {
   flow_ = std::max(flow_, integral(-1));
   double moment = 0;
   for (int d = 0; d < dimension_; ++d) moment = std::hypot(moment, integral(d));
-  if (time == 0 || !(moment > 0.01 * flow_)) return;
+  if (time == 0 || !(moment > 0.01 * flow_) || norm(u) <= 100 * noise) return;
   has_warned_ = true;
   log_.warning(
       "At t = {:g} the flow does not conserve mass: about {:.2g}% of it is wrong. Take steps in which viscosity does "

@@ -11,7 +11,8 @@ class MassWatch {
   explicit MassWatch(const FlowProblem& problem);
 
   /// Warns, once, if the divergence amounts to a visible part of the flow. A first state need not be free of it.
-  void look(const Vector& u, double time);
+  /// Velocities whose norm is under `noise` do not count.
+  void look(const Vector& u, double time, double noise);
 
  private:
   Log log_;

@@ -33,14 +33,18 @@ std::vector<DeckValue> fluids_of(const Job& job) {
 
 // The viscous term is a Laplacian, which would be wrong if the viscosity varied.
 double viscosity_of(const Job& job, const std::vector<DeckValue>& materials) {
+  const Scope scope = job.scope.unfollowed();
+  Scope with_fields = scope.constants.contains("T") ? scope : scope.with_field("T", job.dimension());
+  for (const std::string& name : velocity_names(job.dimension()))
+    with_fields = with_fields.with_field(name, job.dimension());
   for (const DeckValue& material : materials) {
     const DeckValue value = material["viscosity"];
-    if (!job.scope.with_field("T", job.dimension()).expression(value).constant() ||
-        job.scope.positive(value) != job.scope.positive(materials.front()["viscosity"])) {
+    if (!with_fields.expression(value).constant() ||
+        scope.positive(value) != scope.positive(materials.front()["viscosity"])) {
       value.fail("the viscosity must be one number for the whole fluid.");
     }
   }
-  return job.scope.positive(materials.front()["viscosity"]);
+  return scope.positive(materials.front()["viscosity"]);
 }
 
 // A steady flow is a saddle point, which needs a pressure of lower degree. Splitting does not.

@@ -1,5 +1,7 @@
 #include "splitting.hpp"
 
+#include <algorithm>
+
 #include "terms.hpp"
 
 namespace kiln::apps {
@@ -9,6 +11,18 @@ int order_of(const Job& job) { return static_cast<int>(job.deck["time"]["order"]
 
 std::optional<Vector> temperature_of(const FlowProblem& problem) {
   return problem.has_temperature() ? std::optional(problem.space.field("T").vector("temperature")) : std::nullopt;
+}
+
+// The history holds the force at the nodes, where the two sides of a jump are averaged.
+void warn_if_force_jumps(const FlowProblem& problem) {
+  const auto text = [](const DeckValue& material) { return material["force"] ? material["force"].yaml() : ""; };
+  const auto other = std::ranges::find_if(
+      problem.materials, [&](const DeckValue& material) { return text(material) != text(problem.materials.front()); });
+  if (other == problem.materials.end()) return;
+  problem.job.log().warning(
+      "{}: where the force jumps between materials, time steps stir up a flow that is not real. Refine the mesh there, "
+      "and see whether the result holds.",
+      other->where());
 }
 
 }  // namespace
@@ -22,6 +36,7 @@ Splitting::Splitting(FlowProblem& problem)
       steps_(problem.job.runtime, order_of(problem.job)),
       momentum_(problem, "velocity", u_, steps_, explicit_momentum(problem, t_), implicit_momentum(problem, p_)),
       pressure_(problem, p_, momentum_.levels()) {
+  warn_if_force_jumps(problem);
   if (t_) heat_.emplace(problem, "T", *t_, steps_, explicit_heat(problem, u_), implicit_heat(problem));
   std::vector<std::optional<std::string>> holding = problem.faces.symmetry;
   holding.push_back(problem.faces.with_velocity);
@@ -65,6 +80,11 @@ solvers::Result Splitting::begin(double first_length) {
   copy(levels.last, u_);
   store();
   return result;
+}
+
+std::vector<const Transport*> Splitting::transported() const {
+  if (heat_) return {&momentum_, &*heat_};
+  return {&momentum_};
 }
 
 void Splitting::load() {

@@ -8,7 +8,7 @@
 #pragma once
 
 #include <optional>
-#include <string>
+#include <vector>
 
 #include "pressure.hpp"
 #include "problem.hpp"
@@ -29,7 +29,13 @@ class Splitting {
 
   /// Zero before the first step.
   double last_length() const { return steps_.last_length(); }
+  double last_ratio() const { return steps_.last_ratio(); }
+  int order() const { return steps_.order(); }
   const Vector& velocity() const { return u_; }
+  /// The velocity, and the temperature if there is one.
+  std::vector<const Transport*> transported() const;
+  /// The norm of changes in a field that may be nothing but the solves' errors, as in water at rest under gravity.
+  double noise(const Transport& field) const { return 1e-6 * last_length() * norm(field.levels().history); }
   /// Of the equations of all fields, for reactions.
   void residual(Vector& all) const;
   void keep_in(Model& model) const;

@@ -4,13 +4,19 @@
 #include <cmath>
 
 namespace kiln::apps {
+namespace {
+
+constexpr Size steps_between_looks = 10;
+
+}  // namespace
 
 FlowSteps::FlowSteps(const FlowProblem& problem, Splitting& scheme, Averages& averages)
     : job_(problem.job),
       time_(job_.deck["time"].only({"end", "step", "cfl", "max_step", "order", "filter"})),
       scheme_(scheme),
       averages_(averages),
-      watch_(problem),
+      gauge_(problem),
+      watch_(problem, scheme),
       end_(job_.scope.positive(time_["end"])) {
   if (static_cast<bool>(time_["step"]) == static_cast<bool>(time_["cfl"])) {
     time_.fail("expected either 'step' or 'cfl'. With 'cfl', 'max_step' limits the steps.");
@@ -69,30 +75,40 @@ FlowSteps::Step FlowSteps::step_by_cfl(double time, double cfl_per_length) const
   return {length, time + length};
 }
 
-solvers::Result FlowSteps::take(Size step, double& time) {
-  constexpr int steps_between_looks = 10, steps_between_balances = 50;
-  const bool looks = !equal_ || (step - first_step_) % steps_between_looks == 0;
-  const double cfl_per_length = looks ? watch_.measure(scheme_.velocity()) : 0;
-  const auto [length, to] = equal_ ? equal_step(step, time) : step_by_cfl(time, cfl_per_length);
-  if (looks) watch_.judge(time, length);
-  if (mass_watch_ && (step - 1) % steps_between_balances == 0) mass_watch_->look(scheme_.velocity(), time);
+void FlowSteps::look_at_mass(double time) {
+  if (mass_watch_) mass_watch_->look(scheme_.velocity(), time, scheme_.noise(*scheme_.transported().front()));
+}
 
+solvers::Result FlowSteps::advance(Size step, double& time) {
+  const bool measures = !equal_ || step == first_step_ || (step - 1) % steps_between_looks == 0;
+  const double cfl_per_length = measures ? gauge_.measure(scheme_.velocity()) : 0;
+  const auto [length, to] = equal_ ? equal_step(step, time) : step_by_cfl(time, cfl_per_length);
+  if (measures) watch_.note(time, cfl_per_length * length);
+  if (step == first_step_ && length < scheme_.last_length() / 3) {
+    job_.log().warning(
+        "The steps shrink from {:.3g} to {:.3g}, so the pressure and forces of the next few are far off.",
+        scheme_.last_length(), length);
+  }
   averages_.before_step(time, to);
+  const solvers::Result solves = scheme_.advance(time, length);
+  averages_.after_step(time, to);
+  time = to;
+  if (time == end_) watch_.note(time, gauge_.measure(scheme_.velocity()) * length);
+  return solves;
+}
+
+solvers::Result FlowSteps::take(Size step, double& time) {
+  if ((step - 1) % (5 * steps_between_looks) == 0) look_at_mass(time);
   solvers::Result solves;
   try {
-    solves = scheme_.advance(time, length);
+    solves = advance(step, time);
   } catch (const SolveError&) {
     if (const std::optional<std::string> cause = watch_.instability()) throw SolveError("{}", *cause);
     throw;
   }
-  averages_.after_step(time, to);
-  time = to;
-
-  if (time == end_) {
-    watch_.measure(scheme_.velocity());
-    watch_.judge(time, length);
-    if (mass_watch_) mass_watch_->look(scheme_.velocity(), time);
-  }
+  // The first steps may follow a sudden start.
+  if (step >= steps_between_looks && (step % steps_between_looks == 0 || time == end_)) watch_.look(time, time == end_);
+  if (time == end_) look_at_mass(time);
   return solves;
 }
 

@@ -4,7 +4,7 @@
 
 #include "cfl.hpp"
 #include "mass_watch.hpp"
-#include "splitting.hpp"
+#include "stability.hpp"
 
 namespace kiln::apps {
 
@@ -19,7 +19,7 @@ class FlowSteps : public StepSchedule {
   std::optional<Size> count() const override { return equal_ ? std::optional(equal_->count) : std::nullopt; }
   double end() const override { return end_; }
 
-  double greatest_cfl() const { return watch_.greatest(); }
+  double greatest_cfl() const { return watch_.greatest_cfl(); }
 
  private:
   struct Step {
@@ -27,12 +27,15 @@ class FlowSteps : public StepSchedule {
   };
   Step equal_step(Size step, double time) const;
   Step step_by_cfl(double time, double cfl_per_length) const;
+  solvers::Result advance(Size step, double& time);
+  void look_at_mass(double time);
 
   const Job& job_;
   const DeckValue time_;
   Splitting& scheme_;
   Averages& averages_;
-  CflWatch watch_;
+  CflGauge gauge_;
+  StabilityWatch watch_;
   /// Without boundaries the splitting has no error of its own.
   std::optional<MassWatch> mass_watch_;
   double end_;

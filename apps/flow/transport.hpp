@@ -21,6 +21,7 @@ class Transport {
             const Operator& explicit_terms, const Operator& implicit_terms);
 
   solvers::Multistep::Unknown& levels() const { return levels_; }
+  const Space& space() const { return fixed_.space(); }
 
   /// Damps the polynomials of the highest degree, if the deck has a filter.
   void filter(double time);

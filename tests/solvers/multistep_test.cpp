@@ -44,19 +44,24 @@ TEST_P(ParallelMultistep, IsExactForPolynomialsOfItsOrderOnAnySteps) {
 TEST_P(ParallelMultistep, ProjectionSolvesWhatEarlierSolutionsSpan) {
   Problem problem(runtime(), {{16, 1}}, "Linear", {{"ripple", 1}});
   problem.constraints.fix("xmin", 0);
-  StepSolver solver(problem.f, problem.constraints,
-                    {.solver = {.preconditioner = Preconditioner::jacobi, .tolerance = 1e-10}, .projected = 3});
   // The load is cos(t) times one shape, whose solution is cos(2 pi x) - 1.
-  const auto iterations_at = [&](double time) {
-    problem.f.set_time(time);
-    const int iterations = solver.solve(problem.u).linear_iterations;
-    EXPECT_LT(problem.error(problem.u, [&](double x) { return std::cos(time) * (std::cos(testing::two_pi * x) - 1); }),
-              1e-6);
+  const auto later_iterations = [&](int projected) {
+    StepSolver solver(
+        problem.f, problem.constraints,
+        {.solver = {.preconditioner = Preconditioner::jacobi, .tolerance = 1e-10}, .projected = projected});
+    int iterations = 0;
+    for (int n = 0; n < 6; ++n) {
+      const double time = 0.4 * n;
+      problem.f.set_time(time);
+      const int taken = solver.solve(problem.u).linear_iterations;
+      iterations += n > 0 ? taken : 0;
+      const auto exact = [&](double x) { return std::cos(time) * (std::cos(testing::two_pi * x) - 1); };
+      EXPECT_LT(problem.error(problem.u, exact), 1e-6);
+    }
     return iterations;
   };
-  EXPECT_GT(iterations_at(0), 20);
-  solver.options().tolerance = 1e-6;
-  for (int n = 1; n < 6; ++n) EXPECT_EQ(iterations_at(0.4 * n), 1);
+  // Even a perfect guess has its residual halved.
+  EXPECT_LT(4 * later_iterations(3), later_iterations(0));
 }
 
 KILN_TEST_ON_BACKENDS(ParallelMultistep);

@@ -50,6 +50,9 @@ class Multistep {
 
   /// Zero before the first step.
   double last_length() const { return lengths_->front(); }
+  /// That over the length before it. Zero before the second step.
+  double last_ratio() const { return lengths_->back() == 0 ? 0 : lengths_->front() / lengths_->back(); }
+  int order() const { return order_; }
   /// All that later steps depend on, besides each u.
   Carried carried() const;
 

@@ -30,8 +30,8 @@ class StepSolver {
   ~StepSolver();
 
   /// Corrects the free unknowns of u, at the operator's present time and rate, by at least one iteration. The residual
-  /// falls to the tolerance times the sum of its first norm and `change`. That is the norm of what the first guess has
-  /// already taken from the residual of the last step's solution. Failure is a SolveError.
+  /// falls by half or more, to the tolerance times the sum of its first norm and `change`. That is the norm of what the
+  /// first guess has already taken from the residual of the last step's solution. Failure is a SolveError.
   Result solve(Vector& u, double change = 0);
 
   /// Changes of the tolerance and of max_iterations apply from the next solve on.

@@ -298,7 +298,50 @@ def test_an_unstable_run_stops_with_its_cfl_number(on_backend):
 def test_viscous_flow_is_stable_in_long_steps(kiln, order):
     keys = channel("1", "0") | {"parameters": {"nu": 1000}, "initial": [0, 0]}
     outcome = kiln.run(flow(**keys, time={"end": 60, "step": 0.2, "order": order}))
-    assert "warning:" not in outcome.text and outcome.report["velocity"] < 1e-7
+    # The sudden start rings for some tens of steps, which may get a warning. The end is right.
+    assert outcome.stderr.count("warning:") == outcome.stderr.count("too long to follow")
+    assert outcome.report["velocity"] < 1e-7
+
+
+CARRIED = {
+    "mesh": {"box": {"elements": [4, 2], "periodic": ["x"]}},
+    "materials": {"all": {"viscosity": 1, "diffusivity": 1e-4}},
+    "boundaries": {"all": {"velocity": [1, 0]}},
+    "initial": [1, 0, "sin(2 * pi * x)"],
+    "report": {"T": {"l2_norm": "T"}},
+}
+
+
+@pytest.mark.parametrize("steps", [{"cfl": 0.7}, {"cfl": 0.5, "order": 2}, {"cfl": 0.2, "order": 1}])
+def test_a_temperature_that_runs_away_below_cfl_1_stops_the_run(kiln, steps):
+    assert "the flow is unstable" in kiln.run(flow(**CARRIED, time={"end": 5} | steps), status=1).stderr
+
+
+def test_the_safe_cfl_number_is_safe(kiln):
+    outcome = kiln.run(flow(**CARRIED, time={"end": 5, "cfl": 0.45}))
+    decay = math.exp(-1e-4 * 4 * math.pi**2 * 5)
+    assert "warning:" not in outcome.text and outcome.report["T"] == pytest.approx(decay / math.sqrt(2), rel=5e-3)
+
+
+def test_a_stiff_force_that_the_cfl_number_holds_in_check_gets_a_warning(kiln):
+    deck = flow(
+        materials={"all": {"viscosity": 1e-3, "force": ["-100 * ux", "-100 * uy"]}},
+        boundaries={"ymax": {"velocity": [1e-3, 0]}},
+        time={"end": 5, "cfl": 0.5},
+    )
+    assert re.search("too long to follow the velocity|is unstable", kiln.run(deck, status=None).stderr)
+
+
+def test_water_at_rest_stays_there_without_a_warning(kiln):
+    keys = {"materials": {"all": {"viscosity": 1e-6, "force": [0, -9.81]}}, "report": {"u": {"l2_norm": "uy"}}}
+    outcome = kiln.run(flow(**keys, time={"end": 100, "cfl": 0.5}))
+    assert "warning:" not in outcome.text and outcome.report["u"] < 1e-10
+
+
+def test_a_restart_with_far_shorter_steps_gets_a_warning(kiln):
+    deck = flow(**DRIFT, time={"end": 0.05, "step": 0.005}, checkpoint={"every": 100})
+    kiln.run(deck)
+    assert "shrink from 0.005 to 1e-06" in kiln.run(deck, "--restart", set={"time.end": 0.050001}).stderr
 
 
 def test_lost_mass_gets_a_warning(kiln):
