@@ -4,6 +4,7 @@ project(Kiln VERSION 0.1.0 DESCRIPTION "Matrix-free high-order finite-element mi
 option(KILN_CUDA "Build the CUDA backend if the CUDA Toolkit is found" ON)
 option(KILN_APPS "Build the program kiln" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_TESTS "Build the tests and benchmarks, and so the program too" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(KILN_WERROR "Treat warnings as errors" OFF)
 set(KILN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -20,8 +21,11 @@ include(Layers)
 
 add_subdirectory(framework)
 add_subdirectory(operators)
-if(KILN_APPS OR KILN_TESTS)
+if(KILN_APPS OR KILN_TESTS OR KILN_PYTHON)
   add_subdirectory(apps)
+endif()
+if(KILN_PYTHON)
+  add_subdirectory(python)
 endif()
 include(Install)
 

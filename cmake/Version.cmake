@@ -6,7 +6,7 @@ set(git git --no-optional-locks -C ${ROOT} --git-dir=.git)
 execute_process(COMMAND ${git} rev-parse --short HEAD OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 set(version ${RELEASE})
 if(NOT commit STREQUAL "")
-  execute_process(COMMAND ${git} diff-index --patch HEAD -- CMakeLists.txt apps cmake framework operators qfunctions
+  execute_process(COMMAND ${git} diff-index --patch HEAD -- CMakeLists.txt apps cmake framework operators python qfunctions
                   OUTPUT_VARIABLE edits)
   if(NOT edits STREQUAL "")
     string(SHA1 digest "${edits}")

@@ -4,6 +4,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${KILN_BUILD_DIR:-$root/build}
+tools=$build/python-tools
 
 # install_packages PURPOSE...: names and installs what packages.txt lists for these purposes and the machine lacks.
 install_packages() {
@@ -26,6 +27,14 @@ install_packages() {
   fi
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# install_python_tools: puts what requirements.txt lists into the virtual environment $tools, which sees Debian's packages.
+install_python_tools() {
+  cmp -s "$root/scripts/requirements.txt" "$tools/requirements.txt" && return
+  /usr/bin/python3 -m venv --system-site-packages "$tools" &&
+    "$tools/bin/pip" install --quiet -r "$root/scripts/requirements.txt" &&
+    cp "$root/scripts/requirements.txt" "$tools/"
 }
 
 # configure [CMAKE_OPTION...]: a build folder that exists keeps its generator.

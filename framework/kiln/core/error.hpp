@@ -24,6 +24,12 @@ class InputError : public Error {
   using Error::Error;
 };
 
+/// The caller has asked for the work to end: see RuntimeOptions::is_interrupted.
+class Interrupted : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A solver did not reach its tolerance.
 class SolveError : public Error {
  public:

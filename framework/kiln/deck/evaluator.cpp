@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "kiln/deck/operations.hpp"
+#include "kiln/deck/parser.hpp"
 #include "kiln/deck/tables.hpp"
 
 namespace kiln {
@@ -26,6 +27,8 @@ Evaluator::Evaluator(const std::vector<Expression>& expressions, const std::vect
   for (const Expression& expression : expressions) {
     std::vector<int> places;
     for (Expression::Term term : expression.terms()) {
+      if (term.variable.kind == Variable::Kind::parameter)
+        throw InputError(internal::cannot_follow(term.variable.name));
       const int arity = term.operation == nullptr ? 0 : term.operation->arity;
       for (int k = 0; k < arity; ++k) term.arguments[k] = places[term.arguments[k]];
       places.push_back(place(term));

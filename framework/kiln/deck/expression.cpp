@@ -19,6 +19,46 @@ int degree_of(std::string_view operation, const std::array<int, 3>& degrees) {
   return a + b + c == 0 ? 0 : nonlinear;
 }
 
+// A jump that moves changes the values at no point but its own, so derivatives at points would miss all of its effect.
+void refuse_moving_jumps(const Expression& expression) {
+  constexpr std::array jumps{"<", "<=", ">", ">=", "==", "!=", "sign", "floor", "ceil", "round", "mod"};
+  struct Uses {
+    std::string parameter;
+    bool varies = false;
+  };
+  std::vector<Uses> uses;
+  for (const Expression::Term& term : expression.terms()) {
+    Uses own;
+    if (term.operation == nullptr) {
+      const bool is_parameter = term.variable.kind == Variable::Kind::parameter;
+      own = {is_parameter ? term.variable.name : "", !is_parameter && !term.is_number()};
+    }
+    for (int i = 0; term.operation != nullptr && i < term.operation->arity; ++i) {
+      const Uses& argument = uses[term.arguments[i]];
+      own = {own.parameter.empty() ? argument.parameter : own.parameter, own.varies || argument.varies};
+    }
+    if (own.varies && !own.parameter.empty() && std::ranges::count(jumps, term.operation->name) > 0) {
+      throw InputError(
+          "'{}' moves the jump of a '{}', which a gradient cannot see. Smooth it, as by tanh, or write a kink with min "
+          "or max.",
+          own.parameter, term.operation->name);
+    }
+    uses.push_back(std::move(own));
+  }
+}
+
+// One that is defined by others follows them, and also varies by itself.
+Expression as_parameter(const std::string& name, const Expression& definition) {
+  const Variable variable{name, "", Variable::Kind::parameter};
+  if (const std::optional<double> value = definition.constant())
+    return Expression(std::vector<Expression::Term>{{*value, variable}});
+  std::vector<Expression::Term> terms = definition.terms();
+  const int last = static_cast<int>(terms.size()) - 1;
+  terms.push_back({0, variable});
+  terms.push_back({.operation = internal::find_operation("+"), .arguments = {last, last + 1}});
+  return Expression(std::move(terms));
+}
+
 }  // namespace
 
 std::optional<double> Expression::constant() const {
@@ -28,6 +68,14 @@ std::optional<double> Expression::constant() const {
 bool Expression::uses(Variable::Kind kind) const {
   return std::ranges::any_of(
       terms_, [&](const Term& term) { return !term.variable.name.empty() && term.variable.kind == kind; });
+}
+
+Expression Expression::without_parameters() const {
+  std::vector<Term> terms = terms_;
+  for (Term& term : terms) {
+    if (term.variable.kind == Variable::Kind::parameter) term.variable = {};
+  }
+  return Expression(std::move(terms));
 }
 
 std::vector<Variable> Expression::inputs() const {
@@ -44,7 +92,9 @@ int Expression::degree() const {
   for (const Term& term : terms_) {
     if (term.operation == nullptr) {
       const Variable::Kind kind = term.variable.kind;
-      degrees.push_back(kind == Variable::Kind::derived ? nonlinear : kind >= Variable::Kind::value ? 1 : 0);
+      degrees.push_back(kind == Variable::Kind::derived                                     ? nonlinear
+                        : kind == Variable::Kind::value || kind == Variable::Kind::gradient ? 1
+                                                                                            : 0);
       continue;
     }
     std::array<int, 3> of_arguments{};
@@ -103,7 +153,7 @@ Scope Scope::in_elements(int dimension) const {
   return with({{name, fmt::format("{}(at.element_volume)", roots.at(dimension - 1)), Variable::Kind::element}});
 }
 
-Scope Scope::with_parameters(const DeckValue& parameters) const {
+Scope Scope::with_parameters(const DeckValue& parameters, const std::vector<std::string>& to_follow) const {
   Scope wider = *this;
   for (const DeckValue& parameter : parameters.entries()) {
     const std::string& name = parameter.key();
@@ -111,10 +161,20 @@ Scope Scope::with_parameters(const DeckValue& parameters) const {
     const std::string clash = fmt::format(
         "{}: '{}' already has a meaning in expressions. Give the parameter another name.", parameter.where(), name);
     if (constants.contains(name) || std::ranges::count(variables, name, &Variable::name) > 0) throw InputError(clash);
-    wider.constants.emplace(name, wider.number(parameter));
+    const double value = wider.unfollowed().number(parameter);
+    Expression definition = wider.expression(parameter);
+    if (std::ranges::count(to_follow, name) > 0) definition = as_parameter(name, definition);
+    if (!definition.constant()) wider.followed.emplace(name, std::move(definition));
+    wider.constants.emplace(name, value);
     wider.clashes_.emplace(name, clash);
   }
   return wider;
+}
+
+Scope Scope::unfollowed() const {
+  Scope plain = *this;
+  plain.followed.clear();
+  return plain;
 }
 
 Expression Scope::parse(std::string_view text) const {
@@ -124,7 +184,9 @@ Expression Scope::parse(std::string_view text) const {
     throw InputError(
         "there is no face here, so there is no normal. Only loads on a boundary and reports over one have it.");
   }
-  return internal::parse_expression(text, *this);
+  Expression parsed = internal::parse_expression(text, *this);
+  refuse_moving_jumps(parsed);
+  return parsed;
 }
 
 Expression Scope::expression(const DeckValue& value) const {
@@ -133,7 +195,11 @@ Expression Scope::expression(const DeckValue& value) const {
 }
 
 double Scope::number(const DeckValue& value) const {
-  const std::optional<double> constant = expression(value).constant();
+  const Expression parsed = expression(value);
+  for (const Expression::Term& term : parsed.terms()) {
+    if (term.variable.kind == Variable::Kind::parameter) value.fail("{}", internal::cannot_follow(term.variable.name));
+  }
+  const std::optional<double> constant = parsed.constant();
   if (!constant) value.fail("expected a constant, but '{}' varies.", value.text());
   return *constant;
 }

@@ -27,8 +27,8 @@ struct Input {
 
 /// A name whose value differs from point to point, and the C++ that gives it in a QFunction.
 struct Variable {
-  /// The last three depend on the solution.
-  enum class Kind { position, time, normal, element, value, gradient, derived };
+  /// Value, gradient and derived depend on the solution. A parameter is a constant that gradients are taken by.
+  enum class Kind { position, time, normal, element, value, gradient, derived, parameter };
 
   std::string name, code;
   Kind kind = Kind::position;
@@ -62,6 +62,9 @@ class Expression {
   /// Whether its form shows it to be affine in the solution.
   bool is_linear() const { return degree() <= 1; }
 
+  /// The same with numbers in place of the parameters that its scope follows.
+  Expression without_parameters() const;
+
   /// The last is the result.
   const std::vector<Term>& terms() const { return terms_; }
   /// Internal: the variables that are inputs, each once.
@@ -80,6 +83,8 @@ class Scope {
   std::vector<Variable> variables;
   /// Internal.
   std::map<std::string, std::shared_ptr<const internal::LookupTable>> tables;
+  /// Internal: those of the constants that depend on followed parameters, in terms of these.
+  std::map<std::string, Expression> followed;
 
   /// x, y, z and t. A coordinate beyond the dimension is 0.
   static Scope of_points(int dimension);
@@ -92,8 +97,11 @@ class Scope {
   Scope on_faces() const;
   /// A copy with element_size, unless something already has that name.
   Scope in_elements(int dimension) const;
-  /// A copy with a deck's parameters as constants. Each may use those before it.
-  Scope with_parameters(const DeckValue& parameters) const;
+  /// A copy with a deck's parameters as constants. Each may use those before it. Those `to_follow` stay
+  /// variables in expressions, so that operators can be differentiated by them, and `number` refuses them.
+  Scope with_parameters(const DeckValue& parameters, const std::vector<std::string>& to_follow = {}) const;
+  /// A copy that follows no parameter, for values that have no effect on the results.
+  Scope unfollowed() const;
 
   /// An error gives the column, and for an unknown name the nearest one.
   Expression parse(std::string_view text) const;

@@ -56,7 +56,8 @@ Formulas& Formulas::promise(const std::string& name, bool value) {
 }
 
 std::string Formulas::source() const {
-  const char* attached = tables_.empty() && inputs_.empty() ? "" : "  kiln::kernel::Attached kiln_attached;\n";
+  std::string attached = tables_.empty() && inputs_.empty() ? "" : "  kiln::kernel::Attached kiln_attached;\n";
+  if (!parameters_.empty()) attached += "  kiln::kernel::Parameters kiln_parameters;\n";
   return fmt::format("struct Formulas {{\n  double numbers[{}] = {{}};\n  KILN_FIELDS(numbers)\n{}{}}};\n",
                      numbers().size(), attached, members_);
 }
@@ -106,6 +107,11 @@ std::string Formulas::write(const Expression& expression) {
 }
 
 std::string Formulas::code_of(const Expression::Term& term, const std::vector<std::string>& values) {
+  if (term.variable.kind == Variable::Kind::parameter) {
+    numbers_.push_back(term.number);
+    return fmt::format("kiln_parameters({}, numbers[{}], at.x)", place_of(term.variable.name, parameters_),
+                       numbers_.size() - 1);
+  }
   if (term.variable.input) return fmt::format("kiln_attached.input({}, at.x)", place_of(term.variable.input, inputs_));
   if (term.operation == nullptr) return term.variable.code;
   if (term.table) {

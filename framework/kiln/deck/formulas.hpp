@@ -32,7 +32,7 @@ class Formulas {
 
   /// Gives a QFunction that derives from the struct its numbers, tables and inputs. Collective.
   QFunction filled(QFunction function) const {
-    internal::Attachments attachments{table_numbers()};
+    internal::Attachments attachments{.tables = table_numbers(), .parameters = parameters_};
     for (const auto& input : inputs_) attachments.inputs.push_back(input->field());
     return function.set("numbers", numbers()).attach(std::move(attachments));
   }
@@ -61,6 +61,7 @@ class Formulas {
   std::vector<double> numbers_;
   std::vector<std::shared_ptr<const internal::LookupTable>> tables_;
   std::vector<std::shared_ptr<const internal::Input>> inputs_;
+  std::vector<std::string> parameters_;
   int values_ = 0;
   bool is_linear_, varies_in_time_ = false;  // Both speak of the Jacobian.
 };

@@ -104,6 +104,7 @@ class Parser {
   }
 
   int named(const std::string& name, std::string_view at) {
+    if (scope_.followed.contains(name)) return insert(scope_.followed.at(name), at);
     if (scope_.constants.contains(name)) return push({.number = scope_.constants.at(name)});
     std::vector<std::string> names;
     for (const Variable& variable : scope_.variables) {
@@ -115,6 +116,16 @@ class Parser {
     }
     for (const auto& constant : scope_.constants) names.push_back(constant.first);
     fail(at, fmt::format("unknown name '{}'. {}", name, suggest(name, names)));
+  }
+
+  int insert(const Expression& definition, std::string_view at) {
+    const int first = static_cast<int>(terms_.size());
+    if (first > Expression::max_length) fail(at, "with its parameters written out, this expression is too long.");
+    for (Expression::Term term : definition.terms()) {
+      for (int k = 0; term.operation != nullptr && k < term.operation->arity; ++k) term.arguments[k] += first;
+      push(term);
+    }
+    return static_cast<int>(terms_.size()) - 1;
   }
 
   int call(const std::string& name, std::string_view at) {
@@ -208,6 +219,13 @@ Expression parse_expression(std::string_view text, const Scope& scope) {
     throw InputError("'{}' is not a finite number.", excerpt(text, 0));
   }
   return expression;
+}
+
+std::string cannot_follow(const std::string& parameter) {
+  return fmt::format(
+      "this depends on '{}', and a gradient cannot follow a parameter into it. Give it a parameter of its own, or "
+      "leave that one out of `gradient.by`.",
+      parameter);
 }
 
 void require_name(const DeckValue& entry, std::string_view whose) {

@@ -62,6 +62,8 @@ class Array {
   Size version() const { return memory_ ? memory_->version() : 0; }
   Transfers transfers() const { return memory_ ? memory_->transfers() : Transfers{}; }
   bool shares_with(const Array& other) const { return memory_ == other.memory_; }
+  /// Internal: whether no other handle has these values.
+  bool is_last_handle() const { return memory_.use_count() == 1; }
   /// A second handle to the same values, which keeps them alive.
   Array share() const {
     Array other;

@@ -61,6 +61,7 @@ void CudaDriver::read_properties() {
   // Only this version tells the MIG instances of one card apart.
   check(library_.cuDeviceGetUuid_v2(&id, card_), "identify the GPU");
   serial = static_cast<Size>(std::hash<std::string_view>()({id.bytes, sizeof id.bytes}));
+  ordinal = card_;
   visible_gpus = gpu_count();
   backend = Backend::cuda;
   has_own_memory = true;

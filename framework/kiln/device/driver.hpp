@@ -37,6 +37,7 @@ class Driver {
   GpuLimits limits;
   Size memory_bytes = 0;
   Size serial = 0;  ///< The same on all ranks that use the same GPU.
+  int ordinal = 0;  ///< The GPU's number among those that this process sees.
   int ranks_per_gpu = 0, visible_gpus = 0;
   void* stream = nullptr;
   Size bytes_in_use = 0, peak_bytes = 0;

@@ -26,6 +26,8 @@ class SideStream::OnGpu {
 
   void fork() const { follow(own_, side_); }
   void join() const { follow(side_, own_); }
+  void fork(void* other) const { follow(own_, static_cast<CUstream>(other)); }
+  void join(void* other) const { follow(static_cast<CUstream>(other), own_); }
 
   void queue(const std::function<void()>& work) const {
     gpu().stream = side_;
@@ -64,6 +66,14 @@ void SideStream::join() const {
   if (gpu_) gpu_->join();
 }
 
+void SideStream::fork(void* other) const {
+  if (gpu_) gpu_->fork(other);
+}
+
+void SideStream::join(void* other) const {
+  if (gpu_) gpu_->join(other);
+}
+
 }  // namespace kiln::internal
 
 #else
@@ -74,6 +84,8 @@ SideStream::SideStream(const Device& /*device*/) {}
 void SideStream::fork() const {}
 void SideStream::queue(const std::function<void()>& work) const { work(); }
 void SideStream::join() const {}
+void SideStream::fork(void* /*other*/) const {}
+void SideStream::join(void* /*other*/) const {}
 
 }  // namespace kiln::internal
 

@@ -22,6 +22,10 @@ class SideStream {
   /// Later work on the device follows what this stream has queued so far.
   void join() const;
 
+  /// The same two for any cudaStream_t of the same GPU in the place of this one.
+  void fork(void* other) const;
+  void join(void* other) const;
+
  private:
   class OnGpu;
   std::shared_ptr<OnGpu> gpu_;

@@ -107,7 +107,7 @@ void check_matrix(const Job& job, const DeckValue& material, const DeckValue& va
 
 Expression coefficient(const Job& job, const Scope& scope, const DeckValue& material, const DeckValue& value,
                        const Interval& range) {
-  Expression expression = scope.expression(value);
+  const Expression expression = scope.unfollowed().expression(value);
   if (const std::optional<double> number = expression.constant()) {
     if (!contains(range, *number)) value.fail("this must be {}, but is {}.", describe(range), *number);
   } else if (is_known_before_solving(expression)) {
@@ -115,7 +115,7 @@ Expression coefficient(const Job& job, const Scope& scope, const DeckValue& mate
     warn_of_elements(job, value, describe(range),
                      std::ranges::count_if(values, [&](double sample) { return !contains(range, sample); }));
   }
-  return expression;
+  return scope.expression(value);
 }
 
 std::vector<Expression> matrix_coefficient(const Job& job, const Scope& scope, const DeckValue& material,
@@ -129,19 +129,21 @@ std::vector<Expression> matrix_coefficient(const Job& job, const Scope& scope, c
     value.fail("in {0}D this is one value, a list of {0} for the axes, or {0} rows of {0}, but the list has {1}.", size,
                rows.size());
   }
-  std::vector<Expression> entries;
+  std::vector<Expression> entries, plain;
   for (int i = 0; i < size; ++i) {
     for (int j = 0; j < size; ++j) {
       if (is_diagonal && i != j) {
         entries.emplace_back(0);
+        plain.emplace_back(0);
         continue;
       }
       const DeckValue entry = is_diagonal ? rows[i] : rows[i].items(size)[j];
       entries.push_back(i == j ? coefficient(job, scope, material, entry, range) : scope.expression(entry));
+      plain.push_back(scope.unfollowed().expression(entry));
     }
   }
-  if (!is_diagonal && std::ranges::all_of(entries, is_known_before_solving)) {
-    check_matrix(job, material, value, entries, may_vanish);
+  if (!is_diagonal && std::ranges::all_of(plain, is_known_before_solving)) {
+    check_matrix(job, material, value, plain, may_vanish);
   }
   return entries;
 }

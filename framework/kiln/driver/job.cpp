@@ -24,11 +24,12 @@
 namespace kiln {
 namespace {
 
-Runtime start_runtime(const Deck& deck, RuntimeOptions options) {
+Runtime start_runtime(const Deck& deck, const internal::RunOptions& run) {
+  RuntimeOptions options = run.runtime;
   options.reproducible = deck["reproducible"].otherwise("false").flag();
   if (const DeckValue compiler = deck["gpu_compiler"]) options.gpu_compiler = compiler.choice({"nvrtc", "clang"});
   if (const DeckValue way = deck["transport"]) options.transport = way.choice(internal::Transport::choices());
-  Runtime runtime(options);
+  Runtime runtime = run.runtime_for ? run.runtime_for(options) : Runtime(options);
   const int ranks = runtime.communicator().size();
   runtime.log().progress("Kiln {}: {} on {} rank{}", version(), deck.file().string(), ranks, ranks == 1 ? "" : "s");
   runtime.log().progress("  backend   {}: {}", to_string(runtime.device().backend()), runtime.device().description());
@@ -38,17 +39,18 @@ Runtime start_runtime(const Deck& deck, RuntimeOptions options) {
   return runtime;
 }
 
-// An app may have a use of its own for these two keys.
+// An app may have a use of its own for these keys.
 Deck without(Deck deck, const std::vector<std::string>& own_keys) {
-  for (const std::string key : {"tables", "inputs"}) {
+  for (const std::string key : {"tables", "inputs", "gradient"}) {
     if (std::ranges::count(own_keys, key) > 0) deck = deck.with(key + "=null");
   }
   return deck;
 }
 
 Scope scope_of(const Job& job, const Deck& deck) {
-  const Scope scope =
-      Scope::of_points(job.dimension()).with_parameters(deck["parameters"]).in_elements(job.dimension());
+  const Scope scope = Scope::of_points(job.dimension())
+                          .with_parameters(deck["parameters"], job.gradient_parameters())
+                          .in_elements(job.dimension());
   return internal::with_inputs(internal::with_tables(scope, job.runtime.communicator(), deck["tables"]), job,
                                deck["inputs"]);
 }
@@ -58,10 +60,12 @@ Scope scope_of(const Job& job, const Deck& deck) {
 Job::Job(const Deck& its_deck, const internal::RunOptions& options, const std::vector<std::string>& own_keys)
     : deck(its_deck),
       output(options.output_for(deck)),
-      runtime(start_runtime(deck, options.runtime)),
+      runtime(start_runtime(deck, options)),
       setup_(std::in_place, runtime.timers(), "setup"),
+      gradient_parameters_(internal::gradient_parameters(without(deck, own_keys))),
       degree(static_cast<int>(deck["degree"].integer(1, Space::max_degree))),
-      mesh(internal::with_sides(internal::mesh_from_deck(runtime, without(deck, own_keys), degree), deck)),
+      mesh(internal::with_sides(
+          internal::mesh_from_deck(runtime, without(deck, own_keys), degree, gradient_parameters_), deck)),
       scope(scope_of(*this, without(deck, own_keys))),
       quadrature(internal::quadrature_from(deck["quadrature"], mesh, degree, "gauss")),
       summary{.backend = to_string(runtime.device().backend()),

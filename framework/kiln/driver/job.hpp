@@ -33,6 +33,7 @@ class Job {
  private:
   // Members are made in this order, so the set-up's timer starts before the mesh is read.
   std::optional<Timers::Region> setup_;
+  std::vector<std::string> gradient_parameters_;
 
  public:
   const int degree;
@@ -83,6 +84,8 @@ class Job {
     return result;
   }
 
+  /// Internal: those of `gradient.by`, which the scope follows.
+  const std::vector<std::string>& gradient_parameters() const { return gradient_parameters_; }
   /// Internal.
   const internal::RunOptions& options() const { return options_; }
   /// Internal.

@@ -101,7 +101,8 @@ Reports::Reports(const Job& job, const Scope& scope,
     if (kind == "reaction") {
       const std::size_t place = reactions_->add(entry, scope, group_of(job, entry["over"].otherwise("all"), false));
       measurements_.push_back(
-          {report, [place](const Vector&, double, const std::vector<double>& reactions) { return reactions[place]; }});
+          {report, [place](const Vector&, double, const std::vector<double>& reactions) { return reactions[place]; },
+           [all = reactions_, place] { return Objective::reaction(all->weights(place)); }});
       continue;
     }
     const Over over = domain_of(job, entry, kind);
@@ -126,6 +127,11 @@ Reports::Reports(const Job& job, const Scope& scope,
       return kind == "min" ? quantity.min(u, time) : quantity.max(u, time);
     };
     measurements_.push_back({report, measure});
+    if (kind == "min" || kind == "max") continue;
+    measurements_.back().objective = [=] {
+      if (kind == "probe") return Objective::at(quantity, point);
+      return kind == "integral" ? Objective::integral(quantity) : Objective::l2_norm(quantity);
+    };
   }
 }
 
@@ -138,12 +144,19 @@ void Reports::take_reactions_from(const Constraints& constraints, std::function<
   reactions_->connect(constraints, std::move(set_residual));
 }
 
+std::optional<Objective> Reports::objective(const std::string& name) const {
+  for (const Measurement& measurement : measurements_) {
+    if (measurement.report.name == name && measurement.objective) return measurement.objective();
+  }
+  return {};
+}
+
 std::vector<Report> Reports::evaluate(const Vector& u, double time) const {
   const std::vector<double> reactions = reactions_->values();
   std::vector<Report> reports;
-  for (const auto& [report, measure] : measurements_) {
-    reports.push_back(report);
-    reports.back().value = measure(u, time, reactions);
+  for (const Measurement& measurement : measurements_) {
+    reports.push_back(measurement.report);
+    reports.back().value = measurement.measure(u, time, reactions);
   }
   return reports;
 }

@@ -7,7 +7,7 @@
 
 #include "kiln/driver/job.hpp"
 #include "kiln/operator/constraints.hpp"
-#include "kiln/operator/quantity.hpp"
+#include "kiln/operator/objective.hpp"
 
 namespace kiln {
 
@@ -32,6 +32,9 @@ class Reports {
   /// All but the lines, whose files `solve` and `march` write.
   std::vector<Report> evaluate(const Vector& u, double time) const;
 
+  /// For Solver::gradient. Nothing for a report that has none: a min, a max, a line or a frequency.
+  std::optional<Objective> objective(const std::string& name) const;
+
   /// Internal: the values of `frequency` reports, which are NaN until then.
   void set_frequencies(std::vector<double> frequencies) { *frequencies_ = std::move(frequencies); }
   /// Internal.
@@ -43,6 +46,7 @@ class Reports {
   struct Measurement {
     Report report;
     std::function<double(const Vector& u, double time, const std::vector<double>& reactions)> measure;
+    std::function<Objective()> objective = {};
   };
   std::vector<Measurement> measurements_;
   std::shared_ptr<std::vector<double>> frequencies_ = std::make_shared<std::vector<double>>();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kiln/driver/reporting/gradients.hpp"
 #include "kiln/driver/reporting/reactions.hpp"
 #include "kiln/driver/run/recorder.hpp"
 #include "kiln/driver/stepping/implicit_steps.hpp"
@@ -17,6 +18,7 @@ void solve_steady(Job& job, Model& model, const Operator& f, const Constraints& 
   solvers::Solver solver(f, constraints, job.solver_options(f.is_linear()));
   model.reports.take_reactions_from(
       constraints, internal::committed_residual_or(f, [f, &u](Vector& residual) { f.apply(u, residual); }));
+  const internal::Gradients gradients(job, model, f);
   solver.prepare(u);
   internal::Recorder recorder(job, model);
   try {
@@ -31,6 +33,7 @@ void solve_steady(Job& job, Model& model, const Operator& f, const Constraints& 
   recorder.start_fields();
   recorder.finish_fields();
   recorder.write_lines();
+  gradients.find(solver, u);
   recorder.warn_of_strays();
 }
 

@@ -24,8 +24,8 @@ double tolerance(const DeckValue& within, const Scope& scope, double expected) {
 
 Report::Report(const DeckValue& entry, const Scope& scope) : name(entry.key()), where(entry.where()) {
   if (!entry["expect"] && !entry["within"]) return;
-  expect = scope.number(entry["expect"]);
-  within = tolerance(entry["within"], scope, *expect);
+  expect = scope.unfollowed().number(entry["expect"]);
+  within = tolerance(entry["within"], scope.unfollowed(), *expect);
   if (within < 0) entry["within"].fail("a tolerance cannot be negative.");
 }
 
@@ -70,6 +70,9 @@ std::string Summary::json() const {
            {"peak_device_bytes", peak_bytes},
            {"jit", {{"compiled", jit.compiled}, {"cached", jit.cached}}},
            {"seconds", seconds}};
+  for (const auto& [report, by] : gradients) {
+    for (const auto& [parameter, slope] : by) all["gradient"][report][parameter] = slope;
+  }
   if (!result.empty()) all["result"] = result.filename().string();
   if (!error.empty()) all["error"] = error;
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

@@ -51,6 +51,13 @@ struct Summary {
   /// "nccl", "mpi" or "staged", and "none" on one rank.
   std::string transport;
 
+  /// A report's derivatives by the parameters of the deck's `gradient`.
+  struct Gradient {
+    std::string report;
+    std::vector<std::pair<std::string, double>> by = {};
+  };
+  std::vector<Gradient> gradients;
+
   /// A line for each report that does not pass.
   std::vector<std::string> misses() const;
   /// The text of summary.json.

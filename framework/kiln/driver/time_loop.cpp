@@ -62,6 +62,7 @@ class TimeLoop {
     internal::Progress progress(job_.log(), steps_, step_, job_.summary.time);
     while (!is_last()) {
       try {
+        job_.runtime.poll();
         take_step();
         recorder_.poll_fields();
         const std::optional<std::string> reason = is_last() ? std::nullopt : checkpointer_.reason_to_stop();

@@ -47,6 +47,7 @@ class Builder {
 
   const Cache& cache() const { return cache_; }
   Jit::Counts counts() const { return counts_; }
+  void reset_counts() { counts_ = {}; }
   /// Warns of the first failure to write to the cache. An empty text is no failure.
   void report_cache_failure(const std::string& failure);
 

@@ -175,6 +175,8 @@ void Jit::remember(const std::string& key, const std::string& text) {
   if (state_->ranks.rank() == 0) builder.report_cache_failure(builder.cache().write(state_->note_key(key), text));
 }
 
+void Jit::reset_counts() { state_->builder.reset_counts(); }
+
 Jit::Counts Jit::counts() const { return state_->builder.counts(); }
 
 const std::string& Jit::gpu_compiler() const { return state_->options.gpu_compiler; }

@@ -81,6 +81,8 @@ class Jit {
   void remember(const std::string& key, const std::string& text);
 
   Counts counts() const;
+  /// Internal.
+  void reset_counts();
   /// "nvrtc" or "clang"
   const std::string& gpu_compiler() const;
   std::string cache_folder() const;

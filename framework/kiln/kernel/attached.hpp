@@ -40,6 +40,26 @@ struct PointContext {
   KILN_INLINE const void* address() const { return input_count > 0 ? this : memory; }
 };
 
+/// The context's memory, from what a kernel gives its function.
+KILN_INLINE const void* memory_of(const void* context) {
+  return input_count > 0 ? *static_cast<const void* const*>(context) : context;
+}
+
+/// The member `kiln_parameters` of a QFunction whose expressions use parameters that gradients are taken by.
+struct Parameters {
+  long chosen = -1;
+
+  /// The position tells the kernel's type of number.
+  template <class Real, int Dimension>
+  KILN_INLINE auto operator()([[maybe_unused]] long number, double value, const Vec<Real, Dimension>& /*x*/) const {
+#ifdef KILN_BY_PARAMETER
+    return Dual<Real>(value, number == chosen ? 1 : 0);
+#else
+    return Real(value);
+#endif
+  }
+};
+
 /// The member `kiln_attached` of such a QFunction.
 struct Attached {
   /// Each table's start among these numbers and its count of rows, and then the rows. They stay in the context's

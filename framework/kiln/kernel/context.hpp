@@ -45,7 +45,7 @@ KILN_INLINE void load_fields(Function& function, const void* memory) {
 /// The same for a function with tables, which start so many bytes into the memory, or with inputs.
 template <class Function>
 KILN_INLINE void load_attached(Function& function, const void* context, long tables) {
-  const void* memory = input_count > 0 ? *static_cast<const void* const*>(context) : context;
+  const void* memory = memory_of(context);
   copy_fields(function, memory);
   function.kiln_attached = {reinterpret_cast<const double*>(static_cast<const char*>(memory) + tables), context};
 }

@@ -174,6 +174,30 @@ void Constraints::fill(BasicVector<T>& values, double value) const {
 template void Constraints::fill(Vector&, double) const;
 template void Constraints::fill(FloatVector&, double) const;
 
+bool Constraints::depends_on(const Parameter& parameter) const {
+  const auto has_it = [&](const State::Fixed& fixed) {
+    return fixed.rule.function && fixed.rule.function->depends_on(parameter);
+  };
+  return std::ranges::any_of(state_->rules, has_it) ||
+         std::ranges::any_of(state_->of_fields, [&](const auto& field) { return field.second.depends_on(parameter); });
+}
+
+Vector Constraints::derivative(const Parameter& parameter, double time) const {
+  Vector slopes = space().vector("derivative");
+  for (const auto& [name, field] : state_->of_fields) space().insert(field.derivative(parameter, time), name, slopes);
+  if (space().has_fields() || !depends_on(parameter)) return slopes;
+  // Rules that do not depend on it still override those before them.
+  const Constraints of_slopes(space());
+  for (const State::Fixed& fixed : state_->rules) {
+    const auto& [group, component, number, function] = fixed.rule;
+    const bool varies = function && function->depends_on(parameter);
+    of_slopes.state_->add(
+        {group, component, 0, varies ? std::optional(function->derivative(parameter)) : std::nullopt});
+  }
+  of_slopes.impose(slopes, time);
+  return slopes;
+}
+
 Constraints Constraints::on(const Space& other) const {
   if (space().has_fields())
     throw InputError("The constraints of several fields move one by one: constraints.of(NAME).");

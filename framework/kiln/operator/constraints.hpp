@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kiln/operator/qfunction.hpp"
+#include "kiln/operator/parameter.hpp"
 #include "kiln/space/space.hpp"
 
 namespace kiln {
@@ -32,6 +32,10 @@ class Constraints {
   /// Sets the fixed entries to one number.
   template <class T>
   void fill(BasicVector<T>& values, double value = 0) const;
+
+  /// The derivative of the fixed values, which is zero at free unknowns. Collective.
+  Vector derivative(const Parameter& parameter, double time = 0) const;
+  bool depends_on(const Parameter& parameter) const;
 
   /// The same groups and values on another degree. Collective.
   Constraints on(const Space& other) const;

@@ -8,6 +8,7 @@
 #include "kiln/operator/assembly/device_assembler.hpp"
 #include "kiln/operator/terms/linear_term.hpp"
 #include "kiln/operator/terms/operator_state.hpp"
+#include "kiln/operator/terms/pullback.hpp"
 
 namespace kiln {
 
@@ -49,6 +50,8 @@ struct Jacobian::State {
   };
   /// Nothing for the whole operator's Jacobian.
   std::optional<Block> block;
+  /// For a transpose: the u at which its terms are pulled back, which is zero for a linear operator.
+  std::shared_ptr<Vector> transposed_at;
   std::map<std::pair<std::string, std::string>, Jacobian> blocks;
 
   struct Part {
@@ -67,9 +70,9 @@ struct Jacobian::State {
   internal::ChangeCounter<std::vector<internal::LaunchConstants>> launch_version;
 
   std::vector<Term> terms() const {
-    if (!block) return of->terms;
-    if (!block->terms.empty()) return block->terms;
-    std::vector<Term> all = of->terms;
+    if (block && !block->terms.empty()) return block->terms;
+    std::vector<Term> all = transposed_at ? internal::pulled_back(of->terms, *transposed_at) : of->terms;
+    if (!block) return all;
     for (Term& term : all) term = term.block(block->row, block->column);
     return all;
   }
@@ -161,7 +164,7 @@ Jacobian make_block(const Jacobian::State& whole, Jacobian::State::Block block) 
   JacobianOptions options{.tangent = whole.options.tangent};
   if (whole.options.constraints && block.row == block.column)
     options.constraints = whole.options.constraints->of(block.row);
-  return make_jacobian({whole.of, whole.u, space, options, {}, std::move(block)});
+  return make_jacobian({whole.of, whole.u, space, options, {}, std::move(block), whole.transposed_at});
 }
 
 Size least_bytes(const internal::KernelPlan& plan) {
@@ -348,7 +351,19 @@ Jacobian Jacobian::on(const Space& other, const std::optional<Quadrature>& quadr
   }
   JacobianOptions options = state_->options;
   if (options.constraints) options.constraints = options.constraints->on(other);
-  return make_jacobian({state_->of, state_->u, other, options, quadrature, state_->block});
+  return make_jacobian({state_->of, state_->u, other, options, quadrature, state_->block, state_->transposed_at});
+}
+
+Jacobian Jacobian::transposed() const {
+  const Space& whole = Operator(state_->of).space();
+  if (state_->block && !state_->block->terms.empty()) throw InputError("This block has no transpose.");
+  State back{state_->of, state_->u, state_->output_space(), state_->options, state_->quadrature, state_->block};
+  if (back.block) std::swap(back.block->row, back.block->column);
+  if (state_->transposed_at) return make_jacobian(std::move(back));
+  back.transposed_at = state_->u ? state_->u->vector : std::make_shared<Vector>(whole.vector("state"));
+  // Recomputing it would call the QFunction once for each of its columns.
+  back.options.tangent = Tangent::stored;
+  return make_jacobian(std::move(back));
 }
 
 const Space& Jacobian::space() const { return state_->space; }

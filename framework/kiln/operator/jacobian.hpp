@@ -77,6 +77,9 @@ class Jacobian : public LinearOperator, public FloatLinearOperator {
   /// block on the diagonal has its field's constraints, and can be given to Multigrid. The others have none.
   Jacobian block(const std::string& row, const std::string& column) const;
 
+  /// The transpose, which moves with this Jacobian and has its constraints. It stores its tangent.
+  Jacobian transposed() const;
+
   /// The space of x.
   const Space& space() const;
   const std::optional<Constraints>& constraints() const;

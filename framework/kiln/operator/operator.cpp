@@ -79,16 +79,14 @@ Operator operator+(const Operator& a, const Operator& b) {
   Operator sum(state_of(std::move(terms)));
   sum.state_->near_null_space = (a.state_->near_null_space ? a : b).state_->near_null_space;
   for (const Operator* part : {&a, &b}) {
-    for (const auto& add_to : part->state_->nodal_terms) sum.add_nodal_term(add_to);
+    for (const Operator::NodalTerm& term : part->state_->nodal_terms) sum.add_nodal_term(term);
     sum.state_->point_states.add(part->state_->point_states);
     if (!part->state_->limit_note.empty()) sum.set_limit_note(part->state_->limit_note);
   }
   return sum;
 }
 
-void Operator::add_nodal_term(std::function<void(double, Vector&)> add_to) {
-  state_->nodal_terms.push_back(std::move(add_to));
-}
+void Operator::add_nodal_term(NodalTerm term) { state_->nodal_terms.push_back(std::move(term)); }
 
 Operator& Operator::operator+=(const Operator& other) {
   Operator sum = *this + other;
@@ -108,7 +106,7 @@ void Operator::apply_add(const Vector& u, Vector& y) const {
   state_->prepare();
   state_->ports.connect_agreed(u, y);
   state_->run();
-  for (const auto& add_to : state_->nodal_terms) add_to(state_->clock.time, y);
+  for (const NodalTerm& term : state_->nodal_terms) term.add_to(state_->clock.time, y);
 }
 
 void Operator::apply() const {

@@ -8,7 +8,7 @@
 #include "kiln/operator/field.hpp"
 #include "kiln/operator/jacobian.hpp"
 #include "kiln/operator/near_null_space.hpp"
-#include "kiln/operator/qfunction.hpp"
+#include "kiln/operator/parameter.hpp"
 
 namespace kiln {
 
@@ -65,13 +65,29 @@ class Operator {
   /// The same for a linear operator, where u does not matter.
   Jacobian jacobian(const JacobianOptions& options = {}) const;
 
+  /// dF/dp at u. It is zero if no term depends on the parameter.
+  Vector derivative(const Vector& u, const Parameter& parameter) const;
+  /// (dF/du)ᵀ weights at u, for one use. Jacobian::transposed is quicker for many.
+  Vector transposed_derivative(const Vector& u, const Vector& weights) const;
+  /// (dF/dk)ᵀ weights at u, where k is the vector of a known field.
+  Vector transposed_derivative(const Vector& u, const Vector& weights, const Vector& known) const;
+  bool depends_on(const Parameter& parameter) const;
+  bool depends_on(const Vector& known) const;
+
   /// Whether every term promises to be linear.
   bool is_linear() const;
   /// The space of u.
   const Space& space() const;
 
-  /// Internal: a term outside the elements, which adds to y what depends only on the time. All handles get it.
-  void add_nodal_term(std::function<void(double time, Vector& y)> add_to);
+  /// Internal: a term outside the elements, which adds to y what depends only on the time.
+  struct NodalTerm {
+    using AddTo = std::function<void(double time, Vector& y)>;
+    AddTo add_to;
+    /// Gives the same for its derivative, or null if that is zero.
+    std::function<AddTo(const Parameter&)> by = {};
+  };
+  /// Internal. All handles get it.
+  void add_nodal_term(NodalTerm term);
 
   /// Internal: why a load may have no solution, for the error when Newton's method gets stuck. A sum keeps it.
   Operator& set_limit_note(std::string note);
@@ -81,6 +97,7 @@ class Operator {
   const State& state() const { return *state_; }
 
  private:
+  friend class Jacobian;
   explicit Operator(std::shared_ptr<State> state) : state_(std::move(state)) {}
   std::shared_ptr<State> state_;
 };

@@ -7,18 +7,9 @@
 #include <optional>
 
 #include "kiln/core/text.hpp"
+#include "kiln/operator/terms/qfunction_state.hpp"
 
 namespace kiln {
-
-struct QFunction::State {
-  Runtime runtime;
-  std::string name;
-  Source declaration;  ///< Makes the user's struct the type KilnUserFunction.
-  kernel::Promises promises;
-  Context context;
-  std::optional<Size> tables_offset;  ///< In the context's memory, if anything is attached.
-  std::vector<std::shared_ptr<const internal::ElementField>> inputs;
-};
 
 namespace {
 
@@ -118,14 +109,16 @@ QFunction& QFunction::bake(const std::string& field) {
 }
 
 QFunction& QFunction::attach(internal::Attachments attachments) {
-  if (attachments.tables.empty() && attachments.inputs.empty()) return *this;
-  state_->tables_offset = context().append(runtime().device(), attachments.tables);
-  state_->inputs = std::move(attachments.inputs);
-  state_->declaration.defines["KILN_INPUTS"] = std::to_string(state_->inputs.size());
+  const internal::Attachments& attached = state_->attached = std::move(attachments);
+  if (attached.tables.empty() && attached.inputs.empty()) return *this;
+  state_->tables_offset = context().append(runtime().device(), attached.tables);
+  state_->declaration.defines["KILN_INPUTS"] = std::to_string(attached.inputs.size());
   return *this;
 }
 
-const std::vector<std::shared_ptr<const internal::ElementField>>& QFunction::inputs() const { return state_->inputs; }
+const std::vector<std::shared_ptr<const internal::ElementField>>& QFunction::inputs() const {
+  return state_->attached.inputs;
+}
 Context& QFunction::context() const { return state_->context; }
 const std::string& QFunction::name() const { return state_->name; }
 const kernel::Promises& QFunction::promises() const { return state_->promises; }
@@ -134,8 +127,8 @@ const Runtime& QFunction::runtime() const { return state_->runtime; }
 Source QFunction::source() const {
   Source source = state_->declaration;
   source.text +=
-      "struct KilnFunction : KilnUserFunction {\n"
-      "  KILN_INLINE explicit KilnFunction(const void* kiln_memory) : KilnUserFunction{} {\n";
+      "struct KilnPlainFunction : KilnUserFunction {\n"
+      "  KILN_INLINE explicit KilnPlainFunction(const void* kiln_memory) : KilnUserFunction{} {\n";
   const std::optional<Size>& tables = state_->tables_offset;
   source.text += tables ? fmt::format("    kiln::kernel::load_attached(*this, kiln_memory, {});\n", *tables)
                         : "    kiln::kernel::load_fields(*this, kiln_memory);\n";
@@ -147,7 +140,8 @@ Source QFunction::source() const {
     source.defines[define] = internal::join(literals);
     source.text += fmt::format("    kiln::kernel::bake({}, {{{}}});\n", field.name, define);
   }
-  source.text += "  }\n};\n";
+  source.text += fmt::format("  }}\n}};\nusing KilnFunction = {};\n", state_->type);
+  if (state_->origin) source.text = "#include \"kiln/kernel/adaptors/derivatives.hpp\"\n" + source.text;
   return source;
 }
 

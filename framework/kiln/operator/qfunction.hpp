@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,6 +12,8 @@
 
 namespace kiln {
 
+struct Parameter;
+
 namespace internal {
 class ElementField;
 
@@ -18,6 +21,8 @@ class ElementField;
 struct Attachments {
   std::vector<double> tables;
   std::vector<std::shared_ptr<const ElementField>> inputs = {};
+  /// The names behind its member `kiln_parameters`.
+  std::vector<std::string> parameters = {};
 };
 }  // namespace internal
 
@@ -51,6 +56,12 @@ class QFunction {
   const kernel::Promises& promises() const;
   const Runtime& runtime() const;
 
+  /// Internal.
+  bool depends_on(const Parameter& parameter) const;
+  /// Internal: these give functions of the same arguments, with the present values of the fields.
+  QFunction derivative(const Parameter& parameter) const;
+  QFunction squared() const;
+
   /// Internal: the start of a kernel's source, which makes this the type KilnFunction.
   Source source() const;
   /// Internal: once, before any use.
@@ -61,6 +72,9 @@ class QFunction {
  private:
   struct State;
   explicit QFunction(std::shared_ptr<State> state) : state_(std::move(state)) {}
+  /// A copy in a template of kernel/adaptors/derivatives.hpp.
+  QFunction wrapped(const std::string& wrapper, std::optional<double> chosen) const;
+
   std::shared_ptr<State> state_;
 };
 

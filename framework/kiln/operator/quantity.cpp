@@ -4,122 +4,14 @@
 #include <cmath>
 #include <limits>
 #include <list>
-#include <map>
 
-#include "kiln/kernel/loops/samples.hpp"
-#include "kiln/linalg/loop.hpp"
-#include "kiln/operator/codegen/at_names.hpp"
-#include "kiln/operator/sampling/point_function.hpp"
-#include "kiln/operator/sampling/probe.hpp"
-#include "kiln/operator/terms/term.hpp"
+#include "kiln/operator/sampling/quantity_piece.hpp"
 #include "kiln/space/split_space.hpp"
 
 namespace kiln {
 
 using internal::Adaptor;
 using internal::Term;
-
-struct Quantity::Piece {
-  Space space;
-  QFunction function;
-  Over over;
-  std::optional<Field> known;
-  std::vector<std::shared_ptr<internal::Domain>> domains =
-      internal::Domain::blocks_of(space, over.region, over.boundary);
-
-  struct Sampler {
-    internal::Ports ports;
-    std::list<internal::ElementKernel> kernels;  ///< One for each domain.
-  };
-  std::optional<Sampler> at_quadrature_points, at_own_nodes;
-  std::optional<internal::PointFunction> at_point;
-
-  /// A point on the border of two regions is held by one, and touched by the other.
-  enum class Claim { none, touches, holds };
-  struct Probes {
-    Claim claim = Claim::none;
-    std::vector<internal::Probe> of_fields;
-    double element_volume = 0;
-    Location where;
-  };
-  std::map<std::vector<double>, Probes> probes;
-
-  Over at_nodes() const { return {over.region, over.boundary, Quadrature::lobatto(space.degree() + 1)}; }
-
-  std::vector<Term> sampling_terms(const Over& where) const {
-    const Field samples = Field::data(PointData(space, 2, where));
-    return Term::of_at(function, Adaptor::integrand, {space, known}, {samples}, where);
-  }
-
-  /// Calls use(samples, their number) for each domain. The sampler is made on first use, with these ports.
-  void sample(std::optional<Sampler>& sampler, const Over& where, internal::Ports& ports, const Vector& u, double time,
-              const auto& use) const {
-    if (!sampler) {
-      std::list<internal::ElementKernel> kernels;
-      for (const Term& term : sampling_terms(where)) kernels.emplace_back(term.plan(ports));
-      sampler.emplace(Sampler{ports, std::move(kernels)});
-    }
-    Vector unused(space.runtime(), 0);
-    sampler->ports.connect_agreed(u, unused);
-    const int interleave = internal::Target::of(space.runtime().device()).lanes;
-    for (internal::ElementKernel& block : sampler->kernels) {
-      sweep(block, {time});
-      const internal::Domain& domain = block.domain();
-      const Size points = block.plan().points_per_item();
-      use(kernel::Samples{internal::in(block.plan().data.front().points.storage(domain)), points, interleave,
-                          domain.interior().end(), domain.halo().first, domain.halo().end()},
-          domain.padded_items() * points);
-    }
-  }
-
-  internal::PointFunction::Sizes sizes_at_point() const {
-    const internal::AtInputs at{space, known};
-    if (!at.has_names()) return {space.dimension(), 1, space.components(), known ? known->space->components() : 0};
-    internal::PointFunction::Sizes sizes{.dimension = space.dimension(), .names = internal::declare_names(at.values())};
-    for (const Field& field : at.values()) {
-      sizes.components += field.space->components();
-      sizes.components_of_fields += fmt::format(", {}", field.space->components());
-    }
-    return sizes;
-  }
-
-  /// What the point kernel reads.
-  std::vector<double> numbers_at(std::span<const double> point, const Vector& u) {
-    const internal::AtInputs at{space, known};
-    std::vector<double> numbers(point.begin(), point.end()), gradients;
-    auto probe = probes_at(point).of_fields.begin();
-    for (const Field& field : at.values()) {
-      const Vector& values = field.vector ? *field.vector : u;
-      internal::require_same_size("evaluating at points", values.size(), field.vector_space().size());
-      const PointValues there =
-          probe++->read(internal::in(values) + (field.whole ? field.whole->start_of(field.name) : 0));
-      numbers.insert(numbers.end(), there.values.begin(), there.values.end());
-      // Named fields pass for one.
-      std::ranges::copy(there.gradients, std::back_inserter(at.has_names() ? gradients : numbers));
-    }
-    numbers.insert(numbers.end(), gradients.begin(), gradients.end());
-    return numbers;
-  }
-
-  Probes& probes_at(std::span<const double> point) {
-    const std::vector key(point.begin(), point.end());
-    if (!probes.contains(key)) {
-      const Mesh& mesh = space.mesh();
-      const Location in_mesh = locate(mesh, point)[0];
-      Probes found;
-      if (const std::optional<Location> where = locate_in(mesh, mesh.region(over.region), point)) {
-        found.claim = mesh.communicator().all(where->element == in_mesh.element) ? Claim::holds : Claim::touches;
-        found.where = *where;
-        found.element_volume = internal::element_volume(mesh, *where);
-        for (const Field& field : internal::AtInputs{space, known}.values()) {
-          found.of_fields.emplace_back(*field.space, std::vector{*where});
-        }
-      }
-      probes.emplace(key, std::move(found));
-    }
-    return probes.at(key);
-  }
-};
 
 /// What all pieces use together, so that memory does not grow with their number.
 struct Quantity::Shared {
@@ -193,22 +85,26 @@ double Quantity::l2_norm(const Vector& u, double time) const { return std::sqrt(
 double Quantity::min(const Vector& u, double time) const { return -largest(-1, u, time); }
 double Quantity::max(const Vector& u, double time) const { return largest(1, u, time); }
 
-double Quantity::at(std::span<const double> point, const Vector& u, double time) const {
+Quantity::Piece& Quantity::piece_at(std::span<const double> point) const {
   if (std::ssize(point) != space().dimension()) {
     throw InputError("A point in {} dimensions was given {} coordinates.", space().dimension(), point.size());
   }
   const auto claim_of = [&](const auto& candidate) { return candidate->probes_at(point).claim; };
   Piece& piece = **std::ranges::max_element(pieces_, {}, claim_of);
   if (claim_of(&piece) == Piece::Claim::none) throw InputError("The point lies outside the quantity's regions.");
+  return piece;
+}
 
-  const std::vector<double> numbers = piece.numbers_at(point, u);
-  if (!piece.at_point) piece.at_point.emplace(piece.function, piece.sizes_at_point());
-  piece.at_point->set_inputs([&](const auto& input) { return std::array{input.at(piece.probes_at(point).where)}; });
-  const Array<double> arguments(u.runtime().device(), numbers, "probe");
-  Array<double> result(u.runtime().device(), 1, "probe");
-  piece.at_point->launch(
-      {1, time, internal::in(arguments), internal::out(result), 0, nullptr, piece.probes_at(point).element_volume});
-  return result.read()[0];
+double Quantity::at(std::span<const double> point, const Vector& u, double time) const {
+  return piece_at(point).value_at(point, u, time);
+}
+
+Quantity Quantity::with_functions(const std::function<QFunction(const QFunction&)>& change) const {
+  Quantity changed = *this;
+  changed.shared_ = std::make_shared<Shared>();
+  for (auto& piece : changed.pieces_)
+    piece = std::make_shared<Piece>(piece->space, change(piece->function), piece->over, piece->known);
+  return changed;
 }
 
 Vector Quantity::means(const Space& target, const Vector& u, double time) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -49,8 +50,11 @@ class Quantity {
   Vector means(const Space& target, const Vector& u, double time) const;
 
  private:
+  friend class Objective;
   struct Piece;
   struct Shared;
+  Piece& piece_at(std::span<const double> point) const;
+  Quantity with_functions(const std::function<QFunction(const QFunction&)>& change) const;
   double integral_of_power(int power, const Vector& u, double time) const;
   double largest(double sign, const Vector& u, double time) const;
 

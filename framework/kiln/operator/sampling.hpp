@@ -22,4 +22,8 @@ struct PointValues {
 /// the same result. Collective.
 PointValues evaluate(const Space& space, const Vector& u, std::span<const double> points);
 
+/// The transpose of that: the derivative by u of the values and gradients times these weights, either of which may be
+/// empty. Collective.
+Vector evaluate_transposed(const Space& space, const PointValues& weights, std::span<const double> points);
+
 }  // namespace kiln

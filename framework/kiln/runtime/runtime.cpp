@@ -8,6 +8,7 @@
 #include "kiln/core/system.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/core/threads.hpp"
+#include "kiln/device/driver.hpp"
 #include "kiln/runtime/transport/transport.hpp"
 
 namespace kiln {
@@ -53,6 +54,7 @@ struct Runtime::State {
   internal::Transport transport;
   Jit jit;
   std::map<std::type_index, std::shared_ptr<void>> attachments;
+  Size polls = 0;
 };
 
 Runtime::Runtime(const RuntimeOptions& options) : state_(std::make_shared<State>(options)) {
@@ -72,6 +74,19 @@ Jit& Runtime::jit() const { return state_->jit; }
 const Log& Runtime::log() const { return state_->log; }
 Timers& Runtime::timers() const { return state_->timers; }
 const RuntimeOptions& Runtime::options() const { return state_->options; }
+
+void Runtime::poll() const {
+  // Several ranks must agree, which is not worth a message in each iteration.
+  constexpr int between_messages = 16;
+  if (!options().is_interrupted || (communicator().size() > 1 && ++state_->polls % between_messages != 0)) return;
+  if (communicator().any(options().is_interrupted())) throw Interrupted("The run was interrupted.");
+}
+
+void Runtime::reset_measures() const {
+  state_->timers = {};
+  state_->jit.reset_counts();
+  device().driver().peak_bytes = device().bytes_in_use();
+}
 
 std::shared_ptr<void>& Runtime::attachment(const std::type_info& type) const { return state_->attachments[type]; }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <typeinfo>
@@ -33,6 +34,8 @@ struct RuntimeOptions {
   double compile_for_scale = 1;
   /// How several GPUs exchange: "auto", "nccl", "mpi" or "staged". Empty: $KILN_TRANSPORT, else "auto".
   std::string transport;
+  /// Asked between iterations and time steps. Once it is true on any rank, all throw Interrupted.
+  std::function<bool()> is_interrupted = {};
 };
 
 /// The ranks, the device and the compiler that everything else works with: a cheap, shared handle.
@@ -49,6 +52,11 @@ class Runtime {
   const RuntimeOptions& options() const;
   /// Internal.
   const internal::Transport& transport() const;
+
+  /// Internal: asks `is_interrupted`. Collective.
+  void poll() const;
+  /// Internal: starts the timers, the counts of kernels and the peak of memory anew, for another run.
+  void reset_measures() const;
 
   /// Times the rest of the caller's scope under this name.
   Timers::Region time(const std::string& name) const { return {timers(), name}; }

@@ -51,7 +51,10 @@ class Search {
     if (!(typical_value_ > 0 && std::isfinite(typical_value_))) fail_as_indefinite();
     if (!linear_->null_space().basis().empty() || is_known_indefinite()) set_up(first_shift());
     start_from_random_vectors();
-    while (!take_round()) adapt();
+    while (!take_round()) {
+      random.runtime().poll();
+      adapt();
+    }
     return modes();
   }
 

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "kiln/operator/terms/operator_state.hpp"
+#include "kiln/solvers/nonlinear/adjoint.hpp"
 #include "kiln/solvers/nonlinear/equations.hpp"
 #include "kiln/solvers/nonlinear/newton.hpp"
 
@@ -44,6 +46,7 @@ struct Solver::State {
   internal::Equations equations;
   internal::Refinement refinement{equations};
   internal::Newton newton{equations, refinement};
+  internal::Adjoint adjoint{equations};
 };
 
 Solver::Solver(const Operator& f, const Constraints& constraints, const Options& options)
@@ -69,6 +72,19 @@ Result Solver::solve(Vector& u, double time) {
   state_->refinement.begin(u);
   equations.f.is_linear() ? solve_linear(equations, state_->refinement, u, time) : state_->newton.solve(u, time);
   return equations.result;
+}
+
+Gradient Solver::gradient(const Objective& objective, const Vector& u) {
+  const Operator& f = state_->equations.f;
+  if (f.has_point_state()) throw InputError("An operator with a state at points has no gradient.");
+  internal::require_same_size("A gradient", u.size(), f.space().size());
+  const Vector* reaction = objective.reaction_weights();
+  const Vector slope =
+      reaction != nullptr ? f.transposed_derivative(u, *reaction) : objective.derivative(u, f.state().clock.time);
+  Vector weights = like(u, "adjoint");
+  const Result result = state_->adjoint.solve(u, slope, weights);
+  reaction != nullptr ? axpby(1, *reaction, -1, weights) : scale(-1, weights);
+  return {f, state_->equations.constraints, objective, u, std::move(weights), result};
 }
 
 void Solver::look_ahead(const Vector& u) { state_->equations.look_ahead(u); }

@@ -5,6 +5,7 @@
 
 #include "kiln/operator/constraints.hpp"
 #include "kiln/operator/operator.hpp"
+#include "kiln/solvers/gradient.hpp"
 #include "kiln/solvers/options.hpp"
 #include "kiln/solvers/preconditioner.hpp"
 
@@ -32,6 +33,9 @@ class Solver {
 
   /// From the first guess in u, at this time. Failure is a SolveError that says why and what to try.
   Result solve(Vector& u, double time = 0);
+
+  /// At the solution u of the last solve, by one linear solve with the transposed Jacobian.
+  Gradient gradient(const Objective& objective, const Vector& u);
 
   /// Changes apply from the next solve on; the preconditioner and smoother are settled by the first.
   Options& options();

@@ -5,9 +5,31 @@
 #include "kiln/deck/evaluator.hpp"
 #include "kiln/deck/formulas.hpp"
 #include "kiln/operator/quantity.hpp"
+#include "kiln/operator/sampling/point_function.hpp"
 #include "kiln/operator/terms/nodal_load.hpp"
 
 namespace kiln::operators {
+namespace {
+
+Operator::NodalTerm load_at_nodes(const Space& space, const std::vector<Expression>& total, const Group& group) {
+  std::vector<Expression> plain(total.size());
+  std::ranges::transform(total, plain.begin(), &Expression::without_parameters);
+  const auto at_time = [evaluate = Evaluator(plain, {"t"}), count = total.size()](double now) {
+    std::vector<double> values(count);
+    evaluate(std::span(&now, 1), values);
+    return values;
+  };
+  const auto by = [space, total, group](const Parameter& parameter) -> Operator::NodalTerm::AddTo {
+    const QFunction function = internal::value_qfunction(space.runtime(), total);
+    if (!function.depends_on(parameter)) return {};
+    return internal::NodalLoad(space, group, [space, slope = function.derivative(parameter)](double now) {
+      return internal::values_at_time(slope, space.dimension(), space.components(), now);
+    });
+  };
+  return {internal::NodalLoad(space, group, at_time), by};
+}
+
+}  // namespace
 
 Operator load(const Space& space, const std::vector<Expression>& density, const Over& over,
               const std::optional<Field>& known) {
@@ -31,13 +53,7 @@ void add_total_load(Operator& f, const std::vector<Expression>& total, const Gro
     }
   }
   if (group.dimension < space.dimension() - 1) {
-    const auto at_time = [evaluate = Evaluator(total, {"t"}), count = total.size()](double now) {
-      std::vector<double> values(count);
-      evaluate(std::span(&now, 1), values);
-      return values;
-    };
-    f.add_nodal_term(internal::NodalLoad(loaded, group, at_time));
-    return;
+    return f.add_nodal_term(load_at_nodes(loaded, total, group));
   }
   const double measure =
       Quantity(loaded, internal::value_qfunction(space.runtime(), {1}), over).integral(loaded.vector());

@@ -50,8 +50,8 @@ std::string wrapper(const QFunction& form, const Entries& given, const Entries& 
   auto kiln_call(const auto& at, const auto& use) const {{
     {0} kiln_form = *this;
     const auto call = [&] {{ return use(kiln_form); }};
-    {4}
-    return {5};
+    const auto call_following = [&] {{ return {5}; }};
+    return {4};
   }}
   auto operator()(const auto& at) const {{ return kiln_call(at, [&](const auto& form) {{ return form(at); }}); }}
   auto next_state(const auto& at) const {{ return kiln_call(at, [&](const auto& form) {{ return form.next_state(at); }}); }}
@@ -59,7 +59,8 @@ std::string wrapper(const QFunction& form, const Entries& given, const Entries& 
 )",
       form.name(), fields, form.promises().is_linear && following.values.empty(),
       form.promises().varies_in_time || given.any(uses_time) || following.any(uses_time),
-      given.values.empty() ? "" : fmt::format("kernel::set_plain(kiln_given(at){});", given.names),
+      given.values.empty() ? "call_following()"
+                           : fmt::format("kernel::call_with(call_following, kiln_given(at){})", given.names),
       following.values.empty() ? "call()"
                                : fmt::format("kernel::call_with(call, kiln_following(at){})", following.names));
 }

@@ -22,6 +22,9 @@ class Reactions {
   /// See Reports::take_reactions_from.
   void connect(const Constraints& constraints, std::function<void(Vector&)> set_residual);
 
+  /// What the residual is weighted by, once `connect` has been called.
+  const Vector& weights(std::size_t place) const { return reactions_[place].weights.value(); }
+
   /// At the job's present step.
   std::vector<double> values();
 

@@ -53,11 +53,11 @@ Mesh coarse_mesh(const Runtime& runtime, const DeckValue& value, const Scope& sc
   return value["file"].blame([&] { return read_mesh(runtime.communicator(), file, runtime.log(), simplices); });
 }
 
-Mesh mapped(const Mesh& mesh, const Deck& deck, int degree) {
+Mesh mapped(const Mesh& mesh, const Deck& deck, int degree, const std::vector<std::string>& followed) {
   const DeckValue map = deck["mesh"]["map"];
   const int dimension = mesh.dimension();
-  const Scope scope =
-      with_tables(Scope::of_points(dimension).with_parameters(deck["parameters"]), mesh.communicator(), deck["tables"]);
+  const Scope scope = with_tables(Scope::of_points(dimension).with_parameters(deck["parameters"], followed),
+                                  mesh.communicator(), deck["tables"]);
   std::vector<Expression> coordinates;
   for (const DeckValue& coordinate : map.items(dimension)) coordinates.push_back(scope.expression(coordinate));
   return map.blame([&] {
@@ -72,14 +72,14 @@ Box box_from_deck(const Deck& deck) {
   return box_from(deck["mesh"]["box"], Scope().with_parameters(deck["parameters"]));
 }
 
-Mesh mesh_from_deck(const Runtime& runtime, const Deck& deck, int degree) {
+Mesh mesh_from_deck(const Runtime& runtime, const Deck& deck, int degree, const std::vector<std::string>& followed) {
   const auto region = runtime.time("mesh");
   const DeckValue value = deck["mesh"].only({"box", "file", "refine", "map", "simplices"});
   const auto times = static_cast<int>(value["refine"].otherwise("0").integer(0, 30));
-  Mesh mesh = coarse_mesh(runtime, value, Scope().with_parameters(deck["parameters"]));
+  Mesh mesh = coarse_mesh(runtime, value, Scope().with_parameters(deck["parameters"], followed));
   deck["degree"].blame([&] { return elements_of(mesh.data().cells, degree); });
   if (times > 0) mesh = value["refine"].blame([&] { return refined(mesh, times); });
-  return value["map"] ? mapped(mesh, deck, degree) : mesh;
+  return value["map"] ? mapped(mesh, deck, degree, followed) : mesh;
 }
 
 }  // namespace kiln::internal

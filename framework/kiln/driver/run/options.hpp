@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
@@ -45,6 +46,8 @@ struct RunOptions {
   /// Whether an earlier run's checkpoints may be removed.
   bool overwrite = false;
   WorkLimits limits;
+  /// For a caller that keeps its runtimes, and so their kernels, from one run to the next.
+  std::function<Runtime(const RuntimeOptions&)> runtime_for = {};
 
   std::filesystem::path output_for(const Deck& deck) const {
     return output.empty() ? deck.file().stem().concat(".out") : output;

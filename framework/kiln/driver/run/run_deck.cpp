@@ -14,8 +14,8 @@ namespace {
 
 const App& app_of(const std::vector<App>& apps, const Deck& deck) {
   std::vector<std::string> names,
-      keys{"app",       "mesh",   "degree",     "parameters", "report", "reproducible", "gpu_compiler",
-           "transport", "output", "checkpoint", "compare",    "sweep",  "tables",       "inputs"};
+      keys{"app",    "mesh",       "degree",  "parameters", "report", "reproducible", "gpu_compiler", "transport",
+           "output", "checkpoint", "compare", "sweep",      "tables", "inputs",       "gradient"};
   const auto add_keys = [&](const App& app) {
     keys.insert(keys.end(), app.own_keys.begin(), app.own_keys.end());
     keys.insert(keys.end(), app.usual_keys.begin(), app.usual_keys.end());
@@ -46,6 +46,13 @@ void log_reports(const Log& log, const std::vector<Report>& reports) {
   }
 }
 
+void log_gradients(const Log& log, const std::vector<Summary::Gradient>& gradients) {
+  if (!gradients.empty()) log.progress("\nGradient");
+  for (const auto& [report, by] : gradients) {
+    for (const auto& [parameter, slope] : by) log.progress("  {:20.13g}  {} by {}", slope, report, parameter);
+  }
+}
+
 void write_summary(Job& job, const Stopwatch& total) {
   job.summary.transport = job.runtime.transport().name;
   job.summary.jit = job.runtime.jit().counts();
@@ -62,6 +69,7 @@ void record_failure(Job& job, const Error& error, const Stopwatch& total) {
   }
   job.summary.error = error.what();
   job.summary.reports.clear();
+  job.summary.gradients.clear();
   write_summary(job, total);
 }
 
@@ -94,10 +102,17 @@ Summary run_deck(const std::vector<App>& apps, const Deck& deck, const RunOption
   } catch (const Stopped& stop) {
     record_failure(job, stop, total);
     throw;
+  } catch (const Interrupted& interruption) {
+    if (job.has_begun()) record_failure(job, interruption, total);
+    throw;
+  }
+  if (!job.gradient_parameters().empty() && job.summary.gradients.empty()) {
+    deck["gradient"].fail("the app '{}' makes no steady solve, so it has no gradients.", app.name);
   }
   job.begin();  // For an app that has recorded nothing.
   job.summary.converged = true;
   log_reports(job.log(), job.summary.reports);
+  log_gradients(job.log(), job.summary.gradients);
   write_summary(job, total);
   log_times(job.runtime, total.seconds());
   job.log().progress("\nResults are in {}", job.output.string());

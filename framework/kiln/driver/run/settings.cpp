@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kiln/basis/elements/cell_rules.hpp"
+#include "kiln/core/text.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 
 namespace kiln::internal {
@@ -53,6 +54,26 @@ solvers::Options solver_options_from(const DeckValue& value, const std::vector<s
   if (const DeckValue limit = value["max_iterations"]) options.max_iterations = limit.integer(1, most);
   if (const DeckValue limit = value["max_newton_iterations"]) options.max_newton_iterations = limit.integer(1, most);
   return options;
+}
+
+DeckValue entry_named(const DeckValue& block, const DeckValue& name) {
+  std::vector<std::string> keys;
+  for (const DeckValue& entry : block.entries()) {
+    if (entry.key() == name.text()) return entry;
+    keys.push_back(entry.key());
+  }
+  name.fail("there is no '{}' in `{}`. {}", name.text(), block.key(), suggest(name.text(), keys));
+}
+
+std::vector<std::string> gradient_parameters(const DeckValue& deck) {
+  const DeckValue block = deck["gradient"].only({"by", "of"});
+  if (!block) return {};
+  if (deck["time"] || deck["modes"]) block.fail("only a steady solve has gradients, not time steps or modes.");
+  std::vector<std::string> names;
+  if (!deck["parameters"]) block.fail("gradients are by the deck's `parameters`, and it has none.");
+  for (const DeckValue& name : block["by"].items()) names.push_back(entry_named(deck["parameters"], name).key());
+  if (names.empty()) block["by"].fail("expected at least one parameter.");
+  return names;
 }
 
 StoredResult::StoredResult(const DeckValue& value) : file(value.only({"file", "rtol", "atol"})["file"].path()) {

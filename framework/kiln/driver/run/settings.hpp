@@ -40,4 +40,10 @@ struct OutputSettings {
   std::optional<StoredResult> reference;
 };
 
+/// The entry of the block that a value names, in the very same letters.
+DeckValue entry_named(const DeckValue& block, const DeckValue& name);
+
+/// Those of the deck's `gradient`, if it has one.
+std::vector<std::string> gradient_parameters(const DeckValue& deck);
+
 }  // namespace kiln::internal

@@ -72,7 +72,7 @@ template <bool IsIntegrated>
 KILN_INLINE auto sample_of(const Placement& place, const auto& value) {
   if constexpr (IsIntegrated) {
     static_assert(Number<decltype(1.0 * value)>, "A quantity must be one number to be integrated or compared");
-    return Vec{Real(value), place.measure()};
+    return Vec{Common<decltype(+value), Real>(value), place.measure()};
   } else {
     return Outputs{value, 1};
   }

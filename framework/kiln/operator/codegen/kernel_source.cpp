@@ -222,7 +222,7 @@ Source kernel_source(const KernelPlan& plan, const Schedule& schedule) {
   // Kiln's headers come first, out of reach of the user's macros.
   source.text = fmt::format(R"(#include "kiln/kernel/adaptors/branches.hpp"
 #include "kiln/kernel/element/element_kernel.hpp"
-#include "kiln/kernel/adaptors/tangent.hpp"
+#include "kiln/kernel/adaptors/pullback.hpp"
 #include "kiln/kernel/adaptors/weak_form.hpp"
 {}
 namespace kiln::kernel {{

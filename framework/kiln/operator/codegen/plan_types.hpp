@@ -2,6 +2,7 @@
 // names, and only type_names.cpp turns them into text.
 #pragma once
 
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -87,12 +88,19 @@ namespace function {
 /// PassOn
 struct Identity {};
 
+/// Pullback
+struct Pullback {
+  int weights, columns = 0;
+  std::vector<int> first_columns = {};  ///< [argument]
+};
+
 /// The plan's QFunction in its adaptor. A componentwise weak form is called `repeats` times.
 struct Physics {
   Adaptor adaptor;
   int repeats = 1;
   /// Whether `at` has named fields. Only then may a weak form be negated.
   bool has_names = false, is_negated = false;
+  std::optional<Pullback> pullback = {};
 };
 
 /// Slopes

@@ -62,6 +62,12 @@ std::string name_of(const function::Identity& /*identity*/) { return "PassOn"; }
 std::string name_of(const function::Diagonal& /*diagonal*/) { return "DiagonalTerms"; }
 
 std::string name_of(const function::Physics& physics) {
+  if (const auto& back = physics.pullback) {
+    function::Physics forward = physics;
+    forward.pullback.reset();
+    return fmt::format("Pullback<{}, {}, {}, {}>", name_of(forward), back->weights, back->columns,
+                       fmt::join(back->first_columns, ", "));
+  }
   if (physics.adaptor == Adaptor::none) return "Branching<KilnFunction>";
   if (physics.adaptor == Adaptor::next_state) return "Branching<NextState<KilnFunction, Names>>";
   if (physics.has_names && physics.adaptor == Adaptor::weak_form)

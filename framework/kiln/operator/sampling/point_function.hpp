@@ -15,6 +15,7 @@ class PointFunction {
     int components = 0, known_components = 0;
     /// With named fields, `components` counts those of all, and these are declare_names and each field's count.
     std::string names = {}, components_of_fields = {};
+    bool gives_slopes = false;
   };
 
   PointFunction(QFunction function, Sizes sizes) : function_(std::move(function)), sizes_(std::move(sizes)) {
@@ -53,8 +54,8 @@ class PointFunction {
     }
     source.text = "#include \"kiln/kernel/point_kernel.hpp\"\n" + source.text;
     source.optimisation = Optimisation::quick;
-    source.kernels = {fmt::format("kiln::kernel::point_kernel<{}, {}, {}, {}, {}>", function, sizes_.dimension,
-                                  sizes_.components, sizes_.known_components, sizes_.results)};
+    source.kernels = {fmt::format("kiln::kernel::point_kernel<{}, {}, {}, {}, {}, {}>", function, sizes_.dimension,
+                                  sizes_.components, sizes_.known_components, sizes_.results, sizes_.gives_slopes)};
     kernel_ = function_.runtime().jit().compile_portable(source).kernel(source.kernels.front());
   }
 
@@ -65,5 +66,15 @@ class PointFunction {
   Size context_version_ = 0;
   std::map<std::string, std::string> defines_;
 };
+
+/// The values of a function of the time alone. Collective.
+inline std::vector<double> values_at_time(const QFunction& function, int dimension, int results, double time) {
+  const Device& device = function.runtime().device();
+  const Array<double> origin(device, std::vector<double>(dimension), "origin");
+  Array<double> values(device, results, "values");
+  PointFunction(function, {dimension, results})
+      .launch({1, time, origin.read(Side::device).data(), values.write(Side::device).data(), 1});
+  return {values.read().begin(), values.read().end()};
+}
 
 }  // namespace kiln::internal

@@ -1,7 +1,9 @@
 #include "kiln/operator/sampling/probe.hpp"
 
 #include <algorithm>
+#include <map>
 
+#include "kiln/kernel/loops/nodes.hpp"
 #include "kiln/linalg/loop.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 #include "kiln/pointwise/tensor.hpp"
@@ -37,6 +39,19 @@ Mat<double, 3> jacobian_at(const Mesh& mesh, const Location& where) {
 
 bool needs_halo(const Space& space, Index element) {
   return element >= space.mesh().interior_elements() && space.shared_nodes()->has_neighbours();
+}
+
+void add_entries(const Runtime& runtime, const std::map<Index, double>& sums, double* to) {
+  std::vector<Index> entries;
+  std::vector<double> values;
+  for (const auto& [entry, value] : sums) {
+    entries.push_back(entry);
+    values.push_back(value);
+  }
+  const Array<Index> device_entries(runtime.device(), entries, "probed nodes");
+  const Array<double> device_values(runtime.device(), values, "probed values");
+  for_each(runtime, device_entries.size(), kernel::AddAtNodes{1, in(device_values), in(device_entries), to});
+  runtime.device().synchronize();
 }
 
 }  // namespace
@@ -107,6 +122,40 @@ PointValues Probe::read(const double* u) {
   mesh.communicator().reduce(std::span(result.values), MPI_SUM);
   mesh.communicator().reduce(std::span(result.gradients), MPI_SUM);
   return result;
+}
+
+void Probe::add_transposed(const PointValues& weights, double* y) const {
+  const Nodes& nodes = *space_.shared_nodes();
+  const int components = space_.components(), dimension = space_.dimension();
+  std::optional<Halo> halo;
+  if (nodes.has_neighbours()) halo.emplace(space_, Precision::full, Halo::Direction::outward);
+  std::map<Index, double> own, in_layer;
+  for (Size point = 0; point < std::ssize(locations_); ++point) {
+    const Location& where = locations_[point];
+    if (where.element < 0) continue;
+    const bool is_in_layer = needs_halo(space_, where.element);
+    const Size stride = is_in_layer ? halo->layer().component_stride : space_.nodes();
+    const CellTable table = nodes.element(where.element).at(std::span(where.reference).first(dimension));
+    const Mat<double, 3> to_physical = inverse(jacobian_at(space_.mesh(), where));
+    for (Size c = 0; c < components; ++c) {
+      const Size entry = point * components + c;
+      const Vec<double, 3> along = to_physical * make_vec<3>([&](int d) {
+                                     return d < dimension ? weights.gradients[entry * dimension + d] : 0.0;
+                                   });
+      for (Size n = 0; n < table.functions; ++n) {
+        const Index node = nodes.of_element(where.element)[n];
+        double& sum = (is_in_layer ? in_layer : own)[c * stride + (is_in_layer ? nodes.in_layer(node) : node)];
+        sum += weights.values[entry] * table.at(0, 0, n);
+        for (int d = 0; d < dimension; ++d) sum += along[d] * table.at(0, 1 + d, n);
+      }
+    }
+  }
+  add_entries(space_.runtime(), own, y);
+  if (!halo) return;
+  add_entries(space_.runtime(), in_layer, static_cast<double*>(halo->layer().values));
+  halo->start_adding();
+  halo->finish_adding(y);
+  space_.runtime().device().synchronize();
 }
 
 }  // namespace kiln::internal

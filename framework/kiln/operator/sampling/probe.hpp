@@ -22,6 +22,8 @@ class Probe {
   PointValues read(const Vector& u);
   /// The same for values on the device.
   PointValues read(const double* u);
+  /// The transpose of that: adds to y, on the device, the derivative of the weighted values and gradients. Collective.
+  void add_transposed(const PointValues& weights, double* y) const;
 
  private:
   /// [node][component], for the listed nodes of some values on the device.

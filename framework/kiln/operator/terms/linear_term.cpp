@@ -13,7 +13,8 @@ LinearTerm::Inputs LinearTerm::inputs() const {
   Inputs now{.shift = of_->clock.shift, .versions = {term().function.context().version()}};
   const kernel::Promises& promises = term().function.promises();
   if (promises.varies_in_time || promises.state_size > 0) now.time = of_->clock.time;
-  if (!term().is_linear()) now.versions.insert(now.versions.end(), {at_.state->vector->version(), of_->histories});
+  if (!term().is_linear()) now.versions.push_back(at_.state->vector->version());
+  if (!term().function.promises().is_linear) now.versions.push_back(of_->histories);
   for (const Field& input : term().inputs) {
     if (input.vector && !(term().is_linear() && term().is_history(input)))
       now.versions.push_back(input.vector->version());

@@ -14,7 +14,7 @@ struct Operator::State {
   std::vector<internal::Term> terms;
   /// Nothing if the operator has stated none.
   std::optional<NearNullSpace> near_null_space;
-  std::vector<std::function<void(double time, Vector& y)>> nodal_terms;
+  std::vector<NodalTerm> nodal_terms;
   internal::PointStates point_states;
   /// See Operator::set_limit_note.
   std::string limit_note;

@@ -236,7 +236,7 @@ Term Term::block(const std::string& row, const std::string& column) const {
 }
 
 bool Term::is_separable() const {
-  return adaptor == Adaptor::weak_form && is_linear() && function.promises().is_componentwise;
+  return adaptor == Adaptor::weak_form && !pullback && is_linear() && function.promises().is_componentwise;
 }
 
 const Space* Term::input_space() const { return active_space(inputs); }
@@ -244,7 +244,7 @@ const Space* Term::output_space() const { return active_space(outputs); }
 
 function::Physics Term::physics(bool on_scalars) const {
   const bool repeats = adaptor == Adaptor::weak_form && function.promises().is_componentwise && !on_scalars;
-  return {adaptor, repeats ? input_space()->components() : 1, at && at->has_names(), is_negated};
+  return {adaptor, repeats ? input_space()->components() : 1, at && at->has_names(), is_negated, pullback};
 }
 
 KernelPlan Term::blank_plan(PlanFunction plan_function) const {
@@ -254,7 +254,7 @@ KernelPlan Term::blank_plan(PlanFunction plan_function) const {
                   .domain = domain,
                   .quadrature = quadrature,
                   .is_hot = adaptor == Adaptor::none || adaptor == Adaptor::weak_form,
-                  .is_light = is_linear() || !is_coupled,
+                  .is_light = !pullback && (is_linear() || !is_coupled),
                   .qfunction = function,
                   .names = at && at->has_names() ? declare_names(at->values()) : "",
                   .function = std::move(plan_function)};

@@ -42,6 +42,8 @@ struct Term {
   /// As the term was given. The domain is one of its blocks.
   Over over = {};
   bool is_negated = false;
+  /// Of a term that stands for another's transposed derivative: see pulled_back.
+  std::optional<internal::function::Pullback> pullback = {};
 
   /// These give a term for each block of the mesh, and check that the fields fit together. Collective.
   static std::vector<Term> general(const QFunction& function, std::vector<Field> inputs, std::vector<Field> outputs,
@@ -51,7 +53,7 @@ struct Term {
 
   /// Only a weak form takes notice. Null makes it steady.
   void set_history(const std::shared_ptr<Vector>& history);
-  bool is_history(const Field& input) const { return at && at->history && input.vector == at->history; }
+  bool is_history(const Field& input) const { return !pullback && at && at->history && input.vector == at->history; }
   /// The same equations with the active fields on another space. The rule keeps as many points more than nodes, or on
   /// other cells than cubes as many degrees more than twice the space's, unless one is given or the term has point
   /// data.
@@ -60,7 +62,7 @@ struct Term {
   /// Of a weak form on named fields: the equations of one field, with only one field active.
   Term block(const std::string& row, const std::string& column) const;
 
-  bool is_linear() const { return function.promises().is_linear; }
+  bool is_linear() const { return pullback || function.promises().is_linear; }
   /// Whether its Jacobian is one scalar operator on each component.
   bool is_separable() const;
   /// Null if there is no active field.

@@ -5,6 +5,7 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/solvers/algebraic/whole_matrix.hpp"
+#include "kiln/solvers/krylov/orthogonalize.hpp"
 #include "kiln/space/domain.hpp"
 
 namespace kiln::internal {
@@ -79,6 +80,8 @@ void DirectSolver::apply(const Vector& x, Vector& y) const {
   ranks.broadcast(by_id);
   const std::span<double> values = y.write();
   for (Size row = 0; row < y.size(); ++row) values[row] = by_id[row_ids_[row]];
+  // A singular matrix was shifted, so its inverse blows up the round-off along the null vectors.
+  add_combination<double>(-1, dots<double>(null_space_.duals(), y), null_space_.basis(), y);
 }
 
 }  // namespace kiln::internal

@@ -43,7 +43,7 @@ class ConjugateGradients::Run {
         ap_(work.product_),
         z_(jacobi_ != nullptr ? residual : work.preconditioned_),
         scalars_(work.scalars_),
-        monitor_(runtime_.log(), "CG", stop),
+        monitor_(runtime_, "CG", stop),
         unit_(norm(residual)) {}
 
   Ending finish() {

@@ -67,7 +67,7 @@ class Gmres::Run {
         preconditioner_(preconditioner),
         r_(residual),
         x_(x),
-        monitor_(x.runtime().log(), "GMRES", stop),
+        monitor_(x.runtime(), "GMRES", stop),
         first_norm_(norm(residual)),
         column_size_(internal::orthonormal_results(work.restart_)) {
     if (work.columns_.size() == 0) work.columns_ = {x.runtime().device(), longest_batch * column_size_, "GMRES sums"};

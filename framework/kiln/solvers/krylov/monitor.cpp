@@ -36,6 +36,7 @@ bool Monitor::starts(double first_norm) {
 }
 
 void Monitor::step(double reduction) {
+  runtime_.poll();
   ++ending_.iterations;
   ending_.reduction = reduction;
   if (!std::isfinite(reduction)) {
@@ -47,7 +48,7 @@ void Monitor::step(double reduction) {
   }
   constexpr double quiet_seconds = 10;
   if (stop_.progress && (!goes_on_ || reduction <= last_logged_ / 100 || since_logged_.seconds() > quiet_seconds)) {
-    log_.progress("  {} {:5}  residual {:.2e}", method_, ending_.iterations, reduction);
+    runtime_.log().progress("  {} {:5}  residual {:.2e}", method_, ending_.iterations, reduction);
     last_logged_ = reduction;
     since_logged_ = {};
   }

@@ -12,7 +12,8 @@ bool runs_ahead(const Runtime& runtime);
 /// Follows a Krylov iteration: counts its steps, says when it ends, and logs a line for every two digits gained.
 class Monitor {
  public:
-  Monitor(const Log& log, const char* method, const solvers::Stop& stop) : log_(log), method_(method), stop_(stop) {}
+  Monitor(const Runtime& runtime, const char* method, const solvers::Stop& stop)
+      : runtime_(runtime), method_(method), stop_(stop) {}
 
   /// Takes the norm of the first residual, and says whether there is anything to do.
   bool starts(double first_norm);
@@ -31,7 +32,7 @@ class Monitor {
   const solvers::Ending& ending() const { return ending_; }
 
  private:
-  const Log& log_;
+  const Runtime& runtime_;
   const char* method_;
   solvers::Stop stop_;
   solvers::Ending ending_;
