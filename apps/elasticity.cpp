@@ -47,7 +47,7 @@ Solid solid_from(const Job& job, const DeckValue& material, bool is_mixed) {
   const std::string model = material["model"].otherwise("linear").choice({"linear", "neo_hookean", "j2"});
   const std::string plane = material["plane"].otherwise("strain").choice({"strain", "stress", "axisymmetric"});
   if (is_mixed && plane == "stress") material["plane"].fail("a sheet does not lock, so remove 'formulation'.");
-  if (!is_mixed && job.scope.expression(material["poisson"].otherwise("0")).constant() == 0.5) {
+  if (!is_mixed && job.scope.unfollowed().expression(material["poisson"].otherwise("0")).constant() == 0.5) {
     material["poisson"].fail("this must be above -1 and below 0.5, but is 0.5. That needs `formulation: mixed`.");
   }
   Solid solid{.model = model == "linear" ? Solid::Model::linear

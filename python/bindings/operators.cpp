@@ -108,26 +108,23 @@ void bind_constraints(nb::module_& module) {
       .def("fixed", [](const Constraints& self) { return to_numpy(self.fixed()); }, "This rank's fixed entries.");
 }
 
-// The library checks the sizes, on all ranks together.
+// The library checks the sizes, with no message between ranks in any apply but the first.
+template <class Map, bool Adds>
+void apply(const Map& map, const VectorLike& x, const VectorLike& y) {
+  Vector result = output(map.space().runtime(), y);
+  const Vector argument = input(result.runtime(), x);
+  if (overlap(argument, result)) throw InputError("x and y must be different vectors, with no memory in common.");
+  if constexpr (std::is_same_v<Map, Operator>) {
+    if (map.depends_on(result)) throw InputError("y must not be one of the operator's known fields.");
+  }
+  Adds ? map.apply_add(argument, result) : map.apply(argument, result);
+}
+
 template <class Map>
 void bind_applies(nb::class_<Map>& type) {
   type.def_prop_ro("space", &Map::space, nb::rv_policy::copy, "That of x.")
-      .def(
-          "apply",
-          [](const Map& self, const VectorLike& x, const VectorLike& y) {
-            Vector result = output(self.space().runtime(), y);
-            const Vector argument = input(result.runtime(), x);
-            if (argument.shares_with(result)) throw InputError("x and y must be different vectors.");
-            self.apply(argument, result);
-          },
-          crossing, "x"_a, "y"_a)
-      .def(
-          "apply_add",
-          [](const Map& self, const VectorLike& x, const VectorLike& y) {
-            Vector result = output(self.space().runtime(), y);
-            self.apply_add(input(result.runtime(), x), result);
-          },
-          crossing, "x"_a, "y"_a);
+      .def("apply", apply<Map, false>, crossing, "x"_a, "y"_a)
+      .def("apply_add", apply<Map, true>, crossing, "x"_a, "y"_a);
 }
 
 void bind_jacobians(nb::module_& module) {

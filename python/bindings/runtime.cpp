@@ -43,6 +43,14 @@ void translate_interruption(const std::exception_ptr& exception, void* /*payload
   }
 }
 
+void abort_other_ranks() {
+  int has_started = 0, has_ended = 0, ranks = 1;
+  MPI_Initialized(&has_started);
+  MPI_Finalized(&has_ended);
+  if (has_started != 0 && has_ended == 0) MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  if (ranks > 1) MPI_Abort(MPI_COMM_WORLD, 1);
+}
+
 }  // namespace
 
 RuntimeOptions runtime_options(const std::string& backend, nb::handle communicator) {
@@ -73,6 +81,7 @@ void bind_runtime(nb::module_& module) {
   const nb::exception<SolveError> solve_error(module, "SolveError", error);
   nb::register_exception_translator(translate_interruption);
   module.def("version", version);
+  module.def("abort_other_ranks", abort_other_ranks);
 
   nb::class_<Runtime>(module, "Runtime", "The ranks, the device and the compiler that everything else works with.")
       .def(

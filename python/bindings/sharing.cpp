@@ -157,6 +157,29 @@ Vector output(const Runtime& runtime, const VectorLike& values, std::optional<Si
   return vector_of<nb::ndarray<double, nb::c_contig>>(runtime, values, size, "writable, ");
 }
 
+Vector input(const Space& space, const VectorLike& values) {
+  std::optional<Vector> vector;
+  space.runtime().communicator().agree([&] { vector = input(space.runtime(), values, space.size()); });
+  return std::move(vector).value();
+}
+
+Vector output(const Space& space, const VectorLike& values) {
+  std::optional<Vector> vector;
+  space.runtime().communicator().agree([&] { vector = output(space.runtime(), values, space.size()); });
+  return std::move(vector).value();
+}
+
+bool overlap(const Vector& a, const Vector& b) {
+  const auto address_of = [](const Vector& vector) {
+    const std::list<Shared>& shared = calls().shared;
+    const auto entry = std::ranges::find_if(shared, [&](const Shared& one) { return one.vector.shares_with(vector); });
+    return entry == shared.end() ? 0 : reinterpret_cast<std::uintptr_t>(entry->memory);
+  };
+  const std::uintptr_t x = address_of(a), y = address_of(b);
+  return a.shares_with(b) ||
+         (x != 0 && y != 0 && x < y + b.size() * sizeof(double) && y < x + a.size() * sizeof(double));
+}
+
 Side side_of(const Runtime& runtime, int device_type, int device_id) {
   if (device_type == nb::device::cpu::value || device_type == nb::device::cuda_host::value) return Side::host;
   const bool is_cuda = device_type == nb::device::cuda::value || device_type == nb::device::cuda_managed::value;

@@ -30,12 +30,12 @@ inline constexpr nb::call_guard<Crossing> crossing{};
 /// size, if one is given. These need a Crossing.
 Vector input(const Runtime& runtime, const VectorLike& values, std::optional<Size> size = {});
 Vector output(const Runtime& runtime, const VectorLike& values, std::optional<Size> size = {});
-inline Vector input(const Space& space, const VectorLike& values) {
-  return input(space.runtime(), values, space.size());
-}
-inline Vector output(const Space& space, const VectorLike& values) {
-  return output(space.runtime(), values, space.size());
-}
+/// Collective: all ranks refuse what one of them does.
+Vector input(const Space& space, const VectorLike& values);
+Vector output(const Space& space, const VectorLike& values);
+
+/// Whether they have memory in common, as two slices of an array may.
+bool overlap(const Vector& a, const Vector& b);
 
 /// On which side of the runtime an array lies. One on another GPU is an error.
 Side side_of(const Runtime& runtime, int device_type, int device_id);

@@ -140,7 +140,8 @@ void write_results(const OnSpace<ResultWriter>& writer, const std::filesystem::p
   const Space& space = writer.space;
   std::vector<ResultField> all;
   for (const auto& [name, given] : fields) {
-    Vector values = input(space.runtime(), nb::cast<VectorLike>(given));
+    if (!nb::isinstance<VectorLike>(given)) throw InputError("'{}' is no Vector or array.", nb::str(name).c_str());
+    Vector values = input(space.runtime(), nb::borrow<VectorLike>(given));
     const bool is_vector = space.dimension() > 1 && values.size() == Size{space.nodes()} * space.dimension();
     const auto shape =
         space.runtime().communicator().all(is_vector) ? ResultField::Shape::vector : ResultField::Shape::plain;

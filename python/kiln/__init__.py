@@ -1,5 +1,6 @@
 """Matrix-free high-order finite elements on GPUs and CPUs, with adjoint gradients. The names are those of C++."""
 
+from kiln import _exit  # noqa: F401
 from kiln._core import (
     Constraints,
     Error,

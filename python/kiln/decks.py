@@ -33,7 +33,7 @@ class Run:
 
     def history(self) -> dict[str, NDArray[np.float64]]:
         """Reads the columns of history.csv."""
-        with (self.output / "history.csv").open(newline="", encoding="utf-8") as file:
+        with self._file("history.csv").open(newline="", encoding="utf-8") as file:
             _, *rows = csv.reader(file)
         return dict(zip(["time", *self.report], np.array(rows, dtype=np.float64).T, strict=True))
 
@@ -41,7 +41,12 @@ class Run:
         """Reads the last result file."""
         if "result" not in self.summary:
             raise _core.InputError("This run wrote no result file.")
-        return ResultFile(self.output / self.summary["result"])
+        return ResultFile(self._file(self.summary["result"]))
+
+    def _file(self, name: str) -> Path:
+        if json.loads((self.output / "summary.json").read_bytes()) != self.summary:
+            raise _core.InputError(f"A later run has written to {self.output}. Give each run its own `output`.")
+        return self.output / name
 
 
 class ExpectationError(_core.Error):
@@ -50,6 +55,9 @@ class ExpectationError(_core.Error):
     def __init__(self, message: str, run: Run) -> None:
         super().__init__(message)
         self.run = run
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ExpectationError, (str(self), self.run)
 
 
 def _as_yaml(value: object) -> str:

@@ -11,6 +11,7 @@ add_test(NAME python.3ranks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG
 add_test(NAME python.types WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/python
          COMMAND ${Python_EXECUTABLE} -m mypy --config-file ${PROJECT_SOURCE_DIR}/pyproject.toml kiln
                  ${PROJECT_SOURCE_DIR}/examples/python)
-set(environment ${KILN_TEST_ENVIRONMENT} PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1)
+set(environment ${KILN_TEST_ENVIRONMENT} PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1
+                KILN_MPIEXEC=${MPIEXEC_EXECUTABLE})
 set_tests_properties(python python.cuda python.3ranks python.types PROPERTIES ENVIRONMENT "${environment}"
                      SKIP_RETURN_CODE 77 TIMEOUT 900)

@@ -1,5 +1,6 @@
 import logging
 import os
+import pickle
 import re
 import signal
 import subprocess
@@ -34,6 +35,9 @@ def test_a_dict_with_changes(runtime):
     result = run.result()
     x = result.points[:, 0]
     assert result.fields["T"] == pytest.approx(x * (2 - x) / 8, abs=1e-10) and run.output.name == "deck.out"
+    kiln.run(ROD, backend=runtime.backend)
+    with pytest.raises(kiln.InputError, match="A later run has written"):
+        run.result()
 
 
 def test_a_file(runtime):
@@ -61,7 +65,7 @@ def test_errors_become_exceptions():
         kiln.run(ROD, set={"boundaries": None})
     with pytest.raises(kiln.ExpectationError, match="expected 1 within") as miss:
         kiln.run(ROD, set={"report.mean.expect": 1, "report.mean.within": 0.1})
-    assert miss.value.run.report["mean"] == pytest.approx(1 / 6)
+    assert pickle.loads(pickle.dumps(miss.value)).run.report["mean"] == pytest.approx(1 / 6)
     with pytest.raises(kiln.InputError, match="no-such.yaml"):
         kiln.run("no-such.yaml")
 
@@ -119,6 +123,14 @@ except KeyboardInterrupt:
         assert float(process.communicate(timeout=120)[0]) == pytest.approx(1 / 6)
     finally:
         process.kill()
+
+
+def test_an_exception_on_one_rank_ends_the_job():
+    script = "import kiln; r = kiln.Runtime('cpu'); 1 / r.rank; kiln.box_mesh(r, [4, 4])"
+    command = [os.environ.get("KILN_MPIEXEC", "mpirun"), "-n", "2", sys.executable, "-c", script]
+    # This process's own start of MPI has left variables that mpirun would take for its parent's.
+    ended = subprocess.run(command, env=os.environ, capture_output=True, text=True, timeout=120)
+    assert ended.returncode != 0 and "ZeroDivisionError" in ended.stderr
 
 
 def test_the_manuals_scripts_run(capsys):

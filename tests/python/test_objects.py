@@ -68,13 +68,17 @@ def test_arrays_that_would_need_a_copy_are_refused(runtime):
             p.f.apply(u, wrong)
     with pytest.raises(kiln.InputError, match="entries"):
         p.f.apply(u, np.zeros(3))
-    with pytest.raises(kiln.InputError, match="different vectors"):
-        p.f.apply(u, u)
+    both = np.zeros(u.size + 3)
+    for x, y in [(u, u), (both[3:], both[:-3])]:
+        with pytest.raises(kiln.InputError, match="different vectors"):
+            p.f.apply_add(x, y)
+    with pytest.raises(kiln.InputError, match="known fields"):
+        p.f.apply(u, p.k)
     with pytest.raises(kiln.InputError, match="another runtime"):
         p.f.apply(u, drift(kiln.Runtime("cpu")).space.vector())
 
 
-def test_what_has_no_derivative_is_refused(runtime):
+def test_what_has_no_derivative_is_refused(runtime, caplog):
     p = drift(runtime)
     solver, u = kiln.Solver(p.f, p.fixed), p.space.vector()
     solver.solve(u)
@@ -88,6 +92,10 @@ def test_what_has_no_derivative_is_refused(runtime):
     ]:
         with pytest.raises(kiln.InputError, match=message):
             gradient.by(*arguments)
+    assert "may be wrong" not in caplog.text
+    p.form.set(source=1.001)
+    solver.gradient(kiln.Objective.dot(u), u)
+    assert "u does not solve the equations" in caplog.text
 
 
 def test_scipy_solves_with_a_jacobian(runtime):

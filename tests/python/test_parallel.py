@@ -70,6 +70,12 @@ def test_the_transpose_is_one(runtime):
         p.k += 1
 
 
+def test_all_ranks_refuse_one_ranks_wrong_array(runtime):
+    p = drift(runtime)
+    with pytest.raises(kiln.InputError, match="entries on this rank"):
+        kiln.Solver(p.f, p.fixed).solve(np.zeros(p.space.size + (runtime.rank == runtime.ranks - 1)))
+
+
 def test_decks_run_on_any_communicator(runtime, tmp_path):
     MPI = pytest.importorskip("mpi4py.MPI")
 
@@ -85,4 +91,5 @@ def test_decks_run_on_any_communicator(runtime, tmp_path):
     }
     run = kiln.run(deck, communicator=part, output=part.bcast(tmp_path / "part"), backend=runtime.backend)
     assert run.summary["ranks"] == part.size and run.report["mean"] == pytest.approx((1 + world.rank % 2) / 3)
+    assert run.result().fields["T"].max() == pytest.approx((1 + world.rank % 2) / 2)
     assert kiln.Runtime(runtime.backend, communicator=MPI.COMM_SELF).ranks == 1

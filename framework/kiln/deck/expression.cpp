@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kiln/deck/jumps.hpp"
 #include "kiln/deck/operations.hpp"
 #include "kiln/deck/parser.hpp"
 
@@ -17,34 +18,6 @@ int degree_of(std::string_view operation, const std::array<int, 3>& degrees) {
   if (operation == "/" && b == 0) return a;
   if (operation == "if" && a == 0) return std::max(b, c);
   return a + b + c == 0 ? 0 : nonlinear;
-}
-
-// A jump that moves changes the values at no point but its own, so derivatives at points would miss all of its effect.
-void refuse_moving_jumps(const Expression& expression) {
-  constexpr std::array jumps{"<", "<=", ">", ">=", "==", "!=", "sign", "floor", "ceil", "round", "mod"};
-  struct Uses {
-    std::string parameter;
-    bool varies = false;
-  };
-  std::vector<Uses> uses;
-  for (const Expression::Term& term : expression.terms()) {
-    Uses own;
-    if (term.operation == nullptr) {
-      const bool is_parameter = term.variable.kind == Variable::Kind::parameter;
-      own = {is_parameter ? term.variable.name : "", !is_parameter && !term.is_number()};
-    }
-    for (int i = 0; term.operation != nullptr && i < term.operation->arity; ++i) {
-      const Uses& argument = uses[term.arguments[i]];
-      own = {own.parameter.empty() ? argument.parameter : own.parameter, own.varies || argument.varies};
-    }
-    if (own.varies && !own.parameter.empty() && std::ranges::count(jumps, term.operation->name) > 0) {
-      throw InputError(
-          "'{}' moves the jump of a '{}', which a gradient cannot see. Smooth it, as by tanh, or write a kink with min "
-          "or max.",
-          own.parameter, term.operation->name);
-    }
-    uses.push_back(std::move(own));
-  }
 }
 
 // One that is defined by others follows them, and also varies by itself.
@@ -92,9 +65,8 @@ int Expression::degree() const {
   for (const Term& term : terms_) {
     if (term.operation == nullptr) {
       const Variable::Kind kind = term.variable.kind;
-      degrees.push_back(kind == Variable::Kind::derived                                     ? nonlinear
-                        : kind == Variable::Kind::value || kind == Variable::Kind::gradient ? 1
-                                                                                            : 0);
+      const bool is_unknown = kind == Variable::Kind::value || kind == Variable::Kind::gradient;
+      degrees.push_back(kind == Variable::Kind::derived ? nonlinear : static_cast<int>(is_unknown));
       continue;
     }
     std::array<int, 3> of_arguments{};
@@ -184,14 +156,14 @@ Expression Scope::parse(std::string_view text) const {
     throw InputError(
         "there is no face here, so there is no normal. Only loads on a boundary and reports over one have it.");
   }
-  Expression parsed = internal::parse_expression(text, *this);
-  refuse_moving_jumps(parsed);
-  return parsed;
+  return internal::parse_expression(text, *this);
 }
 
 Expression Scope::expression(const DeckValue& value) const {
   const std::string text = value.text();
-  return value.blame([&] { return parse(text); });
+  Expression parsed = value.blame([&] { return parse(text); });
+  if (!followed.empty()) internal::check_jumps(parsed, value, *doubts);
+  return parsed;
 }
 
 double Scope::number(const DeckValue& value) const {

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -85,6 +86,8 @@ class Scope {
   std::map<std::string, std::shared_ptr<const internal::LookupTable>> tables;
   /// Internal: those of the constants that depend on followed parameters, in terms of these.
   std::map<std::string, Expression> followed;
+  /// Internal: warnings of expressions whose gradients may be wrong. All copies add to the one set.
+  std::shared_ptr<std::set<std::string>> doubts = std::make_shared<std::set<std::string>>();
 
   /// x, y, z and t. A coordinate beyond the dimension is 0.
   static Scope of_points(int dimension);

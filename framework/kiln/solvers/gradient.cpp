@@ -1,5 +1,7 @@
 #include "kiln/solvers/gradient.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "kiln/operator/terms/operator_state.hpp"
@@ -7,7 +9,7 @@
 namespace kiln::solvers {
 
 Gradient::Gradient(Operator f, Constraints constraints, Objective objective, const Vector& u, Vector weights,
-                   Result result)
+                   Result result, const std::vector<Vector>& null_space)
     : f_(std::move(f)),
       constraints_(std::move(constraints)),
       objective_(std::move(objective)),
@@ -16,6 +18,19 @@ Gradient::Gradient(Operator f, Constraints constraints, Objective objective, con
       weights_(std::move(weights)),
       result_(result) {
   copy(u, u_);
+  for (const Vector& mode : null_space) null_space_.push_back(mode.share());
+}
+
+void Gradient::warn_of_imbalance(const Vector& slope, const Parameter& parameter) const {
+  constexpr double quadrature_error = 1e-5;
+  const auto is_loaded = [&](const Vector& mode) {
+    return std::abs(dot(mode, slope)) > quadrature_error * norm(mode) * norm(slope);
+  };
+  if (std::ranges::none_of(null_space_, is_loaded)) return;
+  slope.runtime().log().warning(
+      "The problem is singular, and a change of '{}' alone would leave it without a solution. That derivative has "
+      "meaning only together with others that restore the balance.",
+      parameter.name);
 }
 
 double Gradient::by(const Parameter& parameter) {
@@ -24,7 +39,12 @@ double Gradient::by(const Parameter& parameter) {
     throw InputError("This {} is not in the operator, its fixed values or the objective.", parameter.function->name());
   }
   double total = objective_.derivative(u_, time_, parameter);
-  if (is_in_equations) total += dot(weights_, f_.derivative(u_, parameter));
+  if (is_in_equations) {
+    Vector slope = f_.derivative(u_, parameter);
+    total += dot(weights_, slope);
+    constraints_.fill(slope);
+    if (!is_fixed) warn_of_imbalance(slope, parameter);
+  }
   if (!is_fixed) return total;
   if (!by_fixed_values_) {
     by_fixed_values_ = objective_.derivative(u_, time_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "kiln/operator/objective.hpp"
 #include "kiln/operator/operator.hpp"
@@ -22,15 +23,19 @@ class Gradient {
   Result result() const { return result_; }
 
   /// Internal. The weights are those of F in the Lagrangian, which is stationary in the free unknowns.
-  Gradient(Operator f, Constraints constraints, Objective objective, const Vector& u, Vector weights, Result result);
+  Gradient(Operator f, Constraints constraints, Objective objective, const Vector& u, Vector weights, Result result,
+           const std::vector<Vector>& null_space);
 
  private:
+  void warn_of_imbalance(const Vector& slope, const Parameter& parameter) const;
+
   Operator f_;
   Constraints constraints_;
   Objective objective_;
   double time_;
   Vector u_, weights_;
   Result result_;
+  std::vector<Vector> null_space_;
   /// The derivative by each fixed value, once it has been needed.
   std::optional<Vector> by_fixed_values_;
 };

@@ -84,7 +84,13 @@ Gradient Solver::gradient(const Objective& objective, const Vector& u) {
   Vector weights = like(u, "adjoint");
   const Result result = state_->adjoint.solve(u, slope, weights);
   reaction != nullptr ? axpby(1, *reaction, -1, weights) : scale(-1, weights);
-  return {f, state_->equations.constraints, objective, u, std::move(weights), result};
+  return {f,
+          state_->equations.constraints,
+          objective,
+          u,
+          std::move(weights),
+          result,
+          state_->equations.linear().null_space().basis()};
 }
 
 void Solver::look_ahead(const Vector& u) { state_->equations.look_ahead(u); }

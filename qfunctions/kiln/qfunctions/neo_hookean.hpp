@@ -23,7 +23,11 @@ struct NeoHookean {
 
   KILN_INLINE static auto area(const auto& material, const auto& at) {
     const auto in_plane = at.normal * adjugate(plus_diagonal(at.grad_u, 1.0));
-    return PlaneStress ? exp(log_thickness(material, at)) * in_plane : in_plane;
+    if constexpr (PlaneStress) {
+      return exp(log_thickness(material, at)) * in_plane;
+    } else {
+      return in_plane;
+    }
   }
 
   template <class Material, class At>

@@ -1,9 +1,11 @@
 """A deck's `gradient`, against central differences of whole runs and against exact values."""
 
 import math
+import re
 
 import pytest
 import yaml
+from harness import ROOT
 
 HEAT = """
 app: heat
@@ -85,7 +87,32 @@ report:
   pressure: {probe: p + ux_y, at: [0.3, 0.4]}
 """
 
-CASES = {"heat": HEAT, "elasticity": ELASTICITY, "custom": CUSTOM, "flow": FLOW}
+STOKES = f"""
+app: custom
+qfunction:
+  file: {ROOT / "inputs/stokes.hpp"}
+  name: Stokes
+  fields: {{velocity: {{components: 2}}, pressure: {{degree: 1}}}}
+mesh: {{box: {{elements: [3, 2]}}}}
+degree: 2
+parameters: {{mu: 0.7}}
+materials: {{all: {{viscosity: mu + velocity0^2}}}}
+boundaries: {{xmin: {{velocity: [y * (1 - y), 0]}}, ymin: {{velocity: 0}}}}
+report: {{p: {{probe: pressure, at: [0.3, 0.4]}}}}
+"""
+
+RUBBER = """
+app: elasticity
+formulation: mixed
+mesh: {box: {elements: [2, 2], upper: [3.0e-3, 2.0e-3]}}
+degree: 2
+parameters: {E: 2e9}
+materials: {all: {model: neo_hookean, young: E, poisson: 0.499}}
+boundaries: {ymin: {ux: 0, uy: 0}, xmax: {pressure: 1e8}}
+report: {hold: {reaction: ux}}
+"""
+
+CASES = {"heat": HEAT, "elasticity": ELASTICITY, "custom": CUSTOM, "flow": FLOW, "stokes": STOKES, "rubber": RUBBER}
 STEPS = {"power": 1e-4, "cubic": 1e-5, "onset": 2e-6}
 
 
@@ -101,7 +128,9 @@ def with_gradient(deck: str) -> tuple[str, dict]:
 def test_gradients_agree_with_central_differences(on_backend, name):
     on_backend.write("drift.hpp", FORM)
     deck, values = with_gradient(CASES[name])
-    found = [on_backend.run(deck, ranks=ranks).summary for ranks in (1, 3)]
+    outcomes = [on_backend.run(deck, ranks=ranks) for ranks in (1, 3)]
+    assert not any("warning:" in outcome.text for outcome in outcomes)
+    found = [outcome.summary for outcome in outcomes]
     for parameter, text in values.items():
         value = 8 if text == "4 * k" else float(text)
         step = STEPS.get(parameter, 1e-4 * value)
@@ -114,21 +143,56 @@ def test_gradients_agree_with_central_differences(on_backend, name):
             assert [summary["gradient"][report][parameter] for summary in found] == [expected] * 2, (report, parameter)
 
 
+# T = wall + q x (2 - x) / (2 k)
+ROD = """
+app: heat
+mesh: {box: {elements: [3]}}
+degree: 2
+parameters: {k: 3e-7, q: 5e4, wall: 300}
+materials: {all: {conductivity: k, source: q}}
+boundaries: {xmin: {temperature: wall}}
+report: {mean: {integral: T, expect: wall + q / (3 * k), within: 1e-9%}, top: {max: T}}
+gradient: {by: [k, q, wall]}
+"""
+
+
 def test_gradients_are_exact(kiln):
-    # A rod with T = wall + q x (2 - x) / (2 k), and its mean.
-    deck = """
-        app: heat
-        mesh: {box: {elements: [3]}}
-        degree: 2
-        parameters: {k: 3e-7, q: 5e4, wall: 300}
-        materials: {all: {conductivity: k, source: q}}
-        boundaries: {xmin: {temperature: wall}}
-        report: {mean: {integral: T, expect: wall + q / (3 * k), within: 1e-9%}, top: {max: T}}
-        gradient: {by: [k, q, wall]}"""
-    outcome = kiln.run(deck)
+    outcome = kiln.run(ROD)
     expected = {"k": -5e4 / (3 * 9e-14), "q": 1 / 9e-7, "wall": 1}
     assert outcome.summary["gradient"] == {"mean": pytest.approx(expected, rel=1e-13)}
     assert "report.top: this kind of report has no gradient" in outcome.stderr
+
+
+def test_doubtful_gradients_get_a_warning(kiln):
+    assert "if this jumps at its '>'" in kiln.run(ROD, set={"report.hot": "{integral: T > 400}"}).stderr
+    changes = {"boundaries.xmin": "{flux: -5e4}", "report": "{slope: {probe: T_x, at: [0.4]}}"}
+    assert re.findall("a change of '(.*)' alone", kiln.run(ROD, set=changes).stderr) == ["q"]
+
+
+def test_a_member_with_a_small_effect_keeps_its_slope(on_backend):
+    on_backend.write(
+        "small.hpp",
+        """struct Small {
+          double base = 1, tilt = 0, root = 1;
+          KILN_FIELDS(base, tilt, root)
+          auto operator()(const auto& at) const { return Integrand{-base - tilt * at.x[0] - sqrt(root), at.grad_u}; }
+        };""",
+    )
+    deck = """
+        app: custom
+        qfunction: {file: small.hpp, name: Small}
+        mesh: {box: {elements: [3]}}
+        degree: 3
+        parameters: {base: 1, tilt: 0, root: 1}
+        materials: {all: {base: base, tilt: tilt, root: root}}
+        boundaries: {xmin: {u: 0}}
+        report: {mean: {integral: u}}
+        gradient: {by: [tilt, root]}"""
+    for base, tilt in [(1, 2e-8), (1, 1e-9), (1e9, 1), (1e7, 0)]:
+        found = on_backend.run(deck, set={"parameters.base": base, "parameters.tilt": tilt}).summary["gradient"]["mean"]
+        assert found["tilt"] == pytest.approx(5 / 24, rel=1e-8)
+        assert found["root"] == pytest.approx(1 / 6, rel=max(1e-8, 1e-13 * base))
+    assert "by 'root' is not finite" in on_backend.run(deck, set={"parameters.root": 0}, status=1).stderr
 
 
 def test_a_force_on_a_point(kiln):
@@ -164,6 +228,8 @@ REFUSED = [
     ({"report.slope.at": "[growth, 0.5]"}, "this depends on 'growth'"),
     ({"tables.bump": "[[0, 1], [9, h]]"}, "this depends on 'k'"),
     ({"materials.all.source": "if(x < wall / 3, 1, 2)"}, "'wall' moves the jump of a '<'"),
+    ({"materials.all.source": "if(max(x - wall / 3, 0), 1, 2)"}, "'wall' moves the jump of a 'if'"),
+    ({"gradient.by": "[k, k]"}, "'k' is given twice"),
     ({"materials.all.conductivity": "-k"}, "must be above 0"),
 ]
 

@@ -32,6 +32,7 @@ Gradients::Gradients(Job& job, const Model& model, const Operator& f) : job_(job
     }
   }
   if (objectives_.empty()) block.fail("this needs a report that is a probe, an integral, an l2_norm or a reaction.");
+  for (const std::string& doubt : *job.scope.doubts) job.log().warning("{}", doubt);
   if (has_known_fields(f)) {
     job.log().warning("{}: this app has fields that it works out itself. The gradient holds them fixed.",
                       block.where());

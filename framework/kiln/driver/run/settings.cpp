@@ -71,7 +71,10 @@ std::vector<std::string> gradient_parameters(const DeckValue& deck) {
   if (deck["time"] || deck["modes"]) block.fail("only a steady solve has gradients, not time steps or modes.");
   std::vector<std::string> names;
   if (!deck["parameters"]) block.fail("gradients are by the deck's `parameters`, and it has none.");
-  for (const DeckValue& name : block["by"].items()) names.push_back(entry_named(deck["parameters"], name).key());
+  for (const DeckValue& name : block["by"].items()) {
+    if (std::ranges::count(names, name.text()) > 0) name.fail("'{}' is given twice.", name.text());
+    names.push_back(entry_named(deck["parameters"], name).key());
+  }
   if (names.empty()) block["by"].fail("expected at least one parameter.");
   return names;
 }

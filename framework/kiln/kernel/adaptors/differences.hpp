@@ -54,43 +54,70 @@ struct Difference {
   double step;  ///< 0 if no step changes any term.
 };
 
-/// call(middle + step) and call(middle - step), as numbers of type Real. A value at or near 0 tells nothing of its
-/// units, so the step grows from `share` of it until it changes a term by far more than round-off.
+/// call(middle + step) and call(middle - step), as numbers of type Real.
 template <class Real>
-KILN_INLINE auto clear_difference(const auto& call, double middle, double share) {
+KILN_INLINE auto difference_of(const auto& call, double middle, double step) {
   const auto values_at = [&](double place) {
     return map_terms(call(place), [](const auto& number) { return Real(value_of(number)); });
   };
-  Difference<decltype(values_at(middle))> found{.step = middle == 0 ? 1e-30 : share * middle};
-  KILN_NO_UNROLL for (int attempts = middle == 0 ? 20 : 4; attempts > 0; --attempts, found.step *= 100) {
-    found.above = values_at(middle + found.step);
-    found.below = values_at(middle - found.step);
-    decltype(Real() == Real()) is_clear{};
-    visit_terms([&](Real a, Real b) { is_clear = is_clear || abs(a - b) > share / 100 * abs(a + b); }, found.above,
-                found.below);
-    if (is_clear) return found;
+  return Difference<decltype(values_at(middle))>{values_at(middle + step), values_at(middle - step), step};
+}
+
+/// Whether some term has changed by more than this share of itself.
+template <class Real>
+KILN_INLINE auto exceeds(const auto& difference, double share) {
+  decltype(Real() == Real()) does{};
+  visit_terms([&](Real a, Real b) { does = does || abs(a - b) > share * abs(a + b); }, difference.above,
+              difference.below);
+  return does;
+}
+
+/// A value at or near 0 tells nothing of its units, so the step grows from `share` of it until it changes a term by
+/// far more than round-off. This gives up early, as a Jacobian may.
+template <class Real>
+KILN_INLINE auto clear_difference(const auto& call, double middle, double share) {
+  auto found = difference_of<Real>(call, middle, middle == 0 ? 1e-30 : share * middle);
+  KILN_NO_UNROLL for (int attempts = middle == 0 ? 20 : 4; attempts > 0; --attempts) {
+    if (exceeds<Real>(found, share / 100)) return found;
+    if (attempts > 1) found = difference_of<Real>(call, middle, 100 * found.step);
   }
   found.step = 0;
   return found;
+}
+
+/// The same for a gradient, which may miss no effect. If none is clear, it is the last step whose effect still grew
+/// with it; or 0. Where the function ends at `middle`, as a root does at 0, it is the first step.
+template <class Real>
+KILN_INLINE double first_step(const auto& call, double middle) {
+  constexpr double share = 1e-4, longest = 1e40;
+  const double shortest = max(share * abs(middle), 1e-30);
+  double faint = 0, least_effect = 1e-12;
+  KILN_NO_UNROLL for (double step = shortest; step < longest; step *= 100) {
+    const auto found = difference_of<Real>(call, middle, step);
+    decltype(Real() == Real()) has_ended{};
+    visit_terms([&](Real a, Real b) { has_ended = has_ended || !isfinite(a - b); }, found.above, found.below);
+    if (has_ended) return step == shortest ? step : faint;
+    if (exceeds<Real>(found, share / 100)) return step;
+    if (exceeds<Real>(found, least_effect)) faint = step, least_effect *= 100;
+  }
+  return faint;
 }
 
 /// The derivative of call at `middle`, to about ten digits. The step shrinks until two in turn agree, as it must where
 /// the number's size says little of how fast it acts, and Richardson's extrapolation then joins those two.
 template <class Real>
 KILN_INLINE auto central_slope(const auto& call, double middle) {
-  const auto first = clear_difference<Real>(call, middle, 1e-4);
+  const auto first = difference_of<Real>(call, middle, first_step<Real>(call, middle));
   auto best = map_terms(first.above, [](Real) { return Real(0); }), wide = best;
   if (first.step == 0) return best;
   double step = first.step;
   visit_terms([&](Real& slope, Real a, Real b) { slope = (a - b) / (2 * step); }, wide, first.above, first.below);
 
-  const auto values_at = [&](double place) {
-    return map_terms(call(place), [](const auto& number) { return Real(value_of(number)); });
-  };
+  best = wide;
   Real least_gap = 2;
   KILN_NO_UNROLL for (int attempts = 10; attempts > 0; --attempts) {
     step /= 4;
-    const auto above = values_at(middle + step), below = values_at(middle - step);
+    const auto next = difference_of<Real>(call, middle, step);
     auto joined = best;
     Real gap = 0;
     visit_terms(
@@ -101,7 +128,7 @@ KILN_INLINE auto central_slope(const auto& call, double middle) {
           extrapolated = narrow + (narrow - slope) / 15;
           slope = narrow;
         },
-        joined, wide, above, below);
+        joined, wide, next.above, next.below);
     if (gap < least_gap) least_gap = gap, best = joined;
     if (gap < 1e-6) break;
   }

@@ -25,6 +25,14 @@ LinearSolver& Adjoint::solver_at(const Vector& u) {
   return *transposed_;
 }
 
+void Adjoint::warn_unless_solved(const Vector& u) const {
+  equations_.linear().remove_imbalance(equations_.evaluate(u));
+  const double norm = equations_.norm_of(equations_.residual);
+  const double reached = std::max(equations_.target(), equations_.result.residual * equations_.first_norm());
+  if (norm <= 100 * reached || equations_.is_round_off(norm, u)) return;
+  u.runtime().log().warning("The gradient may be wrong: u does not solve the equations as they are now. Solve again.");
+}
+
 void Adjoint::correct(LinearSolver& linear, Vector& residual, Vector& x, double reduction,
                       solvers::Result& result) const {
   Vector kept = like(residual, "adjoint residual");
@@ -44,6 +52,7 @@ void Adjoint::correct(LinearSolver& linear, Vector& residual, Vector& x, double 
 // As in a solve, a small residual proves little. So rough solves for the error follow, until that is small too.
 solvers::Result Adjoint::solve(const Vector& u, const Vector& b, Vector& x) {
   LinearSolver& linear = solver_at(u);
+  warn_unless_solved(u);
   const auto region = u.runtime().time("adjoint");
   Vector residual = like(b, "adjoint residual"), change = like(b, "adjoint correction");
   copy(b, residual);
@@ -57,6 +66,10 @@ solvers::Result Adjoint::solve(const Vector& u, const Vector& b, Vector& x) {
   const double tolerance = equations_.options.tolerance, allowed = std::max(100 * tolerance, 1e-7);
   correct(linear, residual, x, tolerance, result);
 
+  // Fields differ in their units, which the measure of round-off takes out.
+  const auto size_of = [&](const Vector& values) {
+    return equations_.f.space().has_fields() ? linear.round_off(values) : std::ranges::max(gauge_.largest(values));
+  };
   for (double earlier = std::numeric_limits<double>::infinity(); first > 0;) {
     linear.jacobian().apply(x, residual);
     axpby(1, b, -1, residual);
@@ -65,7 +78,7 @@ solvers::Result Adjoint::solve(const Vector& u, const Vector& b, Vector& x) {
     result.residual = linear.norm_of(residual) / first;
     correct(linear, residual, change, 0.1, result);
     axpby(1, change, 1, x);
-    const double error = std::ranges::max(gauge_.largest(change)) / std::ranges::max(gauge_.largest(x));
+    const double error = size_of(change) / size_of(x);
     if (!(error > allowed)) break;
     if (error > earlier / 2) {
       u.runtime().log().warning("The gradient may be wrong: its adjoint is uncertain by {:.1e} of its size.", error);
