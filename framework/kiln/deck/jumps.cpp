@@ -49,7 +49,7 @@ void check_jumps(const Expression& expression, const DeckValue& value, std::set<
       doubts.insert(fmt::format("{}: if this jumps at its '{}', gradients that depend on it are wrong. {}",
                                 value.where(), name, advice));
     } else if (decisive.has_place && !decisive.parameter.empty()) {
-      value.fail("'{}' moves the jump of a '{}', which a gradient cannot see. {}", decisive.parameter, name, advice);
+      value.fail("'{}' moves the jump at its '{}', which a gradient cannot see. {}", decisive.parameter, name, advice);
     }
     uses.push_back(is_stepwise(name) ? Uses{.has_place = all.has_place} : all);
   }

@@ -227,8 +227,8 @@ REFUSED = [
     ({"mesh.map": "[x * wall, y]"}, "mesh.map: this depends on 'wall'"),
     ({"report.slope.at": "[growth, 0.5]"}, "this depends on 'growth'"),
     ({"tables.bump": "[[0, 1], [9, h]]"}, "this depends on 'k'"),
-    ({"materials.all.source": "if(x < wall / 3, 1, 2)"}, "'wall' moves the jump of a '<'"),
-    ({"materials.all.source": "if(max(x - wall / 3, 0), 1, 2)"}, "'wall' moves the jump of a 'if'"),
+    ({"materials.all.source": "if(x < wall / 3, 1, 2)"}, "'wall' moves the jump at its '<'"),
+    ({"materials.all.source": "if(max(x - wall / 3, 0), 1, 2)"}, "'wall' moves the jump at its 'if'"),
     ({"gradient.by": "[k, k]"}, "'k' is given twice"),
     ({"materials.all.conductivity": "-k"}, "must be above 0"),
 ]
