@@ -11,7 +11,15 @@
 
 namespace kiln::solvers {
 
+namespace {
+
 using Reason = Ending::Reason;
+
+Jacobian first_jacobian(const Operator& f, const JacobianOptions& options) {
+  return f.is_linear() ? f.jacobian(options) : f.jacobian(f.space().vector(), options);
+}
+
+}  // namespace
 
 struct StepSolver::State {
   Operator f;
@@ -67,15 +75,13 @@ struct StepSolver::State {
   }
 };
 
-StepSolver::StepSolver(const Operator& f, const Constraints& constraints, const StepSolverOptions& options) {
+StepSolver::StepSolver(const Operator& f, const Constraints& constraints, const StepSolverOptions& options)
+    : state_(new State{f,
+                       constraints,
+                       options.solver,
+                       {first_jacobian(f, {constraints, options.tangent}), options.solver, f.is_linear()},
+                       Vector(f.space().runtime(), f.space().size(), "residual")}) {
   internal::check(options.solver);
-  const JacobianOptions of_jacobian{constraints, options.tangent};
-  const Jacobian jacobian = f.is_linear() ? f.jacobian(of_jacobian) : f.jacobian(f.space().vector(), of_jacobian);
-  state_.reset(new State{f,
-                         constraints,
-                         options.solver,
-                         {jacobian, options.solver, f.is_linear()},
-                         Vector(f.space().runtime(), f.space().size(), "residual")});
   if (options.projected != 0) state_->projection.emplace(constraints, options.projected);
 }
 

@@ -91,14 +91,15 @@ template <class Real>
 KILN_INLINE double first_step(const auto& call, double middle) {
   constexpr double share = 1e-4, longest = 1e40;
   const double shortest = max(share * abs(middle), 1e-30);
-  double faint = 0, least_effect = 1e-12;
-  KILN_NO_UNROLL for (double step = shortest; step < longest; step *= 100) {
+  double step = shortest, faint = 0, least_effect = 1e-12;
+  KILN_NO_UNROLL while (step < max(longest, 2 * shortest)) {
     const auto found = difference_of<Real>(call, middle, step);
     decltype(Real() == Real()) has_ended{};
     visit_terms([&](Real a, Real b) { has_ended = has_ended || !isfinite(a - b); }, found.above, found.below);
     if (has_ended) return step == shortest ? step : faint;
     if (exceeds<Real>(found, share / 100)) return step;
     if (exceeds<Real>(found, least_effect)) faint = step, least_effect *= 100;
+    step *= 100;
   }
   return faint;
 }
