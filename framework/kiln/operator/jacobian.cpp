@@ -355,7 +355,7 @@ Jacobian Jacobian::on(const Space& other, const std::optional<Quadrature>& quadr
 }
 
 Jacobian Jacobian::transposed() const {
-  const Space& whole = Operator(state_->of).space();
+  const Space whole = Operator(state_->of).space();
   if (state_->block && !state_->block->terms.empty()) throw InputError("This block has no transpose.");
   State back{state_->of, state_->u, state_->output_space(), state_->options, state_->quadrature, state_->block};
   if (back.block) std::swap(back.block->row, back.block->column);
