@@ -36,8 +36,7 @@ void MassWatch::look(const Vector& u, double time, double noise) {
   has_warned_ = true;
   log_.warning(
       "At t = {:g} the flow does not conserve mass: about {:.2g}% of it is wrong. Take steps in which viscosity does "
-      "not "
-      "spread across the flow, or leave out `time` for the steady flow. A coarse mesh can also cause this.",
+      "not spread across the flow, or leave out `time` for the steady flow. A coarse mesh can also cause this.",
       time, 100 * moment / flow_);
 }
 

@@ -79,9 +79,8 @@ Vector Objective::derivative(const Vector& u, double time, const Vector* known) 
 
 double Objective::derivative(const Vector& u, double time, const Parameter& parameter) const {
   if (!depends_on(parameter)) return 0;
-  const Quantity slope = quantity_->with_functions([&](const QFunction& function) {
-    return (kind_ == Kind::l2_norm ? function.squared() : function).derivative(parameter);
-  });
+  const Quantity slope =
+      integrand().with_functions([&](const QFunction& function) { return function.derivative(parameter); });
   return kind_ == Kind::point ? slope.at(point_, u, time) : factor(u, time) * slope.integral(u, time);
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kiln/operator/terms/operator_state.hpp"
+#include "kiln/solvers/linear/null_space.hpp"
 
 namespace kiln::solvers {
 
@@ -22,9 +23,8 @@ Gradient::Gradient(Operator f, Constraints constraints, Objective objective, con
 }
 
 void Gradient::warn_of_imbalance(const Vector& slope, const Parameter& parameter) const {
-  constexpr double quadrature_error = 1e-5;
   const auto is_loaded = [&](const Vector& mode) {
-    return std::abs(dot(mode, slope)) > quadrature_error * norm(mode) * norm(slope);
+    return std::abs(dot(mode, slope)) > internal::quadrature_error * norm(mode) * norm(slope);
   };
   if (std::ranges::none_of(null_space_, is_loaded)) return;
   slope.runtime().log().warning(

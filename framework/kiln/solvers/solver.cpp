@@ -46,7 +46,7 @@ struct Solver::State {
   internal::Equations equations;
   internal::Refinement refinement{equations};
   internal::Newton newton{equations, refinement};
-  internal::Adjoint adjoint{equations};
+  std::optional<internal::Adjoint> adjoint = {};  ///< From the first gradient on.
 };
 
 Solver::Solver(const Operator& f, const Constraints& constraints, const Options& options)
@@ -82,7 +82,8 @@ Gradient Solver::gradient(const Objective& objective, const Vector& u) {
   const Vector slope =
       reaction != nullptr ? f.transposed_derivative(u, *reaction) : objective.derivative(u, f.state().clock.time);
   Vector weights = like(u, "adjoint");
-  const Result result = state_->adjoint.solve(u, slope, weights);
+  if (!state_->adjoint) state_->adjoint.emplace(state_->equations);
+  const Result result = state_->adjoint->solve(u, slope, weights);
   reaction != nullptr ? axpby(1, *reaction, -1, weights) : scale(-1, weights);
   return {f,
           state_->equations.constraints,

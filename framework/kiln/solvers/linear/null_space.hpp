@@ -6,6 +6,9 @@
 
 namespace kiln::internal {
 
+/// The share of a balanced load that quadrature may leave along the null space.
+inline constexpr double quadrature_error = 1e-5;
+
 /// Those constant fields and modes of its near-null space that a Jacobian with constraints maps to zero. Everything
 /// here is collective.
 class NullSpace {

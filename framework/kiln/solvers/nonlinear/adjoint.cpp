@@ -58,7 +58,6 @@ solvers::Result Adjoint::solve(const Vector& u, const Vector& b, Vector& x) {
   copy(b, residual);
   equations_.constraints.fill(residual);
   const double first = linear.norm_of(residual);
-  constexpr double quadrature_error = 1e-5;
   if (linear.remove_imbalance(residual) > quadrature_error * first) {
     fail("the problem is singular, and the objective depends on what it leaves open, such as a pressure's mean.");
   }

@@ -19,7 +19,7 @@ class Adjoint {
  private:
   LinearSolver& solver_at(const Vector& u);
   void warn_unless_solved(const Vector& u) const;
-  /// Adds to x what reduces the residual so far, which it uses up.
+  /// Sets x to what reduces the residual so far, which it uses up.
   void correct(LinearSolver& linear, Vector& residual, Vector& x, double reduction, solvers::Result& result) const;
 
   Equations& equations_;

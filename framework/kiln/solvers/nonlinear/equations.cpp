@@ -104,7 +104,6 @@ double Equations::load_norm() {
 double Equations::balance(double norm) {
   const double imbalance = linear_->remove_imbalance(residual);
   if (imbalance == 0) return norm;
-  constexpr double quadrature_error = 1e-5;
   const double rounding = std::max(*first_round_off_, std::numeric_limits<double>::epsilon() * first_norm_);
   const double harmless = std::max(options.tolerance * load_norm(), round_off_margin * rounding);
   if (imbalance > std::max(harmless, quadrature_error * load_norm())) {
