@@ -56,29 +56,13 @@ class ClangCompiler : public Compiler {
   std::vector<std::string> options(const Unit& /*unit*/) const override {
     // PTX 8.0 is that of CUDA 12.0, and architectures from sm_100 on need a later one.
     const bool is_recent = architecture_.size() > std::string_view("sm_90").size();
-    return {"-x",
-            "cuda",
-            "--cuda-device-only",
-            "--cuda-gpu-arch=" + architecture_,
-            is_recent ? "--cuda-feature=+ptx88" : "--cuda-feature=+ptx80",
-            "-nocudainc",
-            "-nocudalib",
-            "-nostdinc++",
-            "-Wno-unknown-cuda-version",
-            "-include",
-            "__clang_cuda_builtin_vars.h",
-            "-Xclang",
-            "-mlink-builtin-bitcode",
-            "-Xclang",
-            bitcode_name,
-            "-std=c++20",
-            "-O3",
-            "-fno-exceptions",
-            "-Werror=return-type",
-            "-S",
-            Unit::main_name,
-            "-o",
-            "kernels.ptx"};
+    return {"-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + architecture_,
+            is_recent ? "--cuda-feature=+ptx88" : "--cuda-feature=+ptx80", "-nocudainc", "-nocudalib", "-nostdinc++",
+            "-Wno-unknown-cuda-version", "-include", "__clang_cuda_builtin_vars.h", "-Xclang", "-mlink-builtin-bitcode",
+            "-Xclang", bitcode_name, "-std=c++20", "-O3",
+            // As NVRTC does. A lambda that stayed a call would force all that it captures into local memory.
+            "-mllvm", "-inline-threshold=1000000", "-fno-exceptions", "-Werror=return-type", "-S", Unit::main_name,
+            "-o", "kernels.ptx"};
   }
 
   std::string epilogue(const Unit& unit) const override {
