@@ -12,8 +12,12 @@ namespace kiln::qfunctions {
 /// that is inside out gives NaN, from which Newton's method steps back.
 template <bool PlaneStress>
 struct NeoHookean {
+  /// The Kirchhoff stress times the inverse of Fᵀ, in a form with no product of matrices.
   KILN_INLINE static auto piola(const auto& material, const auto& at) {
-    return kirchhoff(material, at) * transpose(inverse(plus_diagonal(at.grad_u, 1.0)));
+    const auto& h = at.grad_u;
+    const auto mu = shear_modulus(material, at);
+    const auto swelling = swelling_stress(material, at);
+    return plus_diagonal(mu * h + (swelling - mu) / (1 + volume_change(h)) * transpose(shrinkage(h)), swelling);
   }
 
   KILN_INLINE static auto cauchy(const auto& material, const auto& at) {
@@ -43,15 +47,18 @@ struct NeoHookean {
 
  private:
   template <class Material, class At>
-  KILN_INLINE static auto kirchhoff(const Material& material, const At& at) {
-    const auto mu = lame(material, at).mu;
-    const auto& h = at.grad_u;
+  KILN_INLINE static auto shear_modulus(const Material& material, const At& at) {
     if constexpr (Heated<Material, At>) {
-      const auto stretch = 1 + thermal_strain(material, at);
-      return plus_diagonal(stretch * mu * (h + transpose(h) + h * transpose(h)), swelling_stress(material, at));
+      return (1 + thermal_strain(material, at)) * lame(material, at).mu;
     } else {
-      return plus_diagonal(mu * (h + transpose(h) + h * transpose(h)), swelling_stress(material, at));
+      return lame(material, at).mu;
     }
+  }
+
+  KILN_INLINE static auto kirchhoff(const auto& material, const auto& at) {
+    const auto& h = at.grad_u;
+    return plus_diagonal(shear_modulus(material, at) * (h + transpose(h) + h * transpose(h)),
+                         swelling_stress(material, at));
   }
 
   // The part of the Kirchhoff stress that is the same in all directions.
@@ -75,10 +82,22 @@ struct NeoHookean {
     return PlaneStress ? log_determinant(at.grad_u) + log_thickness(material, at) : log_determinant(at.grad_u);
   }
 
-  // ln det(I + h)
+  // det(I + h) - 1
   template <class T, int N>
-  KILN_INLINE static T log_determinant(const Mat<T, N>& h) {
-    return log1p(N == 3 ? trace(h) + trace(adjugate(h)) + determinant(h) : trace(h) + determinant(h));
+  KILN_INLINE static T volume_change(const Mat<T, N>& h) {
+    return N == 3 ? trace(h) + trace(adjugate(h)) + determinant(h) : trace(h) + determinant(h);
+  }
+
+  KILN_INLINE static auto log_determinant(const auto& h) { return log1p(volume_change(h)); }
+
+  // J (F⁻¹ - I), without the terms that cancel.
+  template <class T, int N>
+  KILN_INLINE static Mat<T, N> shrinkage(const Mat<T, N>& h) {
+    if constexpr (N == 3) {
+      return plus_diagonal(adjugate(h) - h, -trace(adjugate(h)) - determinant(h));
+    } else {
+      return plus_diagonal(-h, -determinant(h));
+    }
   }
 
   // The logarithm of the stretch across a sheet.
