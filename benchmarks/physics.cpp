@@ -22,8 +22,10 @@ void measure(const char* name, const Operator& form) {
   std::ranges::generate(u.write(), [i = 0]() mutable { return 1e-5 * std::sin(++i); });
   const Jacobian jacobian = form.jacobian(u);
   const double rate = gdofs_per_second(space, [&] { jacobian.apply(u, y); });
-  space.runtime().log().progress("{:18} {:9} unknowns {:8.3f} GDoF/s, {}", name, space.global_size(), rate,
-                                 jacobian.kernels().front().is_stored ? "stored" : "recomputed");
+  const KernelReport kernel = jacobian.kernels().front();
+  space.runtime().log().progress("{:18} {:9} unknowns {:8.3f} GDoF/s, {}, reading {} numbers a point", name,
+                                 space.global_size(), rate, kernel.is_stored ? "stored" : "recomputed",
+                                 kernel.values_per_point);
 }
 
 }  // namespace

@@ -108,12 +108,16 @@ TEST_P(Sparse, AProductsRowsMayOutgrowItsFirstTables) {
 
 TEST_P(Sparse, ASlicedMatrixAppliesAsTheDenseOne) {
   for (int trial = 0; trial < 10; ++trial) {
-    const BlockMatrix a = random_matrix(between(1, 70), between(1, 40), between(1, 4), between(1, 4), 8);
+    const BlockMatrix a = random_matrix(between(1, 70), between(1, 40), between(1, 4), between(1, 4), 1 + 4 * trial);
     Dense column{a.columns * a.width, 1};
     for (double& value : column.values) value = between(-9, 9);
     FloatVector x(runtime(), column.rows), y(runtime(), a.rows * a.height);
     std::ranges::copy(column.values, x.write().begin());
-    SlicedMatrix(runtime(), a).apply(x, y);
+    const SlicedMatrix sliced(runtime(), a);
+    sliced.apply(x, y);
+    EXPECT_TRUE(std::ranges::equal(y.read(), dense_product(dense(a), column).values));
+    sliced.apply_add(x, y);
+    scale(0.5, y);
     EXPECT_TRUE(std::ranges::equal(y.read(), dense_product(dense(a), column).values));
   }
 }

@@ -3,6 +3,9 @@
 #include <filesystem>
 
 #include "kiln/core/system.hpp"
+#include "kiln/operator/codegen/kernel_source.hpp"
+#include "kiln/operator/terms/linear_plans.hpp"
+#include "kiln/operator/terms/linear_term.hpp"
 #include "kiln/operators/diffusion.hpp"
 #include "kiln/operators/mass.hpp"
 #include "tests/operator/reference.hpp"
@@ -152,6 +155,24 @@ TEST(KernelsForSm90, CompileWithoutAGpu) {
   expect_reference(runtime, {{7, 5}, 2, 2, 4, 2}, {Tangent::recomputed});
   const Jit::Counts counts = runtime.jit().counts();
   EXPECT_GT(counts.compiled + counts.cached, 20) << "each launch shape has its own binary";
+}
+
+// A lambda that is left as a call puts the arguments and the lines in local memory, which makes a kernel 3 times
+// slower.
+TEST(KernelsForSm90, StayInRegistersWithEitherCompiler) {
+  for (const char* compiler : {"nvrtc", "clang"}) {
+    const Runtime runtime({.backend = Backend::cpu, .gpu_compiler = compiler});
+    if (!runtime.jit().can_compile_for_gpu()) GTEST_SKIP() << compiler << " is missing.";
+    const Space space(runtime, bent_box(runtime.communicator(), {2, 1, 1}, 1), {3});
+    const Jacobian jacobian = operators::diffusion(space).jacobian();
+    internal::Ports ports;
+    const internal::KernelPlan plan =
+        recomputing_plan({jacobian.terms().front()->term()}, ports, internal::Precision::full, 1);
+    internal::Schedule schedule = likeliest_schedule(plan, internal::Target::of("sm_90"));
+    schedule.resident_threads = 256;
+    const std::vector binaries = runtime.jit().precompile({kernel_source(plan, schedule)}, "sm_90");
+    EXPECT_EQ(binaries.front().attributes.front().local_bytes, 0) << compiler;
+  }
 }
 
 KILN_TEST_ON_BACKENDS(ParallelKernel);

@@ -1,11 +1,12 @@
-// The local solves of the Schwarz smoother, by fast diagonalisation: y += W S Λ⁻¹ Sᵀ W x on each element, where S is
-// the same table of 1D modes in every direction and Λ = mass + the sum over directions of stiffness * eigenvalue.
+// The local solves of the Schwarz smoother, by fast diagonalisation: y += factor W S Λ⁻¹ Sᵀ W x on each element, where
+// S is the same table of 1D modes in every direction and Λ = mass + the sum over directions of stiffness * eigenvalue.
 //
 // The source defines KILN_DIMENSION, KILN_NODES per direction, KILN_LANES, KILN_SLOTS (batches of lanes in a block),
-// KILN_MODES [node][mode] and KILN_EIGENVALUES.
+// KILN_MODES [node][mode], KILN_EIGENVALUES, and KILN_BY_LINES if the indices are LineIndices.
 #pragma once
 
 #include "kiln/kernel/entry.hpp"
+#include "kiln/kernel/line_indices.hpp"
 #include "kiln/kernel/schwarz_arguments.hpp"
 #include "kiln/pointwise/pack.hpp"
 
@@ -18,6 +19,17 @@ using Real = Pack<float, lanes>;
 KILN_INLINE float eigenvalue(int mode) {
   static constexpr float eigenvalues[] = {KILN_EIGENVALUES};
   return eigenvalues[mode];
+}
+
+/// A GPU's exact division takes ten times the instructions, and a smoother does not need its last bit.
+KILN_INLINE Real quotient(Real a, Real b) {
+#if KILN_GPU
+  float result;
+  asm("div.approx.f32 %0, %1, %2;" : "=f"(result) : "f"(a.native), "f"(b.native));
+  return result;
+#else
+  return a / b;
+#endif
 }
 
 struct Line {
@@ -74,12 +86,20 @@ struct Work {
     return Real::by_lane([&](int lane) { return from[lane]; });
   }
   KILN_INLINE Real weight(int k) const { return load(entries(arguments.weights, nodes) + (k * lines + line) * lanes); }
-  KILN_INLINE int index(int k, int lane) const {
-    return arguments.indices[(batch * nodes + k * lines + line) * lanes + lane];
+  /// A function of (k, lane).
+  KILN_INLINE auto indices() const {
+    if constexpr (KILN_BY_LINES) {
+      const LineIndices all = reinterpret_cast<const LineIndices*>(arguments.indices)[batch * lines + line];
+      return [all](int k, int) { return all.at(k, n); };
+    } else {
+      const int* first = arguments.indices + (batch * nodes + line) * lanes;
+      return [first](int k, int lane) { return first[k * lines * lanes + lane]; };
+    }
   }
 
   KILN_INLINE void gather() const {
     const float* x = arguments.x + component * arguments.stride;
+    const auto index = indices();
     const Line values =
         Line::of([&](int k) { return weight(k) * Real::by_lane([&](int lane) { return x[index(k, lane)]; }); });
     along_last().write(values.transformed<true>());
@@ -91,8 +111,9 @@ struct Work {
     if constexpr (dimension == 3) rest += load(model + 3 * lanes) * eigenvalue(line / n);
     const Real stiffness = load(model + lanes);
     const Line modes = along_x().read().transformed<true>();
-    along_x().write(
-        Line::of([&](int i) { return modes.values[i] / (rest + stiffness * eigenvalue(i)); }).transformed<false>());
+    along_x().write(Line::of([&](int i) {
+                      return quotient(arguments.factor * modes.values[i], rest + stiffness * eigenvalue(i));
+                    }).transformed<false>());
   }
 
   KILN_INLINE void scatter() const {
@@ -103,6 +124,7 @@ struct Work {
         float* results = entries(arguments.results, nodes) + line * lanes + lane;
         KILN_UNROLL for (int k = 0; k < n; ++k) results[k * lines * lanes] = weighted.values[k].lane(lane);
       } else {
+        const auto index = indices();
         int places[n];
         KILN_UNROLL for (int k = 0; k < n; ++k) places[k] = index(k, lane);
         float* y = arguments.y + component * arguments.stride;
@@ -122,7 +144,9 @@ struct Work {
 
 template <class Stage>
 KILN_INLINE void for_lines(const Arguments& arguments, const Stage& stage) {
-  const int first = block_index() / arguments.components * slots, component = block_index() % arguments.components;
+  // A GPU goes against the operator's order, so that each starts on what the other has left in the cache.
+  const int block = KILN_GPU ? block_count() - 1 - block_index() : block_index();
+  const int first = block / arguments.components * slots, component = block % arguments.components;
   Real* scratch = reinterpret_cast<Real*>(shared_memory());
   KILN_NO_UNROLL
   for (const int number : block_points(slots * lines)) {

@@ -6,7 +6,8 @@ namespace kiln::kernel::schwarz {
 /// A batch is one element for each SIMD lane.
 struct Arguments {
   int first_batch, batches, components;
-  const int* indices;    ///< [batch][node][lane]
+  float factor;          ///< Of the results.
+  const int* indices;    ///< [batch][node][lane], or LineIndices: [batch][line]
   const float* weights;  ///< [batch][component][node][lane]
   const float* models;   ///< [batch][component][mass, then the stiffness of each direction][lane]
   long stride;           ///< Between the components of x and y.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <typeinfo>
 
 #include "kiln/operator/assembly/assembly.hpp"
 #include "kiln/operator/assembly/device_assembler.hpp"
@@ -116,11 +117,19 @@ struct Jacobian::State {
     return running;
   }
 
+  /// Unless it adds, the first kernel must be one that clears.
   template <class T>
-  void apply_add(const BasicVector<T>& x, BasicVector<T>& y) {
+  void apply(const BasicVector<T>& x, BasicVector<T>& y, bool adds) {
     const auto all = kernels(internal::precision_of<T>);
+    if (!adds) y.write(Side::device);
     made->ports[static_cast<int>(internal::precision_of<T>)].connect_agreed(x, y);
+    if (!adds) all.front()->clear_result();
     sweep(std::vector<internal::DomainKernel*>(all.begin(), all.end()), of->clock);
+  }
+
+  template <class T>
+  void apply_constrained(const BasicVector<T>& x, BasicVector<T>& y, bool adds) {
+    apply(x, y, adds);
     if (options.constraints) options.constraints->fill(y);
   }
 
@@ -167,7 +176,8 @@ Jacobian make_block(const Jacobian::State& whole, Jacobian::State::Block block) 
   return make_jacobian({whole.of, whole.u, space, options, {}, std::move(block), whole.transposed_at});
 }
 
-Size least_bytes(const internal::KernelPlan& plan) {
+Size least_bytes(const internal::ElementKernel& kernel) {
+  const internal::KernelPlan& plan = kernel.plan();
   const internal::Domain& domain = *plan.domain;
   Size per_item = plan.tangent_numbers * plan.points_per_item() * Size{sizeof(double)}, vectors = 0;
   if (plan.geometry_binding) {
@@ -176,7 +186,8 @@ Size least_bytes(const internal::KernelPlan& plan) {
   for (const auto* fields : {&plan.sources, &plan.targets}) {
     for (const internal::FieldPlan& field : *fields) vectors += field.port ? field.port->space.size() : 0;
   }
-  per_item += domain.element(plan.targets.front().port->space).size() * Size{sizeof(Index)};
+  per_item += index_entries(domain, *plan.targets.front().port->space.shared_nodes(), kernel.schedule().interleave()) *
+              Size{sizeof(Index)};
   return per_item * domain.items() + vectors * Size{sizeof(double)};
 }
 
@@ -198,8 +209,22 @@ Jacobian Operator::jacobian(const JacobianOptions& options) const {
   return make_jacobian({state_, {}, space(), options});
 }
 
-void Jacobian::apply_add(const Vector& x, Vector& y) const { state_->apply_add(x, y); }
-void Jacobian::apply_add(const FloatVector& x, FloatVector& y) const { state_->apply_add(x, y); }
+void Jacobian::apply(const Vector& x, Vector& y) const {
+  if (x.shares_with(y)) return apply_add(x, y);  // Which refuses, with y as it was.
+  clears_as_it_goes() ? state_->apply_constrained(x, y, false) : LinearOperator::apply(x, y);
+}
+
+void Jacobian::apply_add(const Vector& x, Vector& y) const { state_->apply_constrained(x, y, true); }
+void Jacobian::apply_add(const FloatVector& x, FloatVector& y) const { state_->apply_constrained(x, y, true); }
+
+void Jacobian::add_all_rows(const FloatVector& x, FloatVector& y) const { state_->apply(x, y, true); }
+
+bool Jacobian::clears_as_it_goes() const {
+  // A derived class may have its own apply_add.
+  if (typeid(*this) != typeid(Jacobian)) return false;
+  const auto all = state_->kernels(Precision::full);
+  return !all.empty() && all.front()->clears();
+}
 
 void Jacobian::linearize_at(const Vector& u) {
   if (!state_->u) return;
@@ -373,8 +398,8 @@ std::vector<KernelReport> Jacobian::kernels() const {
   std::vector<KernelReport> reports;
   for (const internal::ElementKernel* kernel : state_->kernels(Precision::full)) {
     const internal::KernelPlan& plan = kernel->plan();
-    KernelReport& report =
-        reports.emplace_back(plan.name, plan.tangent_numbers > 0, plan.tangent_numbers, least_bytes(plan));
+    const bool is_stored = plan.tangent_numbers > 0 && !plan.keeps_state;
+    KernelReport& report = reports.emplace_back(plan.name, is_stored, plan.tangent_numbers, least_bytes(*kernel));
     if (!kernel->schedule().target.is_gpu) continue;
     const internal::BlockShape& block = kernel->blocks.front();
     report.threads = block.threads;

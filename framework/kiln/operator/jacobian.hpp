@@ -20,7 +20,7 @@ struct Term;
 
 /// How a Jacobian is applied.
 enum class Tangent {
-  automatic,   ///< By timing both ways on a large problem, and otherwise by rule.
+  automatic,   ///< By timing each way on a large problem, and otherwise by rule.
   stored,      ///< Differentiate once, and keep the distinct numbers at each point.
   recomputed,  ///< Evaluate the QFunction and the geometry in every apply.
 };
@@ -36,7 +36,7 @@ struct JacobianOptions {
 struct KernelReport {
   std::string name;
   bool is_stored = false;
-  int values_per_point = 0;  ///< Of a stored tangent.
+  int values_per_point = 0;  ///< Of a stored tangent, or of a u that is kept at the points.
   Size least_bytes = 0;      ///< That one apply must move on this rank.
   // These are zero on a CPU.
   int threads = 0, registers = 0, spilled_bytes = 0, shared_bytes = 0;
@@ -50,7 +50,7 @@ struct KernelReport {
 class Jacobian : public LinearOperator, public FloatLinearOperator {
  public:
   using FloatLinearOperator::apply;
-  using LinearOperator::apply;
+  void apply(const Vector& x, Vector& y) const override;
   void apply_add(const Vector& x, Vector& y) const override;
   void apply_add(const FloatVector& x, FloatVector& y) const override;
 
@@ -87,6 +87,11 @@ class Jacobian : public LinearOperator, public FloatLinearOperator {
   std::vector<std::vector<double>> near_null_space() const;
   /// One entry per term, for double precision.
   std::vector<KernelReport> kernels() const;
+
+  /// Internal: apply_add without the constraints.
+  void add_all_rows(const FloatVector& x, FloatVector& y) const;
+  /// Internal: whether `apply` costs less than zeroing y in a pass of its own and adding to it.
+  bool clears_as_it_goes() const;
 
   /// Internal: changes when a recording of a single-precision apply must be made again, though `version` is the same.
   Size launch_version() const;

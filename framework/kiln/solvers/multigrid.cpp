@@ -150,7 +150,9 @@ Multigrid::Multigrid(const Jacobian& jacobian, Smoother smoother, int coarse_cyc
 
 Multigrid::~Multigrid() = default;
 
-void Multigrid::apply(const Vector& x, Vector& y) const { copy(hierarchy_->cycle(x), y); }
+void Multigrid::apply(const Vector& x, Vector& y) const { copy(cycle(x), y); }
+
+const FloatVector& Multigrid::cycle(const Vector& x) const { return hierarchy_->cycle(x); }
 
 void Multigrid::update() { hierarchy_->update(false); }
 

@@ -33,6 +33,8 @@ class Multigrid : public PreconditionerBase {
 
   /// Internal: see Options::coarse_cycles.
   Multigrid(const Jacobian& jacobian, Smoother smoother, int coarse_cycles);
+  /// Internal: what `apply` would widen to y. It lasts until the next cycle.
+  const FloatVector& cycle(const Vector& x) const;
   /// Internal: whether all that the last `set_up` made, with the diagonal that it was given, still serves.
   bool still_fits();
   /// Internal: `rebuild` or `update`, for a caller that has the inverse of the diagonal, with zeros at fixed unknowns.

@@ -41,6 +41,7 @@ class Domain {
   bool has_nodal_geometry() const {
     return mesh_->geometry_degree() > 1 || !(cell_->is_product || cell_->is_simplex());
   }
+  bool has_all_elements() const { return parts_.empty() && items() > 0; }
   bool suits(const Space& space) const;
   bool same_items(const Domain& other) const;
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
+#include "kiln/kernel/line_indices.hpp"
 #include "kiln/mesh/mesh_data.hpp"
 
 namespace kiln::internal {
@@ -42,16 +44,57 @@ std::shared_ptr<const void> on_device(Array<T> array) {
   return on_device(std::make_shared<const Array<T>>(std::move(array)));
 }
 
+/// Writes the indices of a domain's items in the form that kernels read.
+class IndexWriter {
+ public:
+  IndexWriter(const Domain& domain, const Nodes& nodes, int interleave)
+      : domain_(domain),
+        nodes_(nodes),
+        element_(nodes.elements[domain.cell().kind]),
+        orders_(domain.node_orders(element_)),
+        interleave_(interleave),
+        lines_(has_line_indices(nodes, interleave) ? element_.size() / (element_.degree() + 1) : 0) {}
+
+  Size entries() const {
+    return lines_ > 0 ? lines_ * Size{sizeof(kernel::LineIndices) / sizeof(Index)} : element_.size();
+  }
+
+  /// place(node) is where the kernel finds a node's value.
+  void write(Index item, Index* to, const auto& place) const {
+    const ElementPart part = domain_.part(item);
+    const Index* from = nodes_.of_element(part.element);
+    const int* order = orders_[part.entity].data();
+    const auto index = [&](Size n) -> Index { return place(from[order[n]]); };
+    const Size count = element_.size();
+    if (lines_ == 0) {
+      for (Size n = 0; n < count; ++n) to[n * interleave_] = index(n);
+    }
+    const int along = element_.degree() + 1;
+    for (Size line = 0; line < lines_; ++line) {
+      const Index second = index(lines_ + line);
+      const kernel::LineIndices all{index(line), second, index(2 * lines_ + line) - second,
+                                    index(count - lines_ + line)};
+      for (int k = 3; k < along - 1; ++k) {
+        if (all.at(k, along) != index(k * lines_ + line)) throw Error("An element's nodes are not numbered evenly.");
+      }
+      std::memcpy(to + line * (sizeof all / sizeof(Index)), &all, sizeof all);
+    }
+  }
+
+ private:
+  const Domain& domain_;
+  const Nodes& nodes_;
+  const Element& element_;
+  std::vector<std::vector<int>> orders_;
+  int interleave_;
+  Size lines_;  ///< 0 for an index at each node.
+};
+
 Array<Index> all_indices(const Domain& domain, const Nodes& nodes, int interleave) {
-  const Element& element = nodes.elements[domain.cell().kind];
-  const auto orders = domain.node_orders(element);
-  const Size count = element.size();
-  return item_array<Index>(domain, count, interleave, "node indices", [&](Index item, Index* to) {
-    const ElementPart part = domain.part(item);
-    const Index* from = nodes.of_element(part.element);
-    const int* order = orders[part.entity].data();
+  const IndexWriter writer(domain, nodes, interleave);
+  return item_array<Index>(domain, writer.entries(), interleave, "node indices", [&](Index item, Index* to) {
     const bool needs_halo = item >= domain.halo().first && nodes.has_neighbours();
-    for (Size n = 0; n < count; ++n) to[n * interleave] = needs_halo ? nodes.in_layer(from[order[n]]) : from[order[n]];
+    writer.write(item, to, [&](Index node) { return needs_halo ? nodes.in_layer(node) : node; });
   });
 }
 
@@ -124,6 +167,16 @@ Array<double> nodal_coordinates(const Domain& domain, int interleave) {
 
 }  // namespace
 
+bool has_line_indices(const Nodes& nodes, int interleave) {
+  // Other cells number an edge or a face in other ways.
+  const bool is_even = nodes.numbering.is_by_owner() && nodes.cells.are_products();
+  return is_even && interleave == 1 && nodes.cells.largest().dimension == 3 && nodes.largest().degree() >= 3;
+}
+
+Size index_entries(const Domain& domain, const Nodes& nodes, int interleave) {
+  return IndexWriter(domain, nodes, interleave).entries();
+}
+
 std::shared_ptr<const Index> node_indices(Domain& domain, const Space& space, kernel::Access access, int interleave) {
   const auto make = access == kernel::Access::owned ? owned_indices : all_indices;
   return on_device(domain.cache().get(IndicesKey{space.shared_nodes(), access, interleave},
@@ -133,24 +186,19 @@ std::shared_ptr<const Index> node_indices(Domain& domain, const Space& space, ke
 std::shared_ptr<const Index> indices_with_ghosts(Domain& domain, const Space& space, Index first_ghost,
                                                  int interleave) {
   const Nodes& nodes = *space.shared_nodes();
-  const Element& element = nodes.elements[domain.cell().kind];
+  const IndexWriter writer(domain, nodes, interleave);
   const Index first = domain.halo().first, owned = nodes.numbering.owned;
   const auto make = [&] {
-    const auto orders = domain.node_orders(element);
-    std::vector<Index> indices((domain.padded_items() - first) * element.size());
+    std::vector<Index> indices((domain.padded_items() - first) * writer.entries());
     parallel_for("halo indices", domain.padded_items() - first, [&](Size item) {
-      const ElementPart part = domain.part(first + static_cast<Index>(item));
-      Index* to = &indices[item_start(item, element.size(), interleave)];
-      for (Size n = 0; n < element.size(); ++n) {
-        const Index node = nodes.of_element(part.element)[orders[part.entity][n]];
-        to[n * interleave] = node < owned ? node : first_ghost + node - owned;
-      }
+      writer.write(first + static_cast<Index>(item), &indices[item_start(item, writer.entries(), interleave)],
+                   [&](Index node) { return node < owned ? node : first_ghost + node - owned; });
     });
     return Array<Index>(domain.runtime().device(), indices, "halo indices");
   };
   auto indices = on_device(domain.cache().get(GhostIndicesKey{space.shared_nodes(), first_ghost, interleave}, make));
   // Kernels count from the domain's first item.
-  return {indices, indices.get() - first * element.size()};
+  return {indices, indices.get() - first * writer.entries()};
 }
 
 std::shared_ptr<const void> item_geometry(Domain& domain, Precision precision, int interleave) {

@@ -22,7 +22,14 @@ inline constexpr Precision precision_of = sizeof(T) == sizeof(float) ? Precision
 
 constexpr Size bytes_of(Precision precision) { return precision == Precision::single ? sizeof(float) : sizeof(double); }
 
-/// [item][node]. For indexed access, halo items point into the halo layer and the others into the vector.
+/// Whether indexed access takes the form of Access::by_lines, which a GPU's blocks read faster.
+bool has_line_indices(const Nodes& nodes, int interleave);
+
+/// How many Index values an item has in node_indices, for indexed access.
+Size index_entries(const Domain& domain, const Nodes& nodes, int interleave);
+
+/// [item][node], or with line indices [item][line]. For indexed access, halo items point into the halo layer and the
+/// others into the vector.
 std::shared_ptr<const Index> node_indices(Domain& domain, const Space& space, kernel::Access access, int interleave);
 
 /// The same for a vector that holds its ghosts from this entry on. Only the halo items' part can be read.

@@ -13,12 +13,9 @@ constexpr int tangent_width(long count) { return KILN_GPU && count % 2 == 0 ? 2 
 template <int BindingIndex, class Stored, int Count = 0>
 struct TangentAt {
   KILN_INLINE static auto get(const auto& point) {
-    if constexpr (staged_numbers > 0 && Count > 0) {
-      struct alignas(2 * sizeof(Real)) Pair {
-        Real numbers[2];
-      };
-      const Pair* pairs = reinterpret_cast<const Pair*>(point.cell.staged_tangent) + point.number();
-      return make_vec<Count>([&](int n) { return pairs[n / 2 * points_per_item].numbers[n % 2]; });
+    if constexpr (BindingIndex == staged_binding) {
+      const Real* pairs = point.cell.staged + 2 * point.number();
+      return make_vec<Count>([&](int n) { return read_staged<2>(pairs + n / 2 * 2 * points_per_item, n % 2); });
     } else {
       const Binding& binding = point.arguments.bindings[BindingIndex];
       const long count = Count > 0 ? Count : point.arguments.tangent.numbers;
@@ -47,6 +44,29 @@ struct TangentOutputAt {
     return {layout,
             {point, binding.values, layout.numbers, layout.interleave, width},
             {point, binding.values, layout.numbers, layout.interleave, width}};
+  }
+};
+
+/// An argument whose numbers were kept at the points, from number First on, in place of a tangent.
+template <class Kept, int First, class Argument>
+struct KeptAt {
+  KILN_INLINE static auto get(const auto& point) {
+    const auto kept = Kept::get(point);
+    typename Argument::Shape value;
+    int next = First;
+    visit_numbers([&](Real& number) { number = kept[next++]; }, value);
+    return value;
+  }
+};
+
+/// Stores the numbers of its arguments one after another, for KeptAt.
+struct Keeper {
+  KILN_INLINE explicit Keeper(const void*) {}
+
+  KILN_INLINE Outputs<> operator()(const auto& kept, const auto&... arguments) const {
+    int next = 0;
+    (visit_numbers([&](Real number) { kept.set(next++, number); }, arguments), ...);
+    return {};
   }
 };
 

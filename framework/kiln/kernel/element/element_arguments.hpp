@@ -7,10 +7,11 @@ namespace kiln::kernel {
 
 /// How a kernel reaches the values at an element's nodes.
 enum class Access {
-  indexed,  ///< Through an index per node. Results are added, atomically on a GPU.
-  owned,    ///< The same, but only the element that owns a node has its index; the others have -1 and see zero.
-  direct,   ///< Each element has its own values: [item][component][node]. Results are stored.
-  unit,     ///< No memory: all are zero but the one whose place in the element is `unit_entry`.
+  indexed,   ///< Through an index per node. Results are added, atomically on a GPU.
+  by_lines,  ///< The same through a LineIndices for each line along z.
+  owned,     ///< As indexed, but only the element that owns a node has its index; the others have -1 and see zero.
+  direct,    ///< Each element has its own values: [item][component][node]. Results are stored.
+  unit,      ///< No memory: all are zero but the one whose place in the element is `unit_entry`.
 };
 
 /// Where the lines of an element are turned from one direction into the next.
@@ -31,7 +32,7 @@ enum class Symmetry {
 /// An array that a kernel reads or writes.
 struct Binding {
   void* values;
-  const int* nodes;  ///< For indexed and owned access.
+  const int* nodes;  ///< Null for direct and unit access.
   long component_stride;
 };
 
@@ -43,6 +44,26 @@ struct TangentLayout {
 /// A tangent's fingerprint is added up in this many parts, so that a GPU's threads seldom add to the same one.
 inline constexpr int fingerprint_parts = 1024;
 
+/// How a launch over all elements zeroes its result, a chunk of nodes at a time.
+///
+/// On a GPU the first `front` blocks each clear a chunk. The rest form groups, in each of which the first block clears
+/// the next chunk and the others work on elements. On a CPU each batch of elements is a group.
+struct Clearing {
+  static constexpr int stage = 32;  ///< In chunks.
+  /// A stage's chunks count as cleared only once the stage this many before it is complete. So the latest few stages
+  /// speak for all, and yet no block has to wait for one that has only just started.
+  static constexpr int window = 2;
+  /// Between the counts of two stages. Reading a cache line is slow while other blocks add to it.
+  static constexpr int spacing = 32;
+
+  void* values;  ///< [component][node], or null if there is nothing to clear.
+  int* cleared;  ///< The cleared chunks of each stage, from zero.
+  long nodes;
+  int components, chunk;
+  int lead;  ///< Group g adds to no chunk after g + lead.
+  int front, group_bits;
+};
+
 inline constexpr int max_bindings = 24;
 
 /// An item is an element or a face. Arrays with an entry per item are interleaved: entry m of M lies at
@@ -52,16 +73,19 @@ struct ElementArguments {
   const void* context;
   void* global_scratch;
   const void* tables;  ///< Those of a DenseField, unless they are compiled in.
+  /// Where in scratch the line along y of each thread of a block starts, or -1: [round][thread].
+  const int* y_lines;
+  Clearing clearing;
   double time, shift, step;
   Binding bindings[max_bindings];
   TangentLayout tangent;
   int unit_entry;  ///< [component][node]. See Access::unit.
 };
 
-/// Strides in scratch memory, padded against bank conflicts. A slot holds the arrays of one item; an array is
-/// [z][y][x].
+/// Strides in scratch memory, padded against bank conflicts. A slot holds the arrays of one item. In an array,
+/// columns follow each other along x, rows along y and planes along z, nested in any order.
 struct ScratchStrides {
-  int row, plane, array, slot;
+  int column, row, plane, array, slot;
 };
 
 /// The line that a thread of a block takes, among slow x fast in each slot. Neighbouring threads step along the faster
@@ -75,13 +99,22 @@ struct LinePlace {
   }
 };
 
-/// A block's shared memory. The stored tangent, if it is staged there, is always the first binding.
+/// The most items that a block of so many cells works on, if each item has `copies` cells.
+constexpr int items_in_block(int cells, int copies) {
+  return cells % copies == 0 ? cells / copies : (cells + copies - 2) / copies + 1;
+}
+
+/// A block's shared memory.
 template <class Value>
 struct ElementScratch : SharedLayout {
-  SharedSlice<Value> tangent, slots;
+  SharedSlice<Value> staged;
+  SharedSlice<unsigned long> arrival;  ///< Tells when the staged numbers are there.
+  SharedSlice<Value> slots;
 
   constexpr ElementScratch(ScratchStrides strides, int cells, long staged_numbers)
-      : tangent(add<Value, max_alignment>(staged_numbers)), slots(add<Value>(long{cells} * strides.slot)) {}
+      : staged(add<Value, max_alignment>(staged_numbers)),
+        arrival(add<unsigned long>(staged_numbers > 0 ? 1 : 0)),
+        slots(add<Value>(long{cells} * strides.slot)) {}
 };
 
 }  // namespace kiln::kernel

@@ -73,12 +73,16 @@ class ElementKernel<Plan, List<Source...>, List<Target...>, List<Input...>, List
   KILN_INLINE static void run_by_lines(const auto& team, const ElementArguments& arguments) {
     team.start_staging();
     (Source::gather_along_z(team, arguments), ...);
+    team.wait_for_zeros();
     team.wait();
     (Source::forward_along_y(team), ...);
     team.finish_staging();
     team.wait();
-    team.template for_lines<points_z, points_y, swaps_x_lines>(
-        [&](const Cell& cell, int k, int j) { along_x(arguments, cell, Geometry(arguments, cell, k, j), k, j); });
+    team.template for_lines<points_z, points_y, swaps_x_lines>([&](const Cell& cell, int k, int j) {
+      (Source::look_ahead(arguments, cell, k, j), ...);
+      (Target::look_ahead(arguments, cell, k, j), ...);
+      along_x(arguments, cell, Geometry(arguments, cell, k, j), k, j);
+    });
     team.wait();
     for_targets([&]<class F>() { F::template backward_along_y<gives<GradientOf<F>>>(team); });
     team.wait();
@@ -106,9 +110,8 @@ class ElementKernel<Plan, List<Source...>, List<Target...>, List<Input...>, List
 
     (Source::to_points(arguments, cell, place, sources), ...);
     repeat<points_x, unrolls_points || !is_product>([&](int i) {
-      const At point{
-          arguments,       cell, sources, targets, geometry.at(sources, i, j, line_weight * rule_weights[i]), i,
-          k * points_y + j};
+      const Scalar weight = has_weights_in_tables ? 1 : line_weight * rule_weights[i];
+      const At point{arguments, cell, sources, targets, geometry.at(sources, i, j, weight), i, k * points_y + j};
       if constexpr (input_count > 0) take_inputs<0, Source...>(point, context);
       if constexpr (sizeof...(Result) > 0) {
         put<Result...>(point, function(Input::get(point)...));

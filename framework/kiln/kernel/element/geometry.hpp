@@ -97,6 +97,8 @@ class MultilinearGeometry {
       return make_vec<Dimension>([&](int d) -> Real {
         const int entry = monomial * Dimension + d;
 #if KILN_GPU
+        constexpr int width = 16 / sizeof(Scalar);
+        if constexpr (is_staged) return read_staged<width>(cell.staged + entry / width * width, entry % width);
         if constexpr (interleave == 1) return read_only_of_pair(map + entry / 2 * 2, entry % 2);
 #endif
         return load(map + entry * interleave);
@@ -116,7 +118,7 @@ class MultilinearGeometry {
   }
 
   KILN_INLINE static void prefetch(const auto& team, const ElementArguments& arguments) {
-    team.prefetch(arguments.bindings[BindingIndex].values, entries * sizeof(Scalar));
+    if constexpr (!is_staged) team.prefetch(arguments.bindings[BindingIndex].values, entries * sizeof(Scalar));
   }
 
   KILN_INLINE Placement at(const auto&, int i, int, Real weight) const {
@@ -136,6 +138,7 @@ class MultilinearGeometry {
 
  private:
   static constexpr int entries = Dimension << Dimension;
+  static constexpr bool is_staged = BindingIndex == staged_binding;
   Vec<Real, Dimension> origin_, along_x_;
   Mat<Real, 2, Dimension> along_y_{}, along_z_{};  ///< The constant term, and that of x.
 };

@@ -56,26 +56,27 @@ KILN_INLINE T read_only_of_pair(const T* pair, int which) {
   return which == 0 ? first : second;
 }
 
-/// Starts to copy 8 or 16 aligned bytes to shared memory, past the registers.
-template <int Bytes>
-KILN_INLINE void start_copy(void* to, const void* from) {
-#if __CUDA_ARCH__ >= 800
-  unsigned long place;
-  asm("cvta.to.shared.u64 %0, %1;" : "=l"(place) : "l"(to));
-  if constexpr (Bytes == 16) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(static_cast<unsigned>(place)), "l"(from));
+/// The same for numbers that a launch reads once, so that they push nothing else out of the caches.
+template <class T>
+KILN_INLINE T read_once_of_pair(const T* pair, int which) {
+  T first, second;
+  if constexpr (is_same<T, double>) {
+    asm("ld.global.cs.nc.v2.f64 {%0, %1}, [%2];" : "=d"(first), "=d"(second) : "l"(pair));
   } else {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" : : "r"(static_cast<unsigned>(place)), "l"(from));
+    asm("ld.global.cs.nc.v2.f32 {%0, %1}, [%2];" : "=f"(first), "=f"(second) : "l"(pair));
   }
-#else
-  for (int i = 0; i < Bytes / 8; ++i) static_cast<long*>(to)[i] = static_cast<const long*>(from)[i];
-#endif
+  return which == 0 ? first : second;
 }
 
-KILN_INLINE void finish_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" : : : "memory");
-#endif
+template <class T>
+KILN_INLINE T read_once(const T* from) {
+  T value;
+  if constexpr (is_same<T, double>) {
+    asm("ld.global.cs.nc.f64 %0, [%1];" : "=d"(value) : "l"(from));
+  } else {
+    asm("ld.global.cs.nc.f32 %0, [%1];" : "=f"(value) : "l"(from));
+  }
+  return value;
 }
 
 #endif

@@ -48,13 +48,26 @@ struct NodalField {
       const NodeLine nodes(arguments, arguments.bindings[BindingIndex], cell, j, i);
       for_components([&](int c) {
         const Line<Z::nodes> u = make_vec<Z::nodes>([&](int k) { return nodes.read(c, k); });
-        const int place = j * strides.row + i;
+        const int place = j * strides.row + i * strides.column;
         write_line<strides.plane>(array(cell, c, 0) + place, contract<typename Z::Values>(u));
         if constexpr (WithGradient && dimension == 3) {
           write_line<strides.plane>(array(cell, c, 2) + place, contract<typename Z::Derivatives>(u));
         }
       });
     });
+  }
+
+  /// A CPU cannot foresee a gather. So while it works on a line along x, it fetches that line of the next batch, most
+  /// of whose nodes share a cache line with the last.
+  KILN_INLINE static void look_ahead([[maybe_unused]] const ElementArguments& arguments, [[maybe_unused]] Cell cell,
+                                     [[maybe_unused]] int k, [[maybe_unused]] int j) {
+#if !KILN_GPU
+    if constexpr (How == Access::indexed && X::nodes > 2 && unrolls_contractions) {
+      cell.item += lanes;
+      if (k >= Z::nodes || j >= Y::nodes || cell.item >= arguments.first_item + arguments.items) return;
+      NodeLine(arguments, arguments.bindings[BindingIndex], cell, j, X::nodes - 1).prefetch(k);
+    }
+#endif
   }
 
   KILN_INLINE static void forward_along_y(const auto& team) {
@@ -70,13 +83,13 @@ struct NodalField {
 
   KILN_INLINE static void to_points(const ElementArguments&, const Cell& cell, int place, Lines& lines) {
     for_components([&](int c) {
-      const auto u = read_line<X::nodes, 1>(array(cell, c, 0) + place);
+      const auto u = read_line<X::nodes, strides.column>(array(cell, c, 0) + place);
       lines.value[c] = contract<typename X::Values>(u);
       if constexpr (WithGradient) {
         lines.gradient[c][0] = contract<typename X::Derivatives>(u);
         repeat<dimension - 1>([&](int d) {
           lines.gradient[c][d + 1] =
-              contract<typename X::Values>(read_line<X::nodes, 1>(array(cell, c, d + 1) + place));
+              contract<typename X::Values>(read_line<X::nodes, strides.column>(array(cell, c, d + 1) + place));
         });
       }
     });
@@ -91,14 +104,15 @@ struct NodalField {
     for_components([&](int c) {
       Real* to = array(cell, c, 0) + place;
       if constexpr (HasValue && HasGradient) {
-        write_line<1>(to, contract<Values, Derivatives>(lines.value[c], lines.gradient[c][0]));
+        write_line<strides.column>(to, contract<Values, Derivatives>(lines.value[c], lines.gradient[c][0]));
       } else if constexpr (HasGradient) {
-        write_line<1>(to, contract<Derivatives>(lines.gradient[c][0]));
+        write_line<strides.column>(to, contract<Derivatives>(lines.gradient[c][0]));
       } else {
-        write_line<1>(to, contract<Values>(lines.value[c]));
+        write_line<strides.column>(to, contract<Values>(lines.value[c]));
       }
-      repeat<(HasGradient ? dimension - 1 : 0)>(
-          [&](int d) { write_line<1>(array(cell, c, d + 1) + place, contract<Values>(lines.gradient[c][d + 1])); });
+      repeat<(HasGradient ? dimension - 1 : 0)>([&](int d) {
+        write_line<strides.column>(array(cell, c, d + 1) + place, contract<Values>(lines.gradient[c][d + 1]));
+      });
     });
   }
 
@@ -119,7 +133,7 @@ struct NodalField {
     team.template for_lines<Y::nodes, X::nodes>([&](const Cell& cell, int j, int i) {
       const NodeLine nodes(arguments, arguments.bindings[BindingIndex], cell, j, i);
       for_components([&](int c) {
-        const int place = j * strides.row + i;
+        const int place = j * strides.row + i * strides.column;
         constexpr bool has_z = HasGradient && dimension == 3;
         nodes.write(c, to_nodes<Z, strides.plane, has_z>(array(cell, c, 0) + place, array(cell, c, 2) + place));
       });
@@ -130,8 +144,11 @@ struct NodalField {
   using NodeLine = kernel::NodeLine<Stored, How, Components, IsCopied, X::nodes, Y::nodes, Z::nodes>;
   static constexpr bool is_collocated_in_y = Y::Values::symmetry == Symmetry::identity;
 
+  KILN_INLINE static int start_of(int component, int part) {
+    return (FirstArray + component * (WithGradient ? dimension : 1) + part) * strides.array;
+  }
   KILN_INLINE static Real* array(const Cell& cell, int component, int part) {
-    return cell.scratch + (FirstArray + component * (WithGradient ? dimension : 1) + part) * strides.array;
+    return cell.scratch + start_of(component, part);
   }
 
   KILN_INLINE static void for_components(const auto& body) { repeat<Components, unrolls_components>(body); }
@@ -139,8 +156,8 @@ struct NodalField {
   /// Calls body(at) for each line and component, where at(part) is the start of the line in that array.
   KILN_INLINE static void for_y_lines(const auto& team, const auto& body) {
     if constexpr (dimension > 1) {
-      team.template for_lines<points_z, X::nodes, swaps_y_lines>([&](const Cell& cell, int k, int i) {
-        for_components([&](int c) { body([&](int part) { return array(cell, c, part) + k * strides.plane + i; }); });
+      team.template for_y_lines<X::nodes>([&](Real* line) {
+        for_components([&](int c) { body([&](int part) { return line + start_of(c, part); }); });
       });
     }
   }

@@ -3,6 +3,7 @@
 
 #include "kiln/kernel/element/memory_access.hpp"
 #include "kiln/kernel/element/team.hpp"
+#include "kiln/kernel/line_indices.hpp"
 
 namespace kiln::kernel {
 
@@ -16,6 +17,9 @@ class NodeLine {
       values_ += cell.start((IsCopied ? copies : Components) * nodes) + (copy * nodes + node) * interleave;
     } else if constexpr (How == Access::unit) {
       unit_entry_ = arguments.unit_entry - (copy * nodes + node);
+    } else if constexpr (How == Access::by_lines) {
+      values_ += copy * stride_;
+      line_ = reinterpret_cast<const LineIndices*>(binding.nodes)[cell.start(layer) + node];
     } else {
       values_ += copy * stride_;
       indices_ = binding.nodes + cell.start(nodes) + node * interleave;
@@ -44,21 +48,37 @@ class NodeLine {
       KILN_NO_UNROLL for (int lane = 0; lane < (lanes == 1 ? 1 : live_lanes_); ++lane) {
         repeat<NodesZ>([&](int k) {
           const int at = index(k, lane);
-          if (How == Access::indexed || at >= 0) add_shared(to + at, static_cast<Stored>(line[k].lane(lane)));
+          if (How != Access::owned || at >= 0) add_shared(to + at, static_cast<Stored>(line[k].lane(lane)));
         });
       }
     }
   }
 
+#if !KILN_GPU
+  /// Starts to bring the values at one node into the cache.
+  KILN_INLINE void prefetch(int k) const {
+    repeat<lanes>([&](int lane) {
+      repeat<Components>([&](int c) {
+        __builtin_prefetch(values_ + c * stride_ + index(k, lane));
+        // g++ drops the calls of a function that does nothing but prefetch.
+        asm volatile("");
+      });
+    });
+  }
+#endif
+
  private:
   static constexpr int layer = NodesX * NodesY, nodes = layer * NodesZ;
 
-  KILN_INLINE int index(int k, int lane) const { return read_only(indices_ + k * layer * interleave + lane); }
+  KILN_INLINE int index(int k, int lane) const {
+    return How == Access::by_lines ? line_.at(k, NodesZ) : read_only(indices_ + k * layer * interleave + lane);
+  }
 
   Stored* values_;
   long stride_;
   int live_lanes_;
   const int* indices_ = nullptr;
+  LineIndices line_{};
   int unit_entry_ = 0;  ///< Counted from this line's first node.
 };
 

@@ -70,7 +70,12 @@ class PointNumbers {
 
   KILN_INLINE Real operator[](int number) const {
 #if KILN_GPU
-    if (width_ == 2) return read_only_of_pair(start_ + number / 2 * 2 * step_, number % 2);
+    // Each copy of an item reads its numbers again.
+    if (width_ == 2) {
+      const Stored* pair = start_ + number / 2 * 2 * step_;
+      return copies == 1 ? read_once_of_pair(pair, number % 2) : read_only_of_pair(pair, number % 2);
+    }
+    if (copies == 1) return read_once(start_ + number * step_);
 #endif
     return load(start_ + number * step_);
   }

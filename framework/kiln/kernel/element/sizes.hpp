@@ -21,20 +21,24 @@ inline constexpr bool is_axisymmetric = KILN_AXISYMMETRIC;
 /// Directions past the dimension have one node and one point.
 inline constexpr int points_x = KILN_POINTS_X, points_y = KILN_POINTS_Y, points_z = KILN_POINTS_Z;
 inline constexpr int points_per_item = points_x * points_y * points_z;
+/// The most nodes that any field has along x.
+inline constexpr int most_nodes_x = KILN_NODES_X;
 
 inline constexpr int interleave = KILN_INTERLEAVE;
 /// Components that do not couple may be done as this many scalar copies of each item.
 inline constexpr int copies = KILN_COPIES;
 inline constexpr Scratch scratch_place = Scratch::KILN_SCRATCH;
 inline constexpr ScratchStrides strides{KILN_SCRATCH_STRIDES};
-inline constexpr bool swaps_y_lines = KILN_SWAP_Y_LINES, swaps_x_lines = KILN_SWAP_X_LINES;
+inline constexpr bool swaps_x_lines = KILN_SWAP_X_LINES;
 
 /// Unrolling keeps lines in registers, but takes long to compile at a high degree or with a long QFunction.
 inline constexpr bool unrolls_contractions = KILN_UNROLL_CONTRACTIONS, unrolls_components = KILN_UNROLL_COMPONENTS,
                       unrolls_points = KILN_UNROLL_POINTS;
 
-/// The numbers of an item's stored tangent, if they are copied to shared memory while the basis is applied.
-inline constexpr int staged_numbers = KILN_STAGED_NUMBERS;
+/// The binding that is copied to shared memory while the basis is applied, or -1, and an item's numbers in it.
+inline constexpr int staged_binding = KILN_STAGED_BINDING, staged_numbers = KILN_STAGED_NUMBERS;
+/// Whether the kernel can zero its result. See Clearing.
+inline constexpr bool may_clear = KILN_MAY_CLEAR;
 
 // A GPU takes two instructions to make a literal double and one to load it. It also reads constant memory without
 // taking turns of the L1 cache, which scratch needs.
@@ -46,7 +50,9 @@ inline constexpr int staged_numbers = KILN_STAGED_NUMBERS;
 
 /// The basis tables, one after another. The way back has its own copy, or the compiler would hold them all in registers
 /// from one way to the other.
-KILN_TABLE coefficients[2][KILN_COEFFICIENT_COUNT] = {{KILN_COEFFICIENTS}, {KILN_COEFFICIENTS}};
+KILN_TABLE coefficients[2][KILN_COEFFICIENT_COUNT] = {{KILN_COEFFICIENTS}, {KILN_COEFFICIENTS_BACK}};
+/// Whether that copy is multiplied by the rule's weights, which spares each point the products.
+inline constexpr bool has_weights_in_tables = KILN_WEIGHTS_IN_TABLES;
 /// The quadrature rules of x, y and z, one after another: for a point known to the compiler, and for a thread's line.
 static constexpr Scalar rule_points[] = {KILN_RULE_POINTS}, rule_weights[] = {KILN_RULE_WEIGHTS};
 KILN_TABLE line_points[] = {KILN_RULE_POINTS}, line_weights[] = {KILN_RULE_WEIGHTS};

@@ -1,8 +1,9 @@
 // How items and their lines are handed out: the only part of the element kernel that knows of threads.
 #pragma once
 
+#include "kiln/kernel/element/clearing.hpp"
 #include "kiln/kernel/element/memory_access.hpp"
-#include "kiln/kernel/entry.hpp"
+#include "kiln/kernel/element/staging.hpp"
 
 namespace kiln::kernel {
 
@@ -12,7 +13,7 @@ struct Cell {
   int copy;
   int live_lanes;  ///< Lanes past the last item repeat it, and their results are dropped.
   Real* scratch;
-  const Real* staged_tangent = nullptr;
+  const Real* staged = nullptr;  ///< The item's numbers of `staged_binding`.
 
   /// The place of the item's first entry, in an array with `entries` for each item.
   KILN_INLINE long start(long entries, unsigned interleaved = interleave) const {
@@ -26,6 +27,13 @@ KILN_INLINE Cell cell_at(const ElementArguments& arguments, unsigned number, Rea
   return {arguments.first_item + item, static_cast<int>(group % copies), left < lanes ? left : lanes, scratch};
 }
 
+/// Calls body(start in scratch) for each line along y, in the order of the team's `for_lines`.
+template <int NodesX>
+KILN_INLINE void for_y_lines_in_order(const auto& team, const auto& body) {
+  team.template for_lines<points_z, NodesX>(
+      [&](const Cell& cell, int k, int i) { body(cell.scratch + k * strides.plane + i * strides.column); });
+}
+
 /// One thread that does every line of a cell in turn.
 struct Solo {
   Cell cell;
@@ -36,6 +44,10 @@ struct Solo {
     repeat<Slow, in_registers>(
         [&](int slow) { repeat<Fast, in_registers>([&](int fast) { body(cell, slow, fast); }); });
   }
+  template <int NodesX>
+  KILN_INLINE void for_y_lines(const auto& body) const {
+    for_y_lines_in_order<NodesX>(*this, body);
+  }
   /// Calls body(cell, map, point) where each line is a point, and one map serves them all.
   template <class Map>
   KILN_INLINE void for_points(const ElementArguments& arguments, const auto& body) const {
@@ -43,6 +55,7 @@ struct Solo {
     repeat<points_y, unrolls_points>([&](int point) { body(cell, map, point); });
   }
   KILN_INLINE void wait() const {}
+  KILN_INLINE void wait_for_zeros() const {}
   KILN_INLINE void prefetch(const void*, long) const {}
   KILN_INLINE void start_staging() const {}
   KILN_INLINE void finish_staging() const {}
@@ -56,7 +69,9 @@ struct Block {
   const ElementArguments& arguments;
   unsigned first_cell, cells;
   Real* scratch;
-  Real* staged_tangents = nullptr;
+  ClearingBlock clearing;
+  Staging staging{nullptr, nullptr};
+  int first_y_line = y_line(0);
 
   template <int Slow, int Fast, bool IsSwapped = false, class Body>
   KILN_INLINE void for_lines(const Body& body) const {
@@ -64,15 +79,30 @@ struct Block {
       const auto [slot, slow, fast] = LinePlace::of(thread_index() + round * thread_count(), Slow, Fast, IsSwapped);
       if (slot >= cells) return;
       Cell cell = cell_at(arguments, first_cell + slot, scratch + slot * strides.slot);
-      cell.staged_tangent = staged_tangents + slot / copies * staged_numbers;
+      cell.staged = staging.of_item((first_cell + slot) / copies - first_cell / copies);
       body(cell, slow, fast);
     });
+  }
+  /// These lines touch nothing but scratch, so the host may hand them out in the order with the fewest bank conflicts.
+  /// A block that is short of cells works on the empty slots too, which does no harm.
+  template <int NodesX>
+  KILN_INLINE void for_y_lines(const auto& body) const {
+    if constexpr (NodesX == most_nodes_x && has_y_lines) {
+      repeat<(points_z * NodesX + threads_per_cell - 1) / threads_per_cell, false>([&](int round) {
+        if (const int start = round == 0 ? first_y_line : y_line(round); start >= 0) body(scratch + start);
+      });
+    } else {
+      for_y_lines_in_order<NodesX>(*this, body);
+    }
   }
   template <class Map>
   KILN_INLINE void for_points(const ElementArguments&, const auto& body) const {
     for_lines<1, points_y>([&](const Cell& cell, int, int point) { body(cell, Map(arguments, cell, 0, 0), point); });
   }
   KILN_INLINE void wait() const { barrier(); }
+  KILN_INLINE void wait_for_zeros() const {
+    if constexpr (may_clear) clearing.wait();
+  }
 
   /// Starts to bring the block's part of an array into the cache.
   KILN_INLINE void prefetch(const void* array, long bytes_per_item) const {
@@ -81,23 +111,24 @@ struct Block {
       kernel::prefetch(static_cast<const char*>(array) + first_item() * bytes_per_item + at);
   }
 
-  /// A block that stages has all the copies of its items, and their tangents are pairs of numbers.
   KILN_INLINE void start_staging() const {
     if constexpr (staged_numbers > 0) {
-      constexpr int step = staged_numbers * sizeof(Scalar) % 16 == 0 ? 16 / sizeof(Scalar) : 2;
-      const Scalar* from = static_cast<const Scalar*>(arguments.bindings[0].values) + first_item() * staged_numbers;
-      for (const int i : block_points(items() * (staged_numbers / step))) {
-        start_copy<step * sizeof(Scalar)>(staged_tangents + i * step, from + i * step);
-      }
+      const auto* all = static_cast<const Scalar*>(arguments.bindings[staged_binding].values);
+      staging.start(all + first_item() * staged_numbers, items());
     }
   }
   KILN_INLINE void finish_staging() const {
-    if constexpr (staged_numbers > 0) finish_copies();
+    if constexpr (staged_numbers > 0) staging.finish();
   }
 
  private:
+  static constexpr bool has_y_lines = is_product && scratch_place == Scratch::shared;
+
+  KILN_INLINE int y_line(int round) const {
+    return has_y_lines ? read_only(arguments.y_lines + round * thread_count() + thread_index()) : -1;
+  }
   KILN_INLINE long first_item() const { return arguments.first_item + first_cell / copies; }
-  KILN_INLINE int items() const { return cells / copies; }
+  KILN_INLINE int items() const { return (first_cell + cells - 1) / copies - first_cell / copies + 1; }
 };
 
 #endif
@@ -112,21 +143,38 @@ KILN_INLINE void for_teams(const ElementArguments& arguments, const Work& work) 
     const Cell cell = cell_at(arguments, block_index() * thread_count() + thread_index(), scratch);
     if (cell.live_lanes > 0) work(Solo{cell});
   } else if constexpr (scratch_place == Scratch::shared) {
-    const unsigned slots = thread_count() / Block::threads_per_cell, first = block_index() * slots;
-    const ElementScratch<Real> layout(strides, slots, slots / copies * staged_numbers);
-    work(Block{arguments, first, cells - first < slots ? cells - first : slots, shared(layout.slots),
-               shared(layout.tangent)});
+    ClearingBlock clearing(arguments.clearing);
+    if constexpr (may_clear) {
+      if (clearing.clears()) return clearing.clear();
+      clearing.look();
+    }
+    const unsigned slots = thread_count() / Block::threads_per_cell;
+    const unsigned first = (may_clear ? clearing.worker() : block_index()) * slots;
+    const ElementScratch<Real> layout(strides, slots, items_in_block(slots, copies) * staged_numbers);
+    work(Block{arguments,
+               first,
+               cells - first < slots ? cells - first : slots,
+               shared(layout.slots),
+               clearing,
+               {shared(layout.staged), shared(layout.arrival)}});
   } else {
     Real* scratch = static_cast<Real*>(arguments.global_scratch) + static_cast<long>(block_index()) * strides.slot;
     for (unsigned first = block_index(); first < cells; first += block_count()) {
-      work(Block{arguments, first, 1, scratch});
+      work(Block{arguments, first, 1, scratch, ClearingBlock(arguments.clearing)});
       barrier();
     }
   }
 #else
   Real in_registers[scratch_place == Scratch::local ? strides.slot : 1];
   Real* scratch = scratch_place == Scratch::local ? in_registers : shared(ElementScratch<Real>(strides, 1, 0).slots);
-  for (unsigned number = 0; number < cells; number += lanes) work(Solo{cell_at(arguments, number, scratch)});
+  const Clearing& clearing = arguments.clearing;
+  for (unsigned number = 0; number < cells; number += lanes) {
+    if (may_clear && clearing.values != nullptr && number / lanes % copies == 0) {
+      const long last = (number / lanes / copies + 1L + clearing.lead) * clearing.chunk;
+      clear_nodes(clearing, number == 0 ? 0 : last - clearing.chunk, last);
+    }
+    work(Solo{cell_at(arguments, number, scratch)});
+  }
 #endif
 }
 

@@ -20,6 +20,15 @@ struct CgStep {
   double length() const { return before->r_z / now->p_ap; }
 };
 
+/// p_ap.
+struct CgCurvature {
+  static constexpr int sums = 1;
+  static constexpr bool runs_backward = true, only_reads = true;
+  const double *p, *ap;
+
+  void operator()(long i, double* terms) const { terms[0] = p[i] * ap[i]; }
+};
+
 /// r -= alpha A p. As a reduction it gives r_r and, for a diagonal preconditioner, r_z.
 struct CgResidual {
   static constexpr int sums = 2;
@@ -52,9 +61,11 @@ struct CgResidualOnly {
 };
 
 /// r_r, r_z and z_ap.
+template <class Z>
 struct CgProducts {
   static constexpr int sums = 3;
-  const double *z, *r, *ap;
+  const Z* z;
+  const double *r, *ap;
 
   void operator()(long i, double* terms) const {
     terms[0] = r[i] * r[i];
@@ -63,12 +74,15 @@ struct CgProducts {
   }
 };
 
-/// x += unit alpha p, then p = z + beta p, and A p is cleared for the next apply.
+/// x += unit alpha p, then p = z + beta p, and A p is cleared for the next apply unless it is null.
+template <class Z>
 struct CgDirection {
+  static constexpr bool runs_backward = true;
   CgStep step;
   bool is_flexible;
   double unit;
-  const double *inverse_diagonal, *z;
+  const double* inverse_diagonal;
+  const Z* z;
   double *x, *p, *ap;
   double alpha = 0, beta = 0;
 
@@ -81,7 +95,7 @@ struct CgDirection {
     const double old_x = x[i], old_p = p[i], new_z = inverse_diagonal ? inverse_diagonal[i] * z[i] : z[i];
     x[i] = old_x + alpha * old_p;
     p[i] = new_z + beta * old_p;
-    ap[i] = 0;
+    if (ap) ap[i] = 0;
   }
 };
 

@@ -3,10 +3,13 @@
 
 #include "kiln/pointwise/target.hpp"
 
+#if KILN_GPU
+#include "kiln/kernel/entry.hpp"
+#endif
+
 namespace kiln::kernel {
 
-/// d = momentum d - length B defect, and x += d. B defect is either inverse_diagonal * defect, or was left in
-/// `relaxed`, which is then cleared for the next time.
+/// d = momentum d - length inverse_diagonal defect, and x += d.
 struct ChebyshevStep {
   enum Phase : int {
     from_zero,        ///< x and d are unset.
@@ -16,15 +19,45 @@ struct ChebyshevStep {
   Phase phase;
   float momentum, length;
   const float *inverse_diagonal, *defect;
-  float *relaxed, *d, *x;
+  float *d, *x;
 
   void operator()(long i) const {
-    const float z = relaxed ? relaxed[i] : inverse_diagonal[i] * defect[i];
+    const float z = inverse_diagonal[i] * defect[i];
     const float old_d = phase == from_zero ? 0 : d[i], old_x = phase == from_zero ? 0 : x[i];
     const float new_d = momentum * old_d - length * z;
     d[i] = new_d;
     x[i] = old_x + (phase == from_correction ? old_d + new_d : new_d);
-    if (relaxed) relaxed[i] = 0;
+  }
+};
+
+/// x += d and d *= momentum: all that is left of a step whose relaxation adds to d by itself. A call does a few
+/// entries, since one would keep too few bytes under way on a GPU. The vectors are aligned.
+struct ChebyshevCarry {
+  static constexpr int width = 4;
+  struct alignas(width * sizeof(float)) Entries {
+    float at[width];
+  };
+  long size;
+  bool is_x_unset;
+  float momentum;
+  float *d, *x;
+
+  void operator()(long group) const {
+    const long first = group * width;
+    if (first + width > size) {
+      for (long i = first; i < size; ++i) carry(d[i], x[i]);
+      return;
+    }
+    auto *all_d = reinterpret_cast<Entries*>(d + first), *all_x = reinterpret_cast<Entries*>(x + first);
+    Entries new_d = *all_d, new_x = is_x_unset ? Entries{} : *all_x;
+    for (int k = 0; k < width; ++k) carry(new_d.at[k], new_x.at[k]);
+    *all_x = new_x;
+    if (momentum != 1) *all_d = new_d;
+  }
+
+  void carry(float& change, float& sum) const {
+    sum = is_x_unset ? change : sum + change;
+    change *= momentum;
   }
 };
 
@@ -54,6 +87,37 @@ struct SparseProduct {
       for (int r = 0; r < Rows; ++r) totals[r] += values[first + r] * x[columns[first + r]];
     }
     for (int r = 0; r < Rows && row + r < rows; ++r) y[row + r] = adds ? y[row + r] + totals[r] : totals[r];
+  }
+};
+
+/// The same for a GPU, if there are too few rows to keep it busy. `sharers` threads of a warp take turns along a row,
+/// and the count of calls includes the rows that pad the last slice.
+struct SharedRowProduct {
+  SparseProduct<1> a;
+  int sharers;
+
+  void operator()([[maybe_unused]] long thread) const {
+#if KILN_GPU
+    // Neighbouring threads have neighbouring rows, whose entries lie side by side.
+    const int lane = thread % 32, rows_in_warp = 32 / sharers;
+    const long row = thread / 32 * rows_in_warp + lane % rows_in_warp, end = a.slice_starts[row / slice_rows + 1];
+    const bool is_first = lane < rows_in_warp && row < a.rows;
+    float total = a.adds && is_first ? a.y[row] : 0;
+    long place = a.slice_starts[row / slice_rows] + lane / rows_in_warp * slice_rows + row % slice_rows;
+    constexpr int under_way = 8;
+    for (const int step = sharers * slice_rows; place < end; place += under_way * step) {
+      float values[under_way];
+      int columns[under_way];
+      KILN_UNROLL for (int k = 0; k < under_way; ++k) {
+        const bool is_in_row = place + k * step < end;
+        values[k] = is_in_row ? a.values[place + k * step] : 0;
+        columns[k] = is_in_row ? a.columns[place + k * step] : -1;
+      }
+      KILN_UNROLL for (int k = 0; k < under_way; ++k) total += values[k] * (columns[k] < 0 ? 0 : a.x[columns[k]]);
+    }
+    for (int distance = 16; distance >= rows_in_warp; distance /= 2) total += __shfl_down_sync(~0U, total, distance);
+    if (is_first) a.y[row] = total;
+#endif
   }
 };
 

@@ -57,12 +57,29 @@ void reduce_serially(long count, Op op, Sum* results) {
 
 #else
 
+/// This thread's share of the iterations. A loop that runs backward starts on what the one before it left in the cache.
+template <class Op>
+KILN_INLINE void for_iterations(long count, const auto& body) {
+  const Strided<long> share = points(count);
+  if constexpr (requires { Op::runs_backward; }) {
+    long i = share.first + (count - 1) / share.step * share.step;
+    if (i >= count) i -= share.step;
+    // A loop that only reads can have the loads of several iterations under way.
+    if constexpr (requires { Op::only_reads; }) {
+      KILN_NO_UNROLL for (; i >= 3 * share.step; i -= 4 * share.step) {
+        KILN_UNROLL for (int k = 0; k < 4; ++k) body(i - k * share.step);
+      }
+    }
+    KILN_NO_UNROLL for (; i >= 0; i -= share.step) body(i);
+  } else {
+    KILN_NO_UNROLL for (const long i : share) body(i);
+  }
+}
+
 template <class Op>
 KILN_BOUNDED_KERNEL(loop_threads, 1)
 void loop_on_grid(long count, Op op) {
-  if (!begin_loop(op)) return;
-  KILN_NO_UNROLL
-  for (long i : points(count)) op(i);
+  if (begin_loop(op)) for_iterations<Op>(count, op);
 }
 
 KILN_INLINE FastSum from_lane_above(FastSum sum, int distance) { return {__shfl_down_sync(~0U, sum.total, distance)}; }
@@ -114,10 +131,7 @@ KILN_BOUNDED_KERNEL(reduction_threads, 1)
 void reduce_on_grid(long count, Op op, Sum* scratch, unsigned* arrived, double* results) {
   const auto partials = reinterpret_cast<Sum(*)[Op::sums]>(scratch);
   Sum sums[Op::sums] = {};
-  if (begin_loop(op)) {
-    KILN_NO_UNROLL
-    for (long i : points(count)) add_terms(op, i, sums);
-  }
+  if (begin_loop(op)) for_iterations<Op>(count, [&](long i) { add_terms(op, i, sums); });
   merge_block(sums);
 
   __shared__ bool is_last;

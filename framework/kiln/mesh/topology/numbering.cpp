@@ -32,6 +32,11 @@ std::vector<Index> number_own_nodes(const MeshData& data, const PerCell<Lattice>
     for (int n = 0; n < lattice.size(); ++n) counts[e] += has(data.owned[e][0], lattice.entity(n)) ? 1 : 0;
   });
   for (Index e = 0; e < data.elements; ++e) firsts[e] = std::exchange(numbering.owned, numbering.owned + counts[e]);
+  // An element's other nodes belong to earlier elements.
+  const double mean = numbering.owned / std::max<double>(data.elements, 1);
+  double lead = 0;
+  for (Index e = 0; e < data.elements; ++e) lead = std::max(lead, firsts[e] + counts[e] - e * mean);
+  numbering.lead = static_cast<Index>(std::min<double>(lead + 1, numbering.owned));
   resize_in_parallel(numbering.element_nodes, data.elements * numbering.width);
   parallel_for("own nodes", data.elements, [&](Size e) {
     const Lattice& lattice = lattices[data.kind(e)];

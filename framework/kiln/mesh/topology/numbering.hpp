@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "kiln/comm/halo_plan.hpp"
@@ -24,9 +25,13 @@ struct Numbering {
   Size width = 0;                       ///< The nodes of the largest element.
   std::vector<Index> element_nodes;     ///< [element][width], with x fastest. See pad_row.
   std::vector<GlobalIndex> global_ids;  ///< [owned + ghosts], from 0 to global - 1 whatever the partition.
+  /// Without ghosts, the nodes of element e lie below e * owned / elements + lead.
+  std::optional<Index> lead;
   HaloPlan halo;
   std::vector<TurnedNode> turned;  ///< Ascending. Own nodes among them lie on an axis.
 
+  /// Whether it is that of number_nodes, and not one that was made from it or given.
+  bool is_by_owner() const { return lead.has_value(); }
   const Index* of_element(Size element) const { return element_nodes.data() + element * width; }
   int turn_of(Index node) const;
 };

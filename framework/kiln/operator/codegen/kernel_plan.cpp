@@ -15,6 +15,8 @@ namespace {
 bool is_gradient(const auto& input) {
   if constexpr (requires { input.part; }) {
     return input.part == Part::gradient;
+  } else if constexpr (requires { input.shape; }) {
+    return is_gradient(input.shape);
   } else if constexpr (requires { input.state; }) {
     return std::visit([](const auto& state) { return is_gradient(state); }, input.state);
   } else {

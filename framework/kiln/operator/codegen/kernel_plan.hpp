@@ -45,6 +45,10 @@ struct KernelPlan {
   int effort = 1;
   /// Whether the function is short enough to unroll along a line.
   bool is_light = true;
+  /// Whether the rule's weight is only a factor of all results, which all go to nodes.
+  bool only_integrates = false;
+  /// Whether its one result may be all of y = A x, so that it could zero y itself.
+  bool sets_result = false;
 
   std::optional<QFunction> qfunction;
   /// See declare_names. Empty without named fields.
@@ -63,6 +67,8 @@ struct KernelPlan {
   /// A stored tangent, which the caller binds.
   std::optional<int> tangent_binding;
   int tangent_numbers = 0;
+  /// Whether that holds no tangent, but the arguments at which to work it out.
+  bool keeps_state = false;
   int bindings = 0;
 
   /// A field as an argument or a result. These add the sources, targets and bindings that the kernel then needs.

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include "kiln/core/text.hpp"
 #include "kiln/mesh/geometry.hpp"
 #include "kiln/operator/codegen/dense_layout.hpp"
 #include "kiln/operator/codegen/type_names.hpp"
+#include "kiln/operator/launch/clearing.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -35,17 +37,26 @@ std::string literals(const std::vector<double>& values, Precision precision) {
 /// Gathers the matrices of kernel/element/contraction.hpp into one array, each only once.
 class Tables {
  public:
-  std::string add(const std::vector<double>& matrix, int rows, int columns) {
-    std::string& type = types_[{rows, matrix}];
+  /// The matrix has a row for each weight.
+  std::string add(const std::vector<double>& matrix, const std::vector<double>& weights, int columns) {
+    const auto rows = static_cast<int>(weights.size());
+    std::string& type = types_[{weights, matrix}];
     if (!type.empty()) return type;
     const auto start = coefficients_.size();
     const std::string symmetry = symmetry_of(matrix, rows, columns);
     if (symmetry != "identity") coefficients_.insert(coefficients_.end(), matrix.begin(), matrix.end());
     if (symmetry == "even" || symmetry == "odd") split_rows(std::span(coefficients_).subspan(start), columns);
+    for (auto k = start; k < coefficients_.size(); ++k)
+      weighted_.push_back(weights[(k - start) / columns] * coefficients_[k]);
+    // The identity has no entries to weight, and a split table keeps only one of two mirrored rows.
+    const bool is_mirrored = std::ranges::equal(weights, weights | std::views::reverse);
+    can_be_weighted_ &= symmetry == "identity" ? weights == std::vector{1.0} : symmetry == "none" || is_mirrored;
     return type = fmt::format("BasisMatrix<Symmetry::{}, {}, {}, {}>", symmetry, rows, columns, start);
   }
 
   const std::vector<double>& coefficients() const { return coefficients_; }
+  /// The same with each row times its weight, or nothing if that cannot be.
+  std::vector<double> weighted() const { return can_be_weighted_ ? weighted_ : std::vector<double>(); }
 
  private:
   static std::string symmetry_of(const std::vector<double>& matrix, int rows, int columns) {
@@ -70,55 +81,64 @@ class Tables {
     }
   }
 
-  std::vector<double> coefficients_{0};  // An array cannot be empty.
-  std::map<std::pair<int, std::vector<double>>, std::string> types_;
+  std::vector<double> coefficients_{0}, weighted_{0};  // An array cannot be empty.
+  bool can_be_weighted_ = true;
+  std::map<std::pair<std::vector<double>, std::vector<double>>, std::string> types_;
 };
 
 /// The types of a plan's sources and targets, and the tables that are compiled in.
 struct FieldTypes {
   std::vector<std::string> sources, targets;
   std::vector<double> coefficients{0};
+  std::vector<double> weighted;  ///< See Tables::weighted.
 };
 
 /// The arguments that both kinds of field start with.
-std::string restriction_of(const FieldPlan& field) {
-  constexpr std::array access_names{"indexed", "owned", "direct", "unit"};
+std::string restriction_of(const FieldPlan& field, int interleave) {
+  constexpr std::array access_names{"indexed", "by_lines", "owned", "direct", "unit"};
+  const bool is_by_lines =
+      field.access == kernel::Access::indexed && has_line_indices(*field.port->space.shared_nodes(), interleave);
   return fmt::format("{}, {}, Access::{}, {}, {}", field.binding,
                      scalar_name(field.port ? field.port->precision : Precision::full),
-                     access_names.at(static_cast<int>(field.access)), field.components, field.is_copied);
+                     access_names.at(static_cast<int>(is_by_lines ? kernel::Access::by_lines : field.access)),
+                     field.components, field.is_copied);
 }
 
-FieldTypes product_fields(const KernelPlan& plan) {
+FieldTypes product_fields(const KernelPlan& plan, const Schedule& schedule) {
   Tables tables;
+  const std::array<Quadrature, 3> rules = plan.rules();
   const auto types_of = [&](const std::vector<FieldPlan>& fields) {
     std::vector<std::string> types;
     int first_array = 0;
     for (const FieldPlan& field : fields) {
-      std::string text = fmt::format("NodalField<{}, {}, {}", restriction_of(field), field.has_gradient, first_array);
-      for (const BasisTable& table : field.tables.lines) {
-        const std::string values = tables.add(table.values, table.points, table.functions);
-        text += fmt::format(",\n      Along<{}, {}>", values,
-                            field.has_gradient ? tables.add(table.derivatives, table.points, table.functions) : values);
+      std::string text = fmt::format("NodalField<{}, {}, {}", restriction_of(field, schedule.interleave()),
+                                     field.has_gradient, first_array);
+      for (int d = 0; d < 3; ++d) {
+        const BasisTable& table = field.tables.lines[d];
+        const auto add = [&](const auto& matrix) { return tables.add(matrix, rules[d].weights, table.functions); };
+        const std::string values = add(table.values);
+        text += fmt::format(",\n      Along<{}, {}>", values, field.has_gradient ? add(table.derivatives) : values);
       }
       types.push_back(text + ">");
       first_array += arrays_of(field, plan.domain->dimension());
     }
     return types;
   };
-  return {types_of(plan.sources), types_of(plan.targets), tables.coefficients()};
+  return {types_of(plan.sources), types_of(plan.targets), tables.coefficients(), tables.weighted()};
 }
 
 FieldTypes dense_fields(const KernelPlan& plan, const Schedule& schedule) {
   const DenseLayout layout(plan, schedule);
-  const auto types_of = [](const std::vector<FieldPlan>& fields, const std::vector<DenseLayout::FieldPlace>& places) {
+  const auto types_of = [&](const std::vector<FieldPlan>& fields, const std::vector<DenseLayout::FieldPlace>& places) {
     std::vector<std::string> types(fields.size());
-    std::ranges::transform(fields, places, types.begin(), [](const FieldPlan& field, const auto& place) {
+    std::ranges::transform(fields, places, types.begin(), [&](const FieldPlan& field, const auto& place) {
       const std::string sizes = fmt::format("{}, {}, {}", place.nodes, place.parts, place.table_start);
       const std::string table = place.members.empty()
                                     ? fmt::format("DenseTable<{}, {}>", sizes, place.is_collocated)
                                     : fmt::format("SymmetricTable<{}, Listed<{}>, Listed<{}>>", sizes,
                                                   fmt::join(place.members, ", "), fmt::join(place.places, ", "));
-      return fmt::format("DenseField<{}, {}, {}>", restriction_of(field), place.first_number, table);
+      return fmt::format("DenseField<{}, {}, {}>", restriction_of(field, schedule.interleave()), place.first_number,
+                         table);
     });
     return types;
   };
@@ -166,7 +186,7 @@ std::string geometry_type(const KernelPlan& plan) {
 void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& source) {
   constexpr std::array scratch_names{"local", "shared", "global"};
   const Footprint footprint(plan);
-  const auto& [strides, swaps_y_lines, swaps_x_lines] = schedule.layout;
+  const auto& [strides, swaps_x_lines] = schedule.layout;
   const bool is_optimised = schedule.target.is_gpu || source.optimisation == Optimisation::full;
   const bool unrolls = is_optimised && footprint.nodes[0] * footprint.points[0] <= most_unrolled_products;
   const auto define = [&](const char* name, const auto& value) { source.defines[name] = fmt::format("{}", value); };
@@ -180,18 +200,23 @@ void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& sour
   define("KILN_POINTS_X", footprint.points[0]);
   define("KILN_POINTS_Y", footprint.points[1]);
   define("KILN_POINTS_Z", footprint.points[2]);
+  define("KILN_NODES_X", footprint.nodes[0]);
   define("KILN_INTERLEAVE", schedule.interleave());
   define("KILN_COPIES", plan.copies);
   define("KILN_SCRATCH", scratch_names.at(static_cast<int>(schedule.scratch)));
-  define("KILN_SCRATCH_STRIDES", fmt::format("{},{},{},{}", strides.row, strides.plane, strides.array, strides.slot));
+  define("KILN_SCRATCH_STRIDES",
+         fmt::format("{},{},{},{},{}", strides.column, strides.row, strides.plane, strides.array, strides.slot));
   define("KILN_UNROLL_CONTRACTIONS", unrolls);
   define("KILN_UNROLL_COMPONENTS", unrolls && footprint.arrays <= most_unrolled_arrays && plan.is_hot);
-  const bool unrolls_line = unrolls && footprint.arrays <= most_unrolled_arrays && plan.is_hot && plan.is_light;
+  // A GPU's lines that a loop picks from lie in slow local memory. A state is kept only to spare them that.
+  const bool is_worth_unrolling = plan.is_light || (plan.keeps_state && schedule.target.is_gpu);
+  const bool unrolls_line = unrolls && footprint.arrays <= most_unrolled_arrays && plan.is_hot && is_worth_unrolling;
   define("KILN_UNROLL_POINTS", plan.is_product() ? unrolls_line : schedule.unrolls_dense_points);
   define("KILN_MAX_THREADS", schedule.max_threads());
   define("KILN_MIN_BLOCKS", schedule.min_blocks());
-  define("KILN_STAGED_NUMBERS", schedule.staged_numbers);
-  define("KILN_SWAP_Y_LINES", swaps_y_lines);
+  define("KILN_STAGED_BINDING", schedule.staged.binding);
+  define("KILN_STAGED_NUMBERS", schedule.staged.numbers);
+  define("KILN_MAY_CLEAR", may_clear(plan, schedule));
   define("KILN_SWAP_X_LINES", swaps_x_lines);
   // A thread that does a whole element gains more from literals, since the compiler then merges equal products.
   const bool reads_tables =
@@ -212,11 +237,17 @@ Source kernel_source(const KernelPlan& plan, const Schedule& schedule) {
   if (!schedule.target.is_gpu) source.optimisation = host_optimisation(plan);
   define_sizes(plan, schedule, source);
 
-  const FieldTypes fields = plan.is_product() ? product_fields(plan) : dense_fields(plan, schedule);
+  const FieldTypes fields = plan.is_product() ? product_fields(plan, schedule) : dense_fields(plan, schedule);
   const std::string sources = declare_fields(Role::source, fields.sources);
   const std::string targets = declare_fields(Role::target, fields.targets);
   source.defines["KILN_COEFFICIENT_COUNT"] = std::to_string(fields.coefficients.size());
   source.defines["KILN_COEFFICIENTS"] = literals(fields.coefficients, plan.precision);
+  // Stored results of reproducible mode keep their bits.
+  const bool is_weighted =
+      plan.only_integrates && !fields.weighted.empty() && !plan.domain->runtime().options().reproducible;
+  source.defines["KILN_WEIGHTS_IN_TABLES"] = fmt::format("{}", is_weighted);
+  source.defines["KILN_COEFFICIENTS_BACK"] =
+      is_weighted ? literals(fields.weighted, plan.precision) : "KILN_COEFFICIENTS";
   if (!plan.names.empty())
     source.text = "#include \"kiln/kernel/adaptors/named_form.hpp\"\n" + plan.names + source.text;
   // Kiln's headers come first, out of reach of the user's macros.

@@ -42,7 +42,13 @@ struct BuiltIn {
   Field::Kind kind = Field::Kind::absent;
 };
 
-using State = std::variant<Nodal, Zeros>;
+/// KeptAt: numbers from `first` on, among the `numbers` that each point has in the binding.
+struct Kept {
+  int binding, numbers, first;
+  Zeros shape;
+};
+
+using State = std::variant<Nodal, Zeros, Kept>;
 
 /// Varied: dual numbers whose slopes are the vector that a Jacobian is applied to.
 struct Varied {
@@ -80,7 +86,7 @@ struct Integers {
 
 using Argument = std::variant<argument::BuiltIn, argument::Nodal, argument::Zeros, argument::Data, argument::Varied,
                               argument::Seeded, argument::Tangent, argument::TangentOutput, argument::Fingerprint,
-                              argument::Integers>;
+                              argument::Integers, argument::Kept>;
 
 /// What a kernel does at each point.
 namespace function {
@@ -120,12 +126,15 @@ struct TangentProduct {
   std::vector<int> places;  ///< [row][column], or -1 for a zero.
 };
 
+/// Keeper
+struct Keeper {};
+
 /// DiagonalTerms
 struct Diagonal {};
 
 }  // namespace function
 
 using PlanFunction = std::variant<function::Identity, function::Physics, function::Derivative, function::TangentBuilder,
-                                  function::TangentProduct, function::Diagonal>;
+                                  function::TangentProduct, function::Keeper, function::Diagonal>;
 
 }  // namespace kiln::internal

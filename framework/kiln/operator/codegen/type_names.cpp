@@ -17,8 +17,13 @@ std::string name_of(Part part, const std::string& field) {
 
 std::string name_of(const Nodal& nodal) { return name_of(nodal.part, type_name(nodal.role, nodal.field)); }
 
-std::string name_of(const Zeros& zeros) {
-  return fmt::format("ZerosLike<{}>", name_of(zeros.part, fmt::format("Blank<{}>", zeros.components)));
+std::string shape_of(const Zeros& zeros) { return name_of(zeros.part, fmt::format("Blank<{}>", zeros.components)); }
+
+std::string name_of(const Zeros& zeros) { return fmt::format("ZerosLike<{}>", shape_of(zeros)); }
+
+std::string name_of(const Kept& kept) {
+  return fmt::format("KeptAt<TangentAt<{}, Scalar, {}>, {}, {}>", kept.binding, kept.numbers, kept.first,
+                     shape_of(kept.shape));
 }
 
 std::string name_of(const State& state) {
@@ -59,6 +64,7 @@ std::string name_of(const Fingerprint& sums) { return fmt::format("FingerprintAt
 std::string name_of(const Integers& integers) { return fmt::format("IntegersAt<{}>", integers.binding); }
 
 std::string name_of(const function::Identity& /*identity*/) { return "PassOn"; }
+std::string name_of(const function::Keeper& /*keeper*/) { return "Keeper"; }
 std::string name_of(const function::Diagonal& /*diagonal*/) { return "DiagonalTerms"; }
 
 std::string name_of(const function::Physics& physics) {

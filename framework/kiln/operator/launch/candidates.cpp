@@ -23,7 +23,11 @@ double seconds_of(ElementKernel& kernel, int launches) {
   for (int round = 0; round < 2; ++round) {
     domain.runtime().device().synchronize();
     const Stopwatch watch;
-    for (int i = 0; i < launches; ++i) kernel.launch(domain.interior());
+    for (int i = 0; i < launches; ++i) {
+      // Some blocks that add well are too small to clear in time.
+      if (kernel.clears()) kernel.clear_result();
+      kernel.launch(domain.interior());
+    }
     domain.runtime().device().synchronize();
     least = std::min(least, watch.seconds() / launches);
   }

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "kiln/core/text.hpp"
 #include "kiln/operator/codegen/dense_layout.hpp"
 #include "kiln/operator/codegen/kernel_source.hpp"
+#include "kiln/operator/launch/clearing.hpp"
 #include "kiln/operator/sampling/element_field.hpp"
 #include "kiln/planner/planner.hpp"
 
@@ -68,7 +70,30 @@ void ElementKernel::compile() {
   runtime.communicator().agree([&] {
     blocks = propose_blocks(plan_, schedule_, kernel_);
     if (schedule_.scratch == Scratch::global) make_global_scratch();
+    if (schedule_.scratch == Scratch::shared && schedule_.target.is_gpu && plan_.is_product()) upload_y_lines();
+    if (schedule_.target.is_gpu && clears()) make_clearing_counts();
   });
+}
+
+void ElementKernel::upload_y_lines() {
+  std::vector<int> tables;
+  std::vector<std::size_t> starts;
+  for (const BlockShape& block : blocks) {
+    starts.push_back(tables.size());
+    std::ranges::copy(y_line_table(Footprint(plan_), schedule_.layout.strides, block.cells),
+                      std::back_inserter(tables));
+  }
+  y_lines_ = {plan_.domain->runtime().device(), tables, "lines of threads"};
+  for (std::size_t k = 0; k < blocks.size(); ++k) blocks[k].y_lines = y_lines_.read(Side::device).data() + starts[k];
+}
+
+void ElementKernel::make_clearing_counts() {
+  Size chunks = 0;
+  for (const BlockShape& block : blocks)
+    chunks = std::max(chunks, plan_clearing(plan_, schedule_.target, block.cells).blocks);
+  cleared_ = {plan_.domain->runtime().device(), divide_up(chunks, kernel::Clearing::stage) * kernel::Clearing::spacing,
+              "cleared chunks"};
+  cleared_.zero();
 }
 
 void ElementKernel::make_global_scratch() {
@@ -129,6 +154,21 @@ LaunchConstants ElementKernel::launch_constants() const {
   return constants;
 }
 
+bool ElementKernel::clears() const { return should_clear(plan_, schedule_); }
+
+Size ElementKernel::start_clearing() {
+  arguments_.clearing = {};
+  if (plan_.targets.empty() || !plan_.targets.front().port) return 0;
+  Port& port = *plan_.targets.front().port;
+  if (!std::exchange(port.is_unset, false)) return 0;
+  const auto [clearing, more_blocks] = plan_clearing(plan_, schedule_.target, blocks.front().cells);
+  cleared_.zero();
+  arguments_.clearing = clearing;
+  arguments_.clearing.values = port.values;
+  arguments_.clearing.cleared = cleared_.modify(Side::device).data();
+  return more_blocks;
+}
+
 void ElementKernel::launch(Domain::Segment items) {
   for (std::size_t i = 0; i < restrictions_.size(); ++i) {
     arguments_.bindings[restriction_bindings_[i]] = restrictions_[i].binding(items);
@@ -136,11 +176,13 @@ void ElementKernel::launch(Domain::Segment items) {
   const BlockShape& block = blocks.front();
   const int resident_blocks = block.blocks_per_multiprocessor * schedule_.target.limits.multiprocessors;
   arguments_.global_scratch = (items.first < domain().halo().first ? global_scratch_ : halo_scratch_).get();
+  arguments_.y_lines = block.y_lines;
   arguments_.first_item = items.first;
   arguments_.items = items.count;
   const Size cells = divide_up(items.count, schedule_.interleave()) * schedule_.interleave() * plan_.copies;
   Size count = schedule_.target.is_gpu ? divide_up(cells, block.cells) : 1;
   if (schedule_.scratch == Scratch::global) count = std::min<Size>(count, resident_blocks);
+  count += start_clearing();
   kernel_.launch({count, block.threads, block.shared_bytes}, arguments_);
 }
 

@@ -50,6 +50,11 @@ class ElementKernel : public DomainKernel {
   void prepare(const Clock& clock) override;
   void launch(Domain::Segment items) override;
 
+  /// Whether it can set its result while it runs, which is faster than adding to zeros.
+  bool clears() const;
+  /// Has the next sweep do so, to the vector that is connected now. It must be the sweep's first kernel.
+  void clear_result() { plan_.targets.front().port->is_unset = true; }
+
   /// As of the last `prepare`.
   LaunchConstants launch_constants() const;
 
@@ -58,6 +63,10 @@ class ElementKernel : public DomainKernel {
   void add_restrictions(const std::vector<FieldPlan>& fields, Halo::Direction direction);
   void make_global_scratch();
   void upload_tables();
+  void upload_y_lines();
+  void make_clearing_counts();
+  /// Returns the blocks that this adds to the launch.
+  Size start_clearing();
 
   KernelPlan plan_;
   Schedule schedule_;
@@ -68,6 +77,7 @@ class ElementKernel : public DomainKernel {
   std::vector<ElementRestriction> restrictions_;
   std::vector<int> restriction_bindings_;  ///< [restriction]
   std::shared_ptr<const void> geometry_, tables_;
+  Array<int> y_lines_, cleared_;
   std::shared_ptr<void> global_scratch_, halo_scratch_;
   std::vector<std::shared_ptr<const void>> attached_inputs_;
 };

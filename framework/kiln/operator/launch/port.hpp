@@ -23,6 +23,8 @@ struct Port {
   std::optional<Halo> halo;
   /// Whether the space can keep ghosts in a vector, and whether the present one has room for them.
   bool takes_room = false, has_room = false;
+  /// Of a result: whether the next launch must zero the vector itself.
+  bool is_unset = false;
 
   const Space& vector_space() const { return whole ? *whole : space; }
 
@@ -37,6 +39,7 @@ struct Port {
     require_size(y.size(), "output");
     values = y.modify(Side::device).data() + start();
     has_room = takes_room && y.room() > 0;
+    is_unset = false;
   }
 
  private:

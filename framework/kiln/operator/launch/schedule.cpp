@@ -11,21 +11,26 @@ namespace {
 
 using kernel::Scratch;
 
-// The register caps that a multiprocessor with 65,536 registers offers: 32, 40, 48, 64, 80, 96, 128, 168 and 255.
-constexpr std::array resident_thread_steps{2048, 1536, 1280, 1024, 768, 640, 512, 384, 256};
+// The register caps that a multiprocessor with 65,536 registers offers: 32, 40, 48, 56, 64, 72, 80, 96, 128, 168 and
+// 255.
+constexpr std::array resident_thread_steps{2048, 1536, 1280, 1152, 1024, 896, 768, 640, 512, 384, 256};
 
 Size shared_bytes(const KernelPlan& plan, const Schedule& schedule, int cells) {
   if (schedule.scratch != Scratch::shared) return 0;
-  const Size staged = Size{cells} / plan.copies * schedule.staged_numbers;
+  const Size staged = Size{kernel::items_in_block(cells, plan.copies)} * schedule.staged.numbers;
   const auto bytes = [&]<class T>() {
     return kernel::ElementScratch<T>(schedule.layout.strides, cells, staged).bytes();
   };
   return with_type(plan.precision, bytes) * schedule.target.lanes;
 }
 
-/// A block that stages its tangents has all the copies of its items.
+bool stages_tangent(const KernelPlan& plan, const Schedule& schedule) {
+  return plan.tangent_binding == schedule.staged.binding;
+}
+
+/// A block that stages its tangents has all the copies of its items, so that they read each only once.
 int least_cells(const KernelPlan& plan, const Schedule& schedule) {
-  return schedule.staged_numbers > 0 ? plan.copies : 1;
+  return stages_tangent(plan, schedule) ? plan.copies : 1;
 }
 
 int threads_per_cell(const KernelPlan& plan, const Schedule& schedule) {
@@ -43,7 +48,7 @@ int estimated_registers(const KernelPlan& plan, const Schedule& schedule) {
   const int geometry = !plan.geometry_binding || plan.has_nodal_geometry() ? 0
                        : plan.has_gradients()                              ? map_with_adjugate
                                                                            : map_alone;
-  const int under_way = schedule.staged_numbers > 0 ? 0 : std::min(2 * plan.tangent_numbers, most_under_way);
+  const int under_way = stages_tangent(plan, schedule) ? 0 : std::min(2 * plan.tangent_numbers, most_under_way);
   // A dense table's loop has four steps' entries and values under way.
   constexpr int in_dense_loop = 24;
   const int numbers = footprint.arrays * line + (plan.is_product() ? line : in_dense_loop) + geometry + under_way;
@@ -77,9 +82,14 @@ std::vector<Schedule> with_register_caps(const KernelPlan& plan, Schedule schedu
 Schedule plain_schedule(const KernelPlan& plan, const Target& target) {
   const Footprint footprint(plan);
   // On a CPU, an odd plane spreads a line along z over the sets of the cache.
-  if (!target.is_gpu) return {target, Scratch::shared, {footprint.padded(0, 1 - footprint.unpadded().plane % 2, 0)}};
+  if (!target.is_gpu) return {target, Scratch::shared, {footprint.padded({0, 1 - footprint.unpadded().plane % 2, 0})}};
   const bool has_point_data = plan.tangent_binding || !plan.data.empty() || !plan.is_hot;
-  const Schedule shared{target, Scratch::shared, best_layout(plan.domain->runtime(), footprint, !has_point_data)};
+  Schedule shared{target, Scratch::shared, best_layout(plan.domain->runtime(), footprint, !has_point_data)};
+  // Each thread needs the whole map, and shared memory hands one number to many threads in fewer turns.
+  constexpr int numbers_in_trilinear_map = 24;
+  if (plan.is_hot && plan.geometry_binding && !plan.has_nodal_geometry() && footprint.points[2] > 1) {
+    shared.staged = {*plan.geometry_binding, numbers_in_trilinear_map};
+  }
   if (shared_bytes(plan, shared, 1) <= target.limits.shared_bytes_per_block) return shared;
   return {target, Scratch::global, {footprint.unpadded()}};
 }
@@ -141,11 +151,14 @@ std::vector<Schedule> propose_schedules(const KernelPlan& plan, const Target& ta
     return schedules;
   }
   const Schedule plain = plain_schedule(plan, target);
-  std::vector<Schedule> schedules = with_register_caps(plan, plain, 3);
+  // Long physics takes all the registers that it can get, and a stored tangent's speed depends little on them.
+  const std::size_t caps = !plan.is_light ? 1 : plan.tangent_binding ? 2 : 3;
+  std::vector<Schedule> schedules = with_register_caps(plan, plain, caps);
   if (plain.scratch == Scratch::global) return schedules;
   const auto add = [&](const Schedule& schedule) {
     if (2 * shared_bytes(plan, schedule, least_cells(plan, schedule)) > target.limits.shared_bytes_per_block) return;
-    std::ranges::copy(with_register_caps(plan, schedule, 2), std::back_inserter(schedules));
+    std::ranges::copy(with_register_caps(plan, schedule, std::min<std::size_t>(caps, 2)),
+                      std::back_inserter(schedules));
   };
 
   const Footprint footprint(plan);
@@ -155,7 +168,10 @@ std::vector<Schedule> propose_schedules(const KernelPlan& plan, const Target& ta
       footprint.scratch_numbers() * footprint.number_bytes <= most_bytes_in_registers) {
     add({target, Scratch::local, {footprint.unpadded()}});
   } else if (plan.tangent_numbers > 0 && plan.tangent_numbers % 2 == 0) {
-    add({target, Scratch::shared, plain.layout, static_cast<int>(plan.tangent_numbers * plan.points_per_item())});
+    const auto numbers = static_cast<int>(plan.tangent_numbers * plan.points_per_item());
+    add({target, Scratch::shared, plain.layout, {plan.tangent_binding.value(), numbers}});
+    // So few threads fit that only staging keeps enough bytes under way, and each variant is slow to compile.
+    if (plan.keeps_state) return {schedules.back()};
   }
   return schedules;
 }

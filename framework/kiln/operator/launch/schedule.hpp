@@ -13,8 +13,11 @@ struct Schedule {
   Target target;
   kernel::Scratch scratch = kernel::Scratch::shared;
   ScratchLayout layout;
-  /// Of one item's stored tangent, if it is copied to shared memory: that takes room but keeps more bytes under way.
-  int staged_numbers = 0;
+  /// The stored tangent or the straight elements' maps, if they are copied to shared memory, and the numbers of one
+  /// item. That takes room, but keeps more bytes under way.
+  struct Staged {
+    int binding = -1, numbers = 0;
+  } staged;
   /// The registers of a thread are capped so that a multiprocessor holds this many threads.
   int resident_threads = 0;
   /// Whether a thread that does a whole cell that is no product has its own code for each point.
@@ -41,6 +44,7 @@ struct BlockShape {
   Size shared_bytes = 0;
   int blocks_per_multiprocessor = 1;
   double occupancy = 0;
+  const int* y_lines = nullptr;  ///< On the device. See y_line_table.
 };
 
 /// The blocks worth timing for a compiled kernel, the best by CUDA's occupancy calculation first.

@@ -23,18 +23,18 @@ std::vector<Number> numbers_in_use(const TangentSide& side, int repeats, const H
   return numbers;
 }
 
-}  // namespace
-
-KernelPlan recomputing_plan(const Linearization& at, Ports& ports, Precision precision, int copies) {
+/// A plan that calls the QFunction on dual numbers. state_of(input, plan) gives the value of each active input.
+KernelPlan dual_plan(const Linearization& at, Ports& ports, Precision precision, int copies, const auto& state_of) {
   const Term& term = at.term;
-  const bool on_scalars = copies > 1;
-  KernelPlan plan = term.blank_plan(function::Derivative{term.physics(on_scalars)});
+  KernelPlan plan = term.blank_plan(function::Derivative{term.physics(copies > 1)});
   plan.precision = precision;
   plan.copies = copies;
+  plan.only_integrates = term.only_integrates();
+  plan.sets_result = precision == Precision::full;
   // All that the QFunction reads comes before the vector that it is differentiated along.
   for (const Field& input : term.inputs) {
-    plan.inputs.push_back(input.is_active() ? argument::Varied{at.state_of(input, plan, ports, on_scalars)}
-                                            : at.passive(input, plan, ports, on_scalars));
+    plan.inputs.push_back(input.is_active() ? argument::Varied{state_of(input, plan)}
+                                            : at.passive(input, plan, ports, copies > 1));
   }
   for (std::size_t i = 0; i < term.inputs.size(); ++i) {
     if (auto* varied = std::get_if<argument::Varied>(&plan.inputs[i])) {
@@ -47,12 +47,32 @@ KernelPlan recomputing_plan(const Linearization& at, Ports& ports, Precision pre
   return plan;
 }
 
+}  // namespace
+
+KernelPlan recomputing_plan(const Linearization& at, Ports& ports, Precision precision, int copies) {
+  return dual_plan(at, ports, precision, copies,
+                   [&](const Field& input, KernelPlan& plan) { return at.state_of(input, plan, ports, copies > 1); });
+}
+
+KernelPlan kept_state_plan(const Linearization& at, Ports& ports, Precision precision) {
+  const TangentSide columns(at.term, at.term.inputs);
+  auto block = columns.blocks.begin();
+  return dual_plan(at, ports, precision, 1, [&](const Field& input, KernelPlan& plan) -> argument::State {
+    if (!plan.tangent_binding) plan.tangent_binding = plan.bind();
+    plan.tangent_numbers = columns.size;
+    plan.keeps_state = true;
+    return argument::Kept{
+        *plan.tangent_binding, columns.size, block++->first, {input.space->components(), part_of(input)}};
+  });
+}
+
 KernelPlan stored_plan(const Term& term, const TangentPattern& pattern, Ports& ports, Precision precision, int copies) {
   KernelPlan plan{.name = term.function.name(),
                   .domain = term.domain,
                   .quadrature = term.quadrature,
                   .precision = precision,
                   .copies = copies,
+                  .sets_result = precision == Precision::full,
                   .tangent_numbers = pattern.numbers};
   plan.tangent_binding = plan.bind();
   plan.inputs = {argument::Tangent{*plan.tangent_binding, pattern.numbers}};

@@ -62,10 +62,10 @@ StoredTangent LinearTerm::store(Precision precision, int interleave) {
   }
   // The last pattern, or that of a few items, seldom fails, so trying it saves a survey.
   const TangentPattern likely = surveyed_for_ ? survey_.pattern : builder().guess_pattern(of_->clock);
-  StoredTangent tangent = builder().allocate(likely, precision, interleave);
+  StoredTangent tangent = StoredTangent::allocate(builder().plan(), likely, precision, interleave);
   if (fill(tangent)) return tangent;
   tangent.values.reset();
-  tangent = builder().allocate(survey_.pattern, precision, interleave);
+  tangent = StoredTangent::allocate(builder().plan(), survey_.pattern, precision, interleave);
   fill(tangent);
   return tangent;
 }
@@ -80,7 +80,8 @@ StoredTangent LinearTerm::tangent() {
 }
 
 bool LinearTerm::refresh(Product& product) {
-  // A kernel that recomputes the tangent reads the inputs itself.
+  if (product.state) product.state->refresh();
+  // A kernel that recomputes the tangent reads the other inputs itself.
   if (product.kernel && !product.tangent) return true;
   if (product.version == version_ && is_surveyed()) return true;
   if (!product.kernel || !fill(*product.tangent)) {
@@ -100,9 +101,20 @@ ElementKernel* LinearTerm::kernel(Precision precision, Ports& ports) {
   return product.kernel ? &*product.kernel : nullptr;
 }
 
+// That is three coupled components with their gradients on straight hexahedra, as in a rubber. Their tangent is large,
+// and u and x together are too much for a thread's registers. A law with a history would take too long to unroll.
+bool LinearTerm::suits_kept_state(const KernelPlan& recomputing) const {
+  const auto is_vector = [](const FieldPlan& field) { return field.components == 3 && field.has_gradient; };
+  const bool has_u_and_x = recomputing.sources.size() == 2 && std::ranges::all_of(recomputing.sources, is_vector);
+  const bool is_on_hexahedra = term().domain->item_kind() == CellKind::hexahedron;
+  return way_ == Tangent::automatic && !term().is_linear() && !recomputing.is_light && has_u_and_x && is_on_hexahedra &&
+         !recomputing.has_nodal_geometry() && recomputing.data.empty();
+}
+
 // The likeliest first, and none if the tangent is zero everywhere.
 std::vector<KernelPlan> LinearTerm::plans(const Planner& planner, Tangent way, Precision precision,
                                           const TangentPattern& pattern, Ports& ports) const {
+  if (insists_on_kept_state_) return {kept_state_plan(at_, ports, precision)};
   const kernel::Promises& promises = term().function.promises();
   std::vector<int> copy_counts{1};
   if (const int components = term().input_space()->components(); term().is_separable() && components > 1) {
@@ -127,6 +139,7 @@ std::vector<KernelPlan> LinearTerm::plans(const Planner& planner, Tangent way, P
   if (is_affine && order == TangentOrder::stored_first) order = TangentOrder::recomputed_first;
   if (order == TangentOrder::stored_only) return stored;
   if (order == TangentOrder::recomputed_only) return recomputing;
+  if (suits_kept_state(recomputing.front())) recomputing.push_back(kept_state_plan(at_, ports, precision));
   recomputing.insert(order == TangentOrder::stored_first ? recomputing.begin() : recomputing.end(), stored.begin(),
                      stored.end());
   return recomputing;
@@ -141,10 +154,25 @@ std::vector<Source> LinearTerm::kernel_sources(Precision precision,
       plans(*planner, pattern ? way_ : Tangent::recomputed, precision, pattern.value_or(TangentPattern{}), ports);
   // On a curved mesh the pattern decides whether recomputing is tried at all.
   if (possible.empty() || (!pattern && possible.front().has_nodal_geometry())) return {};
+  if (!pattern && suits_kept_state(possible.front())) possible.push_back(kept_state_plan(at_, ports, precision));
+  const bool may_keep_state = planner->compares_kernels() && std::ranges::any_of(possible, &KernelPlan::keeps_state);
   const ElementCandidates candidates(*planner, std::move(possible), ports, of_->clock, {});
   std::vector<Source> sources = candidates.sources(Target::of(runtime.device()));
+  if (may_keep_state) sources.push_back(KeptState::source(at_, Target::of(runtime.device())));
   if (!planner->times(candidates)) sources.resize(pattern ? 1 : 0);
   return sources;
+}
+
+void LinearTerm::give_numbers(Product& product, ElementKernel& kernel) {
+  const KernelPlan& plan = kernel.plan();
+  const int interleave = kernel.schedule().interleave();
+  if (plan.keeps_state) {
+    if (!product.state) product.state.emplace(at_, plan, interleave);
+    product.state->bind_to(kernel);
+  } else if (plan.tangent_binding) {
+    if (!product.tangent) product.tangent = store(plan.precision, interleave);
+    product.tangent->bind_to(kernel, *plan.tangent_binding);
+  }
 }
 
 void LinearTerm::choose(Product& product, Precision precision, Ports& ports) {
@@ -152,13 +180,17 @@ void LinearTerm::choose(Product& product, Precision precision, Ports& ports) {
   const TangentPattern needed = way_ == Tangent::recomputed ? TangentPattern{} : pattern();
   std::vector<KernelPlan> possible = plans(*planner, way_, precision, needed, ports);
   if (possible.empty()) return;
+  if (std::ranges::any_of(possible, &KernelPlan::keeps_state))
+    planner->announce([&](const Target& target) { return std::vector{KeptState::source(at_, target)}; });
   const auto make = [&](const KernelPlan& plan, const Schedule& schedule) -> ElementKernel& {
-    const std::optional<int>& binding = plan.tangent_binding;
-    if (product.tangent && (!binding || product.tangent->interleave != schedule.interleave())) product.tangent.reset();
+    const bool reads_tangent = plan.tangent_binding && !plan.keeps_state;
+    if (product.tangent && (!reads_tangent || product.tangent->interleave != schedule.interleave()))
+      product.tangent.reset();
+    if (product.state && (!plan.keeps_state || product.state->interleave() != schedule.interleave()))
+      product.state.reset();
     // The new kernel is made before the old one goes, so that they share their arrays.
     ElementKernel kernel(plan, schedule);
-    if (binding && !product.tangent) product.tangent = store(precision, schedule.interleave());
-    if (binding) product.tangent->bind_to(kernel, *binding);
+    give_numbers(product, kernel);
     return product.kernel.emplace(std::move(kernel));
   };
   ElementCandidates candidates(*planner, std::move(possible), ports, of_->clock, make);

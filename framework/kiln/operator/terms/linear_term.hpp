@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kiln/operator/operator.hpp"
+#include "kiln/operator/terms/kept_state.hpp"
 #include "kiln/operator/terms/tangent.hpp"
 #include "kiln/planner/planner.hpp"
 
@@ -26,6 +27,8 @@ class LinearTerm {
 
   /// The kernel that applies it, or null if it is zero everywhere.
   ElementKernel* kernel(Precision precision, Ports& ports);
+  /// For tests, before that: it is to read a KeptState, which otherwise only timing chooses.
+  void insist_on_kept_state() { insists_on_kept_state_ = true; }
   const TangentPattern& pattern();
   /// The tangent in full precision, as a kernel with the likeliest schedule reads it.
   StoredTangent tangent();
@@ -48,11 +51,12 @@ class LinearTerm {
     bool operator==(const Inputs&) const = default;
   };
 
-  /// The kernel for one precision, with its tangent if it reads a stored one.
+  /// The kernel for one precision, with the tangent or the state if it reads one.
   struct Product {
     std::optional<Size> version;
     std::optional<ElementKernel> kernel;
     std::optional<StoredTangent> tangent;
+    std::optional<KeptState> state;
   };
 
   Inputs inputs() const;
@@ -62,13 +66,16 @@ class LinearTerm {
   StoredTangent store(Precision precision, int interleave);
   /// Brings the product up to date, or empties it if it no longer serves and returns false.
   bool refresh(Product& product);
+  bool suits_kept_state(const KernelPlan& recomputing) const;
   std::vector<KernelPlan> plans(const Planner& planner, Tangent way, Precision precision, const TangentPattern& pattern,
                                 Ports& ports) const;
+  void give_numbers(Product& product, ElementKernel& kernel);
   void choose(Product& product, Precision precision, Ports& ports);
 
   std::shared_ptr<const Operator::State> of_;
   Linearization at_;
   Tangent way_;
+  bool insists_on_kept_state_ = false;
   std::optional<TangentBuilder> builder_;
   TangentSurvey survey_;
   /// What the last survey saw, and what version_ stands for. Only a nonlinear term's version needs no survey.

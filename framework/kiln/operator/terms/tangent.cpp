@@ -115,9 +115,10 @@ KernelPlan TangentBuilder::plan_for(const Linearization& at) {
   return plan;
 }
 
-StoredTangent TangentBuilder::allocate(const TangentPattern& pattern, Precision precision, int interleave) const {
-  const Runtime& runtime = plan_.domain->runtime();
-  const Size bytes = plan_.domain->padded_items() * plan_.points_per_item() * pattern.numbers * bytes_of(precision);
+StoredTangent StoredTangent::allocate(const KernelPlan& plan, const TangentPattern& pattern, Precision precision,
+                                      int interleave) {
+  const Runtime& runtime = plan.domain->runtime();
+  const Size bytes = plan.domain->padded_items() * plan.points_per_item() * pattern.numbers * bytes_of(precision);
   StoredTangent tangent{precision, interleave, pattern};
   runtime.communicator().agree([&] { tangent.values = runtime.device().allocate(bytes, "stored tangent"); });
   return tangent;

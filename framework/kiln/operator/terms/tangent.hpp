@@ -43,6 +43,10 @@ struct StoredTangent {
   TangentPattern pattern;
   std::shared_ptr<void> values;
 
+  /// Memory for the plan's points. Its values are not set. Collective.
+  static StoredTangent allocate(const KernelPlan& plan, const TangentPattern& pattern, Precision precision,
+                                int interleave);
+
   void bind_to(ElementKernel& kernel, int binding) const {
     kernel.bind(binding, values.get());
     kernel.set_tangent_layout({pattern.numbers, interleave, precision == Precision::single ? 1 : 0});
@@ -80,8 +84,6 @@ class TangentBuilder {
 
   /// Stores the values in the tangent's present pattern, which may turn out not to be the one that they need.
   TangentSurvey fill(const StoredTangent& tangent, const Clock& clock);
-  /// Memory for a tangent. Its values are not set.
-  StoredTangent allocate(const TangentPattern& pattern, Precision precision, int interleave) const;
   /// Stores nothing.
   TangentSurvey survey(const Clock& clock);
   /// The pattern on a few items of each rank.

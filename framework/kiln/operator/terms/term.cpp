@@ -239,6 +239,11 @@ bool Term::is_separable() const {
   return adaptor == Adaptor::weak_form && !pullback && is_linear() && function.promises().is_componentwise;
 }
 
+bool Term::only_integrates() const {
+  const auto is_data = [](const Field& output) { return output.kind == Kind::data; };
+  return adaptor == Adaptor::weak_form && !pullback && std::ranges::none_of(outputs, is_data);
+}
+
 const Space* Term::input_space() const { return active_space(inputs); }
 const Space* Term::output_space() const { return active_space(outputs); }
 
@@ -264,6 +269,7 @@ KernelPlan Term::blank_plan(PlanFunction plan_function) const {
 
 KernelPlan Term::plan(Ports& ports) const {
   KernelPlan plan = blank_plan(physics());
+  plan.only_integrates = only_integrates();
   for (const Field& input : inputs) plan.inputs.push_back(plan.input(input, ports));
   for (const Field& output : outputs) plan.results.push_back(plan.result(output, ports));
   return plan;

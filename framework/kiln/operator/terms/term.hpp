@@ -65,6 +65,8 @@ struct Term {
   bool is_linear() const { return pullback || function.promises().is_linear; }
   /// Whether its Jacobian is one scalar operator on each component.
   bool is_separable() const;
+  /// See KernelPlan::only_integrates.
+  bool only_integrates() const;
   /// Null if there is no active field.
   const Space* input_space() const;
   const Space* output_space() const;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <typeinfo>
 
 #include "kiln/kernel/loops/krylov.hpp"
 #include "kiln/kernel/loops/vector.hpp"
@@ -8,6 +9,7 @@
 #include "kiln/operator/operator.hpp"
 #include "kiln/solvers/krylov.hpp"
 #include "kiln/solvers/krylov/monitor.hpp"
+#include "kiln/solvers/multigrid.hpp"
 
 namespace kiln::solvers {
 
@@ -19,11 +21,21 @@ namespace {
 
 // The sums of a round of steps lie in a ring on the device. Each round thus makes the same launches as the last, and
 // can be replayed. Copies of the ring lie behind it, for the rounds that the host has not yet looked at.
-constexpr int ring = 4, most_rounds = 8;
+constexpr int ring = 4, most_rounds = 32;
 constexpr Size sums_per_step = sizeof(CgSums) / sizeof(double);
 
 Size place(int step, std::size_t member_offset = 0) {
   return step % ring * sums_per_step + static_cast<Size>(member_offset / sizeof(double));
+}
+
+/// Null also for a class derived from it, which may have its own `apply`.
+const Multigrid* plain_multigrid(const LinearOperator& preconditioner) {
+  return typeid(preconditioner) == typeid(Multigrid) ? dynamic_cast<const Multigrid*>(&preconditioner) : nullptr;
+}
+
+bool clears_as_it_goes(const LinearOperator& a) {
+  const auto* jacobian = dynamic_cast<const Jacobian*>(&a);
+  return jacobian != nullptr && jacobian->clears_as_it_goes();
 }
 
 }  // namespace
@@ -37,6 +49,7 @@ class ConjugateGradients::Run {
         a_(a),
         preconditioner_(preconditioner),
         jacobi_(dynamic_cast<const Jacobi*>(&preconditioner)),
+        multigrid_(plain_multigrid(preconditioner)),
         r_(residual),
         x_(x),
         p_(work.direction_),
@@ -56,7 +69,8 @@ class ConjugateGradients::Run {
   void start() {
     scale(1 / unit_, r_);
     preconditioner_.apply(r_, p_);
-    ap_.zero();
+    a_clears_ = clears_as_it_goes(a_);
+    if (!a_clears_) ap_.zero();
     scalars_.zero();
     dot_into(r_, r_, place(0, offsetof(CgSums, r_r)));
     dot_into(r_, p_, place(0, offsetof(CgSums, r_z)));
@@ -108,8 +122,9 @@ class ConjugateGradients::Run {
   }
 
   void apply_operator(int step) {
-    a_.apply_add(p_, ap_);
-    dot_into(p_, ap_, place(step, offsetof(CgSums, p_ap)));
+    a_clears_ ? a_.apply(p_, ap_) : a_.apply_add(p_, ap_);
+    internal::reduce(runtime_, p_.size(), kernel::CgCurvature{in(p_), in(ap_)}, scalars_,
+                     place(step, offsetof(CgSums, p_ap)));
   }
 
   void update_residual(int step) {
@@ -118,16 +133,27 @@ class ConjugateGradients::Run {
   }
 
   void precondition(int step) {
+    const auto add_up = [&]<class Z>(const BasicVector<Z>& z) {
+      internal::reduce(runtime_, r_.size(), kernel::CgProducts<Z>{in(z), in(r_), in(ap_)}, scalars_,
+                       place(step, offsetof(CgSums, r_r)));
+    };
+    if (multigrid_ != nullptr) {
+      single_z_ = &multigrid_->cycle(r_);
+      return add_up(*single_z_);
+    }
     preconditioner_.apply(r_, z_);
-    internal::reduce(runtime_, r_.size(), kernel::CgProducts{in(z_), in(r_), in(ap_)}, scalars_,
-                     place(step, offsetof(CgSums, r_r)));
+    add_up(z_);
   }
 
-  // After the last step only x matters, and z may never have been set.
   void update_direction(int step) {
-    internal::for_each(runtime_, x_.size(),
-                       kernel::CgDirection{on_device(step), jacobi_ == nullptr, unit_, inverse_diagonal(),
-                                           in(monitor_.goes_on() ? z_ : r_), inout(x_), inout(p_), inout(ap_)});
+    const auto along = [&]<class Z>(const BasicVector<Z>& z) {
+      internal::for_each(runtime_, x_.size(),
+                         kernel::CgDirection<Z>{on_device(step), jacobi_ == nullptr, unit_, inverse_diagonal(), in(z),
+                                                inout(x_), inout(p_), a_clears_ ? nullptr : inout(ap_)});
+    };
+    // After the last step only x matters, and z may never have been set.
+    if (!monitor_.goes_on()) return along(r_);
+    single_z_ != nullptr ? along(*single_z_) : along(z_);
   }
 
   void judge(int step, int copy = 0) {
@@ -153,11 +179,16 @@ class ConjugateGradients::Run {
   const Runtime& runtime_;
   const LinearOperator &a_, &preconditioner_;
   const Jacobi* jacobi_;
+  const Multigrid* multigrid_;
+  /// Stands for z, if the preconditioner gives it in single precision.
+  const FloatVector* single_z_ = nullptr;
   Vector &r_, &x_, &p_, &ap_, &z_;
   Array<double>& scalars_;
   internal::Monitor monitor_;
   double unit_;
   bool runs_ahead_ = internal::runs_ahead(runtime_);
+  /// If not, A p is cleared as the direction is updated.
+  bool a_clears_ = false;
   Recording round_;
 };
 

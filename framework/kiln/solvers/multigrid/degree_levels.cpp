@@ -21,6 +21,16 @@ Polynomial polynomial_for(bool uses_schwarz, double highest) {
   return highest < 2.3 ? Polynomial{2, 0.17} : Polynomial{5, 0.015};
 }
 
+/// A smoother gives fixed unknowns no weight, so it can do without the launch that zeroes their rows.
+class WithFixedRows : public FloatLinearOperator {
+ public:
+  explicit WithFixedRows(Jacobian jacobian) : jacobian_(std::move(jacobian)) {}
+  void apply_add(const FloatVector& x, FloatVector& y) const override { jacobian_.add_all_rows(x, y); }
+
+ private:
+  Jacobian jacobian_;
+};
+
 bool differs(float most, const float* weights, const FloatVector& earlier, const FloatVector& now) {
   return reduce(now.runtime(), now.size(), kernel::CountDifferences{most, weights, in(earlier), in(now)})[0] > 0;
 }
@@ -79,13 +89,17 @@ bool MatrixFreeLevel::fit_polynomial(bool rebuilds, bool remembers) {
 
   const auto region = lanczos_start_.runtime().time("eigenvalues");
   Chebyshev smoother;
+  // Across a rotating link Schwarz may see a fixed component as a free one.
+  if (!jacobian_.space().turns()) smoother.loose_a = std::make_shared<WithFixedRows>(jacobian_);
   if (uses_schwarz_) {
     smoother.approximate_inverse = schwarz_;
   } else {
     smoother.inverse_diagonal = inverse_diagonal_.share();
   }
   const auto relax = [&](const FloatVector& r, FloatVector& z) {
-    uses_schwarz_ ? schwarz_->apply(r, z) : multiply(*smoother.inverse_diagonal, r, z);
+    if (!uses_schwarz_) return multiply(*smoother.inverse_diagonal, r, z);
+    z.zero();
+    schwarz_->add(1, r, z);
   };
   constexpr int lanczos_steps = 16;
   constexpr double margin = 1.1;

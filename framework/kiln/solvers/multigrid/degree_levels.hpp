@@ -56,7 +56,7 @@ class MatrixFreeLevel : public SmoothedLevel {
   Jacobian jacobian_;
   bool uses_schwarz_;
   FloatVector lanczos_start_, inverse_diagonal_;
-  SharedOperator schwarz_;
+  std::shared_ptr<const Relaxation> schwarz_;
   std::optional<FloatVector> response_;
   /// The response over the diagonal, when the eigenvalue was last estimated.
   std::optional<FloatVector> fitted_response_;

@@ -50,6 +50,7 @@ Source kernel_source(const Space& space, const SchwarzLayout& layout) {
                       {"KILN_NODES", std::to_string(line.size)},
                       {"KILN_LANES", std::to_string(layout.lanes)},
                       {"KILN_SLOTS", std::to_string(layout.slots)},
+                      {"KILN_BY_LINES", has_line_indices(*space.shared_nodes(), layout.lanes) ? "1" : "0"},
                       {"KILN_MODES", literals(modes.vectors)},
                       {"KILN_EIGENVALUES", literals(modes.values)}},
           .kernels = {"kiln::kernel::schwarz::apply"}};
@@ -141,6 +142,7 @@ class Schwarz::LocalSolves : public DomainKernel {
     const kernel::schwarz::Arguments arguments{.first_batch = items.first / lanes,
                                                .batches = static_cast<int>(divide_up(items.count, lanes)),
                                                .components = space_.components(),
+                                               .factor = factor,
                                                .indices = x.nodes,
                                                .weights = in(weights_),
                                                .models = in(models_),
@@ -155,6 +157,7 @@ class Schwarz::LocalSolves : public DomainKernel {
   }
 
   Ports ports{Precision::single};
+  float factor = 1;
 
  private:
   Space space_;
@@ -185,7 +188,8 @@ Schwarz::Schwarz(const Jacobian& jacobian, const Vector& inverse_diagonal)
 
 Schwarz::~Schwarz() = default;
 
-void Schwarz::apply_add(const FloatVector& x, FloatVector& y) const {
+void Schwarz::add(float factor, const FloatVector& x, FloatVector& y) const {
+  solves_->factor = factor;
   solves_->ports.connect(x, y);
   sweep(*solves_);
 }

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "kiln/operator/jacobian.hpp"
+#include "kiln/solvers/multigrid/v_cycle.hpp"
 #include "kiln/solvers/options.hpp"
 
 namespace kiln::internal {
@@ -10,7 +11,7 @@ namespace kiln::internal {
 /// Additive Schwarz for a Jacobian as it is now. A subdomain holds all nodes of an element and reaches one node spacing
 /// into each neighbour; its separable model is solved by fast diagonalisation. Weighting each node by the element's
 /// share of the diagonal, on both sides, keeps the sum symmetric and copes with jumps and boundaries. Collective.
-class Schwarz : public FloatLinearOperator {
+class Schwarz : public Relaxation {
  public:
   static bool suits(const Space& space) { return space.dimension() >= 2 && space.degree() >= 3; }
 
@@ -22,7 +23,7 @@ class Schwarz : public FloatLinearOperator {
   Schwarz(const Jacobian& jacobian, const Vector& inverse_diagonal);
   ~Schwarz() override;
 
-  void apply_add(const FloatVector& x, FloatVector& y) const override;
+  void add(float factor, const FloatVector& x, FloatVector& y) const override;
 
  private:
   class LocalSolves;

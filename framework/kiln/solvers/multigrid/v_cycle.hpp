@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "kiln/kernel/loops/multigrid.hpp"
 #include "kiln/linalg/linear_operator.hpp"
@@ -22,13 +23,24 @@ class VCycle {
 
 using SharedOperator = std::shared_ptr<const FloatLinearOperator>;
 
+/// An approximate inverse B that is more than a diagonal.
+class Relaxation {
+ public:
+  virtual ~Relaxation() = default;
+
+  /// y += factor B x
+  virtual void add(float factor, const FloatVector& x, FloatVector& y) const = 0;
+};
+
 /// A Chebyshev polynomial in B A that is smallest on [lowest, highest].
 struct Chebyshev {
   int degree = 0;
   double lowest = 0, highest = 0;
   /// B is one of these two.
   std::optional<FloatVector> inverse_diagonal;
-  SharedOperator approximate_inverse;
+  std::shared_ptr<const Relaxation> approximate_inverse;
+  /// If given, a cheaper A, which may leave anything in the rows that B does not read.
+  SharedOperator loose_a;
 };
 
 /// Smooths, corrects on the next level if there is one, and smooths again.
@@ -44,16 +56,18 @@ class SmoothedLevel : public VCycle {
 
   void run(FloatVector& defect, FloatVector& x) override;
 
-  void set_smoother(Chebyshev smoother);
+  void set_smoother(Chebyshev smoother) { smoother_ = std::move(smoother); }
 
  private:
   /// Leaves its last change to x in change_, and not yet in the defect.
   void smooth(kernel::ChebyshevStep::Phase first, FloatVector& defect, FloatVector& x);
+  void carry(bool is_x_unset, double momentum, FloatVector& x);
+  const FloatLinearOperator& smoothing_a() const { return smoother_.loose_a ? *smoother_.loose_a : *a_; }
 
   SharedOperator a_;
   Coarser coarser_;
   Chebyshev smoother_;
-  FloatVector change_, relaxed_, coarse_defect_, coarse_x_;
+  FloatVector change_, coarse_defect_, coarse_x_;
 };
 
 /// Runs a cycle several times, each on the defect that those before it leave.
