@@ -198,6 +198,17 @@ def test_a_sector_of_a_ring_has_lames_solution_in_its_reports_and_its_file(on_ba
         assert fields["stress"][:, 1] == pytest.approx(shear, abs=2e-3)
 
 
+@pytest.mark.parametrize("smoother", ["jacobi", "schwarz"])
+def test_a_component_that_is_fixed_on_one_side_of_a_quarter_turn_stays_fixed(kiln, tmp_path, smoother):
+    gmsh(tmp_path / "ring.geo", RING_GEOMETRY.replace("a = 50", "a = 90"))
+    deck = RING[: RING.index("report")].replace("rim: {ux: 0, uy: 0}", "half: {ux: 0}") + "output: {fields: false}\n"
+    probes = {"report": "{fixed: {probe: ux, at: [0, 2]}, free: {probe: ux, at: [2, 0]}}"}
+    direct = kiln.run(deck, set={**probes, "solver.preconditioner": "direct"}).report
+    cycled = kiln.run(deck, set={**probes, "solver": f"{{preconditioner: multigrid, smoother: {smoother}}}"}).report
+    assert cycled["fixed"] == pytest.approx(0, abs=1e-15)
+    assert cycled["free"] == pytest.approx(direct["free"], rel=1e-8)
+
+
 def test_a_free_sector_may_only_spin(kiln, ring):
     free = RING[: RING.index("report")].replace(", rim: {ux: 0, uy: 0}", "") + "output: {fields: false}\n"
     # Lamé: u = (1 + nu) / (3 E) * ((1 - 2 nu) r + 4 / r).

@@ -184,7 +184,8 @@ Source Schwarz::source(const Space& space) {
 }
 
 Schwarz::Schwarz(const Jacobian& jacobian, const Vector& inverse_diagonal)
-    : solves_(std::make_unique<LocalSolves>(jacobian, inverse_diagonal)) {}
+    : solves_(std::make_unique<LocalSolves>(jacobian, inverse_diagonal)),
+      turned_constraints_(jacobian.space().turns() ? jacobian.constraints() : std::nullopt) {}
 
 Schwarz::~Schwarz() = default;
 
@@ -192,6 +193,7 @@ void Schwarz::add(float factor, const FloatVector& x, FloatVector& y) const {
   solves_->factor = factor;
   solves_->ports.connect(x, y);
   sweep(*solves_);
+  if (turned_constraints_) turned_constraints_->fill(y);
 }
 
 }  // namespace kiln::internal

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "kiln/operator/jacobian.hpp"
 #include "kiln/solvers/multigrid/v_cycle.hpp"
@@ -28,6 +29,8 @@ class Schwarz : public Relaxation {
  private:
   class LocalSolves;
   std::unique_ptr<LocalSolves> solves_;
+  /// Weights go by the stored components, so across a rotating link a free one may add to a fixed one.
+  std::optional<Constraints> turned_constraints_;
 };
 
 }  // namespace kiln::internal
