@@ -19,7 +19,7 @@ int banks_of(const Footprint& footprint) {
 /// The fewest cells that fill two or more warps well.
 int typical_cells(const Footprint& footprint) {
   for (int cells = 1;; ++cells) {
-    const int threads = cells * footprint.lines();
+    const Size threads = Size{cells} * footprint.lines();
     if (threads >= 60 && 5 * threads >= 4 * divide_up(threads, warp_threads) * warp_threads) return cells;
   }
 }

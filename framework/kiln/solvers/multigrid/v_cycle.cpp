@@ -52,9 +52,9 @@ void SmoothedLevel::smooth(ChebyshevStep::Phase first, FloatVector& defect, Floa
 }
 
 void SmoothedLevel::carry(bool is_x_unset, double momentum, FloatVector& x) {
-  for_each(
-      x.runtime(), divide_up(x.size(), kernel::ChebyshevCarry::width),
-      kernel::ChebyshevCarry{x.size(), is_x_unset, static_cast<float>(momentum), inout(change_), is_x_unset ? out(x) : inout(x)});
+  for_each(x.runtime(), divide_up(x.size(), kernel::ChebyshevCarry::width),
+           kernel::ChebyshevCarry{x.size(), is_x_unset, static_cast<float>(momentum), inout(change_),
+                                  is_x_unset ? out(x) : inout(x)});
 }
 
 IteratedCycle::IteratedCycle(const Runtime& runtime, Size size, SharedOperator a, std::shared_ptr<VCycle> cycle,
