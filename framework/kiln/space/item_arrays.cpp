@@ -55,10 +55,6 @@ class IndexWriter {
         interleave_(interleave),
         lines_(has_line_indices(nodes, interleave) ? element_.size() / (element_.degree() + 1) : 0) {}
 
-  Size entries() const {
-    return lines_ > 0 ? lines_ * Size{sizeof(kernel::LineIndices) / sizeof(Index)} : element_.size();
-  }
-
   /// place(node) is where the kernel finds a node's value.
   void write(Index item, Index* to, const auto& place) const {
     const ElementPart part = domain_.part(item);
@@ -92,7 +88,8 @@ class IndexWriter {
 
 Array<Index> all_indices(const Domain& domain, const Nodes& nodes, int interleave) {
   const IndexWriter writer(domain, nodes, interleave);
-  return item_array<Index>(domain, writer.entries(), interleave, "node indices", [&](Index item, Index* to) {
+  const Size entries = index_entries(domain, nodes, interleave);
+  return item_array<Index>(domain, entries, interleave, "node indices", [&](Index item, Index* to) {
     const bool needs_halo = item >= domain.halo().first && nodes.has_neighbours();
     writer.write(item, to, [&](Index node) { return needs_halo ? nodes.in_layer(node) : node; });
   });
@@ -174,7 +171,9 @@ bool has_line_indices(const Nodes& nodes, int interleave) {
 }
 
 Size index_entries(const Domain& domain, const Nodes& nodes, int interleave) {
-  return IndexWriter(domain, nodes, interleave).entries();
+  const Element& element = nodes.elements[domain.cell().kind];
+  if (!has_line_indices(nodes, interleave)) return element.size();
+  return element.size() / (element.degree() + 1) * Size{sizeof(kernel::LineIndices) / sizeof(Index)};
 }
 
 std::shared_ptr<const Index> node_indices(Domain& domain, const Space& space, kernel::Access access, int interleave) {
@@ -186,19 +185,20 @@ std::shared_ptr<const Index> node_indices(Domain& domain, const Space& space, ke
 std::shared_ptr<const Index> indices_with_ghosts(Domain& domain, const Space& space, Index first_ghost,
                                                  int interleave) {
   const Nodes& nodes = *space.shared_nodes();
-  const IndexWriter writer(domain, nodes, interleave);
+  const Size entries = index_entries(domain, nodes, interleave);
   const Index first = domain.halo().first, owned = nodes.numbering.owned;
   const auto make = [&] {
-    std::vector<Index> indices((domain.padded_items() - first) * writer.entries());
+    const IndexWriter writer(domain, nodes, interleave);
+    std::vector<Index> indices((domain.padded_items() - first) * entries);
     parallel_for("halo indices", domain.padded_items() - first, [&](Size item) {
-      writer.write(first + static_cast<Index>(item), &indices[item_start(item, writer.entries(), interleave)],
+      writer.write(first + static_cast<Index>(item), &indices[item_start(item, entries, interleave)],
                    [&](Index node) { return node < owned ? node : first_ghost + node - owned; });
     });
     return Array<Index>(domain.runtime().device(), indices, "halo indices");
   };
   auto indices = on_device(domain.cache().get(GhostIndicesKey{space.shared_nodes(), first_ghost, interleave}, make));
   // Kernels count from the domain's first item.
-  return {indices, indices.get() - first * writer.entries()};
+  return {indices, indices.get() - first * entries};
 }
 
 std::shared_ptr<const void> item_geometry(Domain& domain, Precision precision, int interleave) {

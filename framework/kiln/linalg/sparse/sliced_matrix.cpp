@@ -9,7 +9,7 @@ namespace {
 
 /// A thread that has a long row to itself waits for one load after another, so a small matrix spreads its rows out.
 int sharers_of_row(Size rows, Size entries) {
-  constexpr Size threads_that_fill_a_gpu = 150'000, least_share = 2, warp_threads = 32;
+  constexpr Size threads_that_fill_a_gpu = 150'000, least_share = 2, warp_threads = GpuLimits().warp_threads;
   int sharers = 1;
   while (rows > 0 && sharers < warp_threads &&
          2 * rows * sharers <= std::min(threads_that_fill_a_gpu, entries / least_share))

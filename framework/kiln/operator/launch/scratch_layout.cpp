@@ -9,7 +9,7 @@
 namespace kiln::internal {
 namespace {
 
-constexpr int warp_threads = 32, most_banks = 32;
+constexpr int warp_threads = GpuLimits().warp_threads, most_banks = 32;
 
 /// Shared memory serves one number from each of its banks in a turn, to as many neighbouring threads.
 int banks_of(const Footprint& footprint) {
@@ -30,7 +30,7 @@ class Pass {
   enum class Order { regular, swapped, by_table };
 
   Pass(const Footprint& footprint, int slow, int fast, Order order) : banks_(banks_of(footprint)), order_(order) {
-    for (int line = 0; line < typical_cells(footprint) * slow * fast; ++line) {
+    for (int line = 0, count = typical_cells(footprint) * slow * fast; line < count; ++line) {
       lines_.push_back(kernel::LinePlace::of(line, slow, fast, order == Order::swapped));
     }
   }
@@ -92,7 +92,7 @@ class LayoutSearch {
       return strides;
     };
     // The slot's stride matters only to a block of several cells.
-    if (typical_cells(footprint_) == 1) return void(consider(unpadded));
+    if (has_one_cell_) return void(consider(unpadded));
     bool is_promising = false;
     for (const int next : {footprint_.nodes[1] * unpadded.row, footprint_.points[2] * unpadded.plane,
                            footprint_.points[1] * unpadded.row})
@@ -128,7 +128,7 @@ class LayoutSearch {
   }
 
   Footprint footprint_;
-  bool may_swap_;
+  bool may_swap_, has_one_cell_ = typical_cells(footprint_) == 1;
   Pass along_z_, along_y_, along_x_, swapped_x_;
   ScratchLayout best_{};
   double least_cost_ = std::numeric_limits<float>::max();
