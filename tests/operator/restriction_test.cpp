@@ -73,6 +73,13 @@ void expect_to_set_its_result(const Operator& form, Tangent tangent) {
     jacobian.apply(x, y);
     EXPECT_TRUE(near(y.read(), expected.read()));
   }
+  y.modify(Side::device);
+  const Recording recorded = space.runtime().device().record([&] { jacobian.apply(x, y); });
+  for (const bool is_replayed : {true, true, false, true}) {
+    fill(y, std::numeric_limits<double>::quiet_NaN());
+    is_replayed ? recorded.replay() : jacobian.apply(x, y);
+    EXPECT_TRUE(near(y.read(), expected.read()));
+  }
   jacobian.apply_add(x, y);
   scale(2, expected);
   EXPECT_TRUE(near(y.read(), expected.read())) << "the next call adds again";

@@ -117,6 +117,13 @@ Event CudaDriver::event() {
           [self, mark] { check(self->api().cuEventSynchronize(mark.get()), "finish the GPU's work"); }};
 }
 
+bool CudaDriver::is_recording() const {
+  if (recording_) return true;
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  check(api().cuStreamIsCapturing(queue(), &status), "ask whether the stream is being captured");
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
 Recording CudaDriver::record(std::function<void()> work) {
   check(api().cuStreamBeginCapture(queue(), CU_STREAM_CAPTURE_MODE_RELAXED), "start a CUDA graph");
   std::exception_ptr failure;

@@ -15,7 +15,7 @@
   F(cuDeviceGet) F(cuDeviceGetCount) F(cuDeviceGetName) F(cuDeviceGetAttribute) F(cuDeviceGetUuid_v2)                 \
   F(cuDeviceTotalMem) F(cuDevicePrimaryCtxRetain) F(cuCtxSetCurrent) F(cuCtxGetDevice)                                \
   F(cuStreamCreate) F(cuStreamDestroy) F(cuStreamGetCtx) F(cuStreamSynchronize)                                       \
-  F(cuStreamCreateWithPriority) F(cuStreamWaitEvent)                                                                  \
+  F(cuStreamCreateWithPriority) F(cuStreamWaitEvent) F(cuStreamIsCapturing)                                           \
   F(cuMemAlloc) F(cuMemFree) F(cuMemAllocHost) F(cuMemFreeHost) F(cuMemcpyAsync) F(cuMemsetD8Async)                   \
   F(cuEventCreate) F(cuEventDestroy) F(cuEventRecord) F(cuEventSynchronize)                                           \
   F(cuStreamBeginCapture) F(cuStreamEndCapture) F(cuGraphInstantiateWithFlags) F(cuGraphLaunch) F(cuGraphDestroy)     \

@@ -29,6 +29,8 @@ class Driver {
   virtual void synchronize() = 0;
   virtual Event event() = 0;
   virtual Recording record(std::function<void()> work) = 0;
+  /// Whether a launch that is queued now goes into a CUDA graph, which may also be the caller's own.
+  virtual bool is_recording() const { return false; }
 
   Backend backend = Backend::cpu;
   /// Whether device memory is apart from the host's, and work is queued: true of a GPU and of the test device.

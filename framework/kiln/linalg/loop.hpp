@@ -5,7 +5,7 @@
 //   void operator()(long i, double* terms) const;   // for reduce, with `static constexpr int sums`
 // If it has `bool begin()`, that runs first, on a copy: it may load device scalars, and returns false to skip the loop.
 // With `static constexpr bool runs_backward`, a GPU starts at the end, which the last kernel may have left in the
-// cache.
+// cache. If such an Op writes nothing, `static constexpr bool only_reads` has the loads of several iterations overlap.
 //
 // On the CPU these are ordinary loops. For the GPU, all loops of the program are compiled together by prepare_loops.
 // Those under kernel/sparse/, which few runs need, are compiled apart by prepare_sparse_loops.

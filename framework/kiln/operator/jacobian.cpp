@@ -7,6 +7,7 @@
 
 #include "kiln/operator/assembly/assembly.hpp"
 #include "kiln/operator/assembly/device_assembler.hpp"
+#include "kiln/operator/launch/kernel_report.hpp"
 #include "kiln/operator/terms/linear_term.hpp"
 #include "kiln/operator/terms/operator_state.hpp"
 #include "kiln/operator/terms/pullback.hpp"
@@ -117,19 +118,32 @@ struct Jacobian::State {
     return running;
   }
 
-  /// Unless it adds, the first kernel must be one that clears.
   template <class T>
-  void apply(const BasicVector<T>& x, BasicVector<T>& y, bool adds) {
+  void add(const BasicVector<T>& x, BasicVector<T>& y) {
     const auto all = kernels(internal::precision_of<T>);
-    if (!adds) y.write(Side::device);
     made->ports[static_cast<int>(internal::precision_of<T>)].connect_agreed(x, y);
-    if (!adds) all.front()->clear_result();
+    run(all);
+  }
+
+  void set(const Vector& x, Vector& y) {
+    const auto all = kernels(Precision::full);
+    const bool clears = first_clears(all);
+    clears ? void(y.write(Side::device)) : y.zero();
+    made->ports[static_cast<int>(Precision::full)].connect_agreed(x, y);
+    if (clears) all.front()->clear_result();
+    run(all);
+  }
+
+  void run(const std::vector<internal::ElementKernel*>& all) const {
     sweep(std::vector<internal::DomainKernel*>(all.begin(), all.end()), of->clock);
   }
 
+  static bool first_clears(const std::vector<internal::ElementKernel*>& all) {
+    return !all.empty() && all.front()->clears();
+  }
+
   template <class T>
-  void apply_constrained(const BasicVector<T>& x, BasicVector<T>& y, bool adds) {
-    apply(x, y, adds);
+  void zero_fixed_rows(BasicVector<T>& y) const {
     if (options.constraints) options.constraints->fill(y);
   }
 
@@ -167,6 +181,8 @@ Jacobian make_jacobian(Jacobian::State state) {
   return Jacobian(std::make_shared<Jacobian::State>(std::move(state)));
 }
 
+bool may_override_apply_add(const Jacobian& jacobian) { return typeid(jacobian) != typeid(Jacobian); }
+
 Jacobian make_block(const Jacobian::State& whole, Jacobian::State::Block block) {
   whole.space.field(block.row);
   const Space& space = whole.space.field(block.column);
@@ -174,21 +190,6 @@ Jacobian make_block(const Jacobian::State& whole, Jacobian::State::Block block) 
   if (whole.options.constraints && block.row == block.column)
     options.constraints = whole.options.constraints->of(block.row);
   return make_jacobian({whole.of, whole.u, space, options, {}, std::move(block), whole.transposed_at});
-}
-
-Size least_bytes(const internal::ElementKernel& kernel) {
-  const internal::KernelPlan& plan = kernel.plan();
-  const internal::Domain& domain = *plan.domain;
-  Size per_item = plan.tangent_numbers * plan.points_per_item() * Size{sizeof(double)}, vectors = 0;
-  if (plan.geometry_binding) {
-    per_item += domain.cell().node_count(domain.mesh()->geometry_degree()) * domain.dimension() * Size{sizeof(double)};
-  }
-  for (const auto* fields : {&plan.sources, &plan.targets}) {
-    for (const internal::FieldPlan& field : *fields) vectors += field.port ? field.port->space.size() : 0;
-  }
-  per_item += index_entries(domain, *plan.targets.front().port->space.shared_nodes(), kernel.schedule().interleave()) *
-              Size{sizeof(Index)};
-  return per_item * domain.items() + vectors * Size{sizeof(double)};
 }
 
 }  // namespace
@@ -211,19 +212,25 @@ Jacobian Operator::jacobian(const JacobianOptions& options) const {
 
 void Jacobian::apply(const Vector& x, Vector& y) const {
   if (x.shares_with(y)) return apply_add(x, y);  // Which refuses, with y as it was.
-  clears_as_it_goes() ? state_->apply_constrained(x, y, false) : LinearOperator::apply(x, y);
+  if (may_override_apply_add(*this)) return LinearOperator::apply(x, y);
+  state_->set(x, y);
+  state_->zero_fixed_rows(y);
 }
 
-void Jacobian::apply_add(const Vector& x, Vector& y) const { state_->apply_constrained(x, y, true); }
-void Jacobian::apply_add(const FloatVector& x, FloatVector& y) const { state_->apply_constrained(x, y, true); }
+void Jacobian::apply_add(const Vector& x, Vector& y) const {
+  state_->add(x, y);
+  state_->zero_fixed_rows(y);
+}
 
-void Jacobian::add_all_rows(const FloatVector& x, FloatVector& y) const { state_->apply(x, y, true); }
+void Jacobian::apply_add(const FloatVector& x, FloatVector& y) const {
+  state_->add(x, y);
+  state_->zero_fixed_rows(y);
+}
+
+void Jacobian::add_all_rows(const FloatVector& x, FloatVector& y) const { state_->add(x, y); }
 
 bool Jacobian::clears_as_it_goes() const {
-  // A derived class may have its own apply_add.
-  if (typeid(*this) != typeid(Jacobian)) return false;
-  const auto all = state_->kernels(Precision::full);
-  return !all.empty() && all.front()->clears();
+  return !may_override_apply_add(*this) && State::first_clears(state_->kernels(Precision::full));
 }
 
 void Jacobian::linearize_at(const Vector& u) {
@@ -396,18 +403,8 @@ const std::optional<Constraints>& Jacobian::constraints() const { return state_-
 
 std::vector<KernelReport> Jacobian::kernels() const {
   std::vector<KernelReport> reports;
-  for (const internal::ElementKernel* kernel : state_->kernels(Precision::full)) {
-    const internal::KernelPlan& plan = kernel->plan();
-    const bool is_stored = plan.tangent_numbers > 0 && !plan.keeps_state;
-    KernelReport& report = reports.emplace_back(plan.name, is_stored, plan.tangent_numbers, least_bytes(*kernel));
-    if (!kernel->schedule().target.is_gpu) continue;
-    const internal::BlockShape& block = kernel->blocks.front();
-    report.threads = block.threads;
-    report.registers = kernel->compiled().attributes().registers;
-    report.spilled_bytes = kernel->compiled().attributes().local_bytes;
-    report.shared_bytes = static_cast<int>(block.shared_bytes);
-    report.occupancy = block.occupancy;
-  }
+  std::ranges::transform(state_->kernels(Precision::full), std::back_inserter(reports),
+                         [](const internal::ElementKernel* kernel) { return report_of(*kernel); });
   return reports;
 }
 

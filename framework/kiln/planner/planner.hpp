@@ -18,6 +18,8 @@ using SourcesFor = std::function<std::vector<Source>(const Target&)>;
 struct TangentTraits {
   int numbers;  ///< At each point, if stored.
   bool is_curved, is_linear, has_3d_gradients;
+  /// Whether it has one component, and the points are the nodes of a curved cube's map.
+  bool is_at_map_nodes = false;
 
   /// A larger one, as in elasticity, takes longer to read than to work out on straight elements.
   bool is_small() const { return numbers <= 20; }

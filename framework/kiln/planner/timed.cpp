@@ -18,8 +18,11 @@ Optimisation TimedPlanner::optimisation(double points, bool is_hot, int effort) 
 }
 
 TangentOrder TimedPlanner::order(const TangentTraits& tangent) const {
-  // Curved geometry costs more to work out than a small tangent does to read.
-  if (tangent.is_curved) return tangent.is_small() ? TangentOrder::stored_only : TangentOrder::stored_first;
+  // Curved geometry costs more to work out than a small tangent does to read. Where it needs no interpolating the two
+  // are close, and the memory's speed decides.
+  const bool is_close = tangent.is_at_map_nodes && tangent.has_3d_gradients;
+  if (tangent.is_curved)
+    return tangent.is_small() && !is_close ? TangentOrder::stored_only : TangentOrder::stored_first;
   return tangent.is_small() ? TangentOrder::stored_first : TangentOrder::recomputed_first;
 }
 

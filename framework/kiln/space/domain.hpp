@@ -80,6 +80,20 @@ inline Size item_start(Size item, Size entries, int interleave) {
   return item / interleave * entries * interleave + item % interleave;
 }
 
+/// The array's values on the device, which keep it alive.
+template <class T>
+std::shared_ptr<const T> on_device(const std::shared_ptr<const Array<T>>& array) {
+  return {array, array->read(Side::device).data()};
+}
+
+/// Collective.
+template <class T>
+Array<T> uploaded(const Domain& domain, const std::vector<T>& values, const std::string& label) {
+  Array<T> array;
+  domain.runtime().communicator().agree([&] { array = Array<T>(domain.runtime().device(), values, label); });
+  return array;
+}
+
 /// An interleaved array on the device. fill(item, entries) writes the item's entries, `interleave` apart.
 template <class T, class Fill>
 Array<T> item_array(const Domain& domain, Size entries, int interleave, const std::string& label, const Fill& fill) {

@@ -1,7 +1,5 @@
 #include "kiln/space/item_arrays.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "kiln/kernel/line_indices.hpp"
@@ -26,23 +24,11 @@ struct GhostIndicesKey {
   bool operator==(const GhostIndicesKey&) const = default;
 };
 
-struct GeometryKey {
-  using Value = std::shared_ptr<const void>;
-  Precision precision;
-  int interleave;
-  bool operator==(const GeometryKey&) const = default;
+struct FollowersKey {
+  using Value = Array<int>;
+  std::shared_ptr<const Nodes> nodes;
+  bool operator==(const FollowersKey&) const = default;
 };
-
-/// The array's values on the device, which keep it alive.
-template <class T>
-std::shared_ptr<const T> on_device(const std::shared_ptr<const Array<T>>& array) {
-  return {array, array->read(Side::device).data()};
-}
-
-template <class T>
-std::shared_ptr<const void> on_device(Array<T> array) {
-  return on_device(std::make_shared<const Array<T>>(std::move(array)));
-}
 
 /// Writes the indices of a domain's items in the form that kernels read.
 class IndexWriter {
@@ -106,60 +92,23 @@ Array<Index> owned_indices(const Domain& domain, const Nodes& nodes, int interle
   });
 }
 
-template <class T, int dimension>
-Array<T> monomials(const Domain& domain, int interleave) {
-  constexpr int corners = 1 << dimension, entries = corners * dimension;
-  const auto orders = domain.node_orders(Element(domain.cell(), 1));
-  return item_array<T>(domain, entries, interleave, "geometry", [&](Index item, T* to) {
-    const ElementPart part = domain.part(item);
-    const double* from = domain.mesh()->nodes(part.element).data();
-    std::array<std::array<double, dimension>, corners> map;
-    for (int n = 0; n < corners; ++n)
-      std::copy_n(from + Size{orders[part.entity][n]} * dimension, dimension, map[n].data());
-    // Along each direction in turn, the values at the two ends become their mean and slope.
-    for (int bit = 1; bit < corners; bit *= 2) {
-      for (int pair = 0; pair < corners / 2; ++pair) {
-        const int lower = pair / bit * 2 * bit + pair % bit;
-        for (int c = 0; c < dimension; ++c) {
-          const double a = map[lower][c], b = map[lower + bit][c];
-          map[lower][c] = (a + b) / 2;
-          map[lower + bit][c] = (b - a) / 2;
-        }
-      }
+Array<int> follower_bits(const Domain& domain, const Nodes& nodes) {
+  const Element& element = nodes.elements[domain.cell().kind];
+  const auto follows = [&](Index item) {
+    if (item == 0 || domain.is_padding(item)) return false;
+    const Index *own = nodes.of_element(domain.part(item).element),
+                *before = nodes.of_element(domain.part(item - 1).element);
+    for (Size row = 0; row < element.size(); row += element.degree() + 1) {
+      if (own[row] != before[row + element.degree()]) return false;
     }
-    for (Size m = 0; m < entries; ++m) to[m * interleave] = static_cast<T>(map[m / dimension][m % dimension]);
+    return true;
+  };
+  std::vector<int> words(divide_up(domain.padded_items(), kernel::items_in_word));
+  parallel_for("followers", std::ssize(words), [&](Size word) {
+    const auto first = static_cast<Index>(word * kernel::items_in_word);
+    for (int bit = 0; bit < kernel::items_in_word; ++bit) words[word] |= follows(first + bit) ? 1 << bit : 0;
   });
-}
-
-template <class T>
-Array<T> corner_and_edges(const Domain& domain, int interleave) {
-  const Size dimension = domain.dimension(), entries = (1 + dimension) * dimension;
-  const auto orders = domain.node_orders(Element(domain.cell(), 1));
-  return item_array<T>(domain, entries, interleave, "geometry", [&](Index item, T* to) {
-    const ElementPart part = domain.part(item);
-    const double* from = domain.mesh()->nodes(part.element).data();
-    const int* order = orders[part.entity].data();
-    for (Size corner = 0; corner <= dimension; ++corner) {
-      for (Size c = 0; c < dimension; ++c) {
-        const double origin = corner == 0 ? 0 : from[order[0] * dimension + c];
-        to[(corner * dimension + c) * interleave] = static_cast<T>(from[order[corner] * dimension + c] - origin);
-      }
-    }
-  });
-}
-
-Array<double> nodal_coordinates(const Domain& domain, int interleave) {
-  const Element geometry(domain.cell(), domain.mesh()->geometry_degree());
-  const Size dimension = domain.dimension(), count = geometry.size();
-  const auto orders = domain.node_orders(geometry);
-  return item_array<double>(domain, count * dimension, interleave, "geometry", [&](Index item, double* to) {
-    const ElementPart part = domain.part(item);
-    const double* from = domain.mesh()->nodes(part.element).data();
-    const int* order = orders[part.entity].data();
-    for (Size c = 0; c < dimension; ++c) {
-      for (Size n = 0; n < count; ++n) to[(c * count + n) * interleave] = from[order[n] * dimension + c];
-    }
-  });
+  return uploaded(domain, words, "followers");
 }
 
 }  // namespace
@@ -201,17 +150,9 @@ std::shared_ptr<const Index> indices_with_ghosts(Domain& domain, const Space& sp
   return {indices, indices.get() - first * entries};
 }
 
-std::shared_ptr<const void> item_geometry(Domain& domain, Precision precision, int interleave) {
-  const bool is_nodal = domain.has_nodal_geometry();
-  const auto values = domain.cache().get(GeometryKey{is_nodal ? Precision::full : precision, interleave}, [&] {
-    if (is_nodal) return on_device(nodal_coordinates(domain, interleave));
-    return with_type(precision, [&]<class T>() {
-      if (!domain.cell().is_product) return on_device(corner_and_edges<T>(domain, interleave));
-      constexpr std::array by_dimension{monomials<T, 1>, monomials<T, 2>, monomials<T, 3>};
-      return on_device(by_dimension.at(domain.dimension() - 1)(domain, interleave));
-    });
-  });
-  return {values, values->get()};
+std::shared_ptr<const int> followers(Domain& domain, const Space& space) {
+  return on_device(domain.cache().get(FollowersKey{space.shared_nodes()},
+                                      [&] { return follower_bits(domain, *space.shared_nodes()); }));
 }
 
 }  // namespace kiln::internal

@@ -35,9 +35,7 @@ std::shared_ptr<const Index> node_indices(Domain& domain, const Space& space, ke
 /// The same for a vector that holds its ghosts from this entry on. Only the halo items' part can be read.
 std::shared_ptr<const Index> indices_with_ghosts(Domain& domain, const Space& space, Index first_ghost, int interleave);
 
-/// For a straight cube or simplex, the coefficients of each item's map: [item][monomial][coordinate], where a simplex
-/// has only the constant and the linear ones. Otherwise its nodes: [item][coordinate][node], which are always in full
-/// precision.
-std::shared_ptr<const void> item_geometry(Domain& domain, Precision precision, int interleave);
+/// ElementArguments::followers, for a domain of hexahedra.
+std::shared_ptr<const int> followers(Domain& domain, const Space& space);
 
 }  // namespace kiln::internal

@@ -7,7 +7,9 @@
 
 namespace kiln::kernel {
 
-constexpr int tangent_width(long count) { return KILN_GPU && count % 2 == 0 ? 2 : 1; }
+constexpr PointOrder tangent_order(long count) {
+  return !KILN_GPU ? PointOrder::by_point : count % 2 == 0 ? PointOrder::by_pair : PointOrder::by_number;
+}
 
 /// The stored tangent at a point. It has Count numbers, or with 0 as many as the arguments' TangentLayout says.
 template <int BindingIndex, class Stored, int Count = 0>
@@ -19,7 +21,7 @@ struct TangentAt {
     } else {
       const Binding& binding = point.arguments.bindings[BindingIndex];
       const long count = Count > 0 ? Count : point.arguments.tangent.numbers;
-      return PointNumbers<Stored>(point, binding.values, count, interleave, tangent_width(count));
+      return PointNumbers<Stored>(point, binding.values, count, interleave, tangent_order(count));
     }
   }
 };
@@ -40,10 +42,10 @@ struct TangentOutputAt {
   KILN_INLINE static Output get(const auto& point) {
     const Binding& binding = point.arguments.bindings[BindingIndex];
     const TangentLayout& layout = point.arguments.tangent;
-    const int width = tangent_width(layout.numbers);
+    const PointOrder order = tangent_order(layout.numbers);
     return {layout,
-            {point, binding.values, layout.numbers, layout.interleave, width},
-            {point, binding.values, layout.numbers, layout.interleave, width}};
+            {point, binding.values, layout.numbers, layout.interleave, order},
+            {point, binding.values, layout.numbers, layout.interleave, order}};
   }
 };
 

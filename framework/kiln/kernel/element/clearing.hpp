@@ -53,6 +53,9 @@ class ClearingBlock {
     const int number = place() < 0 ? block_index() : clearing_.front + group(), stage = number / Clearing::stage;
     clear_nodes(clearing_, long{number} * clearing_.chunk, (number + 1L) * clearing_.chunk);
     barrier();
+    if (number == 0) {
+      KILN_NO_UNROLL for (const int k : block_points(clearing_.stages)) clearing_.next[k * Clearing::spacing] = 0;
+    }
     if (thread_index() != 0) return;
     if (stage >= Clearing::window) wait_for(stage - Clearing::window, 0);
     asm volatile("red.release.gpu.global.add.s32 [%0], 1;" : : "l"(count_of(stage)) : "memory");

@@ -85,26 +85,13 @@ struct NodalGeometry : NoGeometry {
   }
 };
 
-/// A straight-sided element, from the coefficients of its map: [monomial][coordinate], where bit d of a monomial's
-/// number says whether it has direction d. Along a line the Jacobian's first column is constant and the rest are
-/// linear.
-template <int BindingIndex, bool WithGradients, int Dimension = dimension>
-class MultilinearGeometry {
+/// A multilinear map along x, where the Jacobian's first column is constant and the rest are linear.
+template <bool WithGradients, int Dimension>
+class MultilinearLine {
  public:
-  KILN_INLINE MultilinearGeometry(const ElementArguments& arguments, const Cell& cell, int k, int j) {
-    const Scalar* map = static_cast<const Scalar*>(arguments.bindings[BindingIndex].values) + cell.start(entries);
-    const auto c = [&](int monomial) {
-      return make_vec<Dimension>([&](int d) -> Real {
-        const int entry = monomial * Dimension + d;
-#if KILN_GPU
-        constexpr int width = 16 / sizeof(Scalar);
-        if constexpr (is_staged) return read_staged<width>(cell.staged + entry / width * width, entry % width);
-        if constexpr (interleave == 1) return read_only_of_pair(map + entry / 2 * 2, entry % 2);
-#endif
-        return load(map + entry * interleave);
-      });
-    };
-    const Real y = line_points[points_x + j], z = line_points[points_x + points_y + k];
+  MultilinearLine() = default;
+  /// c(monomial) is a coefficient of the map. Bit d of a monomial's number says whether it has direction d.
+  KILN_INLINE MultilinearLine(const auto& c, Real y, Real z) {
     if constexpr (Dimension == 1) {
       origin_ = c(0), along_x_ = c(1);
     } else if constexpr (Dimension == 2) {
@@ -117,11 +104,7 @@ class MultilinearGeometry {
     }
   }
 
-  KILN_INLINE static void prefetch(const auto& team, const ElementArguments& arguments) {
-    if constexpr (!is_staged) team.prefetch(arguments.bindings[BindingIndex].values, entries * sizeof(Scalar));
-  }
-
-  KILN_INLINE Placement at(const auto&, int i, int, Real weight) const {
+  KILN_INLINE Placement at(int i, Real weight) const {
     const Real x = rule_points[i];
     const auto columns = make_vec<Dimension>([&](int d) {
       return d == 0 ? along_x_ : d == 1 ? along_y_[0] + x * along_y_[1] : along_z_[0] + x * along_z_[1];
@@ -137,10 +120,66 @@ class MultilinearGeometry {
   }
 
  private:
-  static constexpr int entries = Dimension << Dimension;
-  static constexpr bool is_staged = BindingIndex == staged_binding;
   Vec<Real, Dimension> origin_, along_x_;
   Mat<Real, 2, Dimension> along_y_{}, along_z_{};  ///< The constant term, and that of x.
+};
+
+/// A straight-sided element, from the coefficients of its map: [monomial][coordinate].
+template <int BindingIndex, bool WithGradients>
+class MultilinearGeometry {
+ public:
+  KILN_INLINE MultilinearGeometry(const ElementArguments& arguments, const Cell& cell, int k, int j) {
+    const Scalar* map = static_cast<const Scalar*>(arguments.bindings[BindingIndex].values) + cell.start(entries);
+    const auto c = [&](int monomial) {
+      return make_vec<dimension>([&](int d) -> Real {
+        const int entry = monomial * dimension + d;
+#if KILN_GPU
+        constexpr int width = 16 / sizeof(Scalar);
+        if constexpr (is_staged) return read_staged<width>(cell.staged + entry / width * width, entry % width);
+        if constexpr (interleave == 1) return read_only_of_pair(map + entry / 2 * 2, entry % 2);
+#endif
+        return load(map + entry * interleave);
+      });
+    };
+    line_ = {c, line_points[points_x + j], line_points[points_x + points_y + k]};
+  }
+
+  KILN_INLINE static void prefetch(const auto& team, const ElementArguments& arguments) {
+    if constexpr (!is_staged) team.prefetch(arguments.bindings[BindingIndex].values, entries * sizeof(Scalar));
+  }
+
+  KILN_INLINE Placement at(const auto&, int i, int, Real weight) const { return line_.at(i, weight); }
+
+ private:
+  static constexpr int entries = dimension << dimension;
+  static constexpr bool is_staged = BindingIndex == staged_binding;
+  MultilinearLine<WithGradients, dimension> line_;
+};
+
+/// The same for a hexahedron in one thread of a GPU, which has little to do but read its map. So it reads only the two
+/// faces across x, and shares them with its neighbours. See SharedFaces in space/item_geometry.hpp.
+template <int BindingIndex, bool WithGradients>
+class SharedFacesGeometry : public NoGeometry {
+ public:
+  KILN_INLINE SharedFacesGeometry(const ElementArguments& arguments, const Cell& cell, int k, int j)
+      : NoGeometry(arguments, cell, k, j) {
+    const Binding& binding = arguments.bindings[BindingIndex];
+    const auto term = [&](int face, int monomial) {
+      const Scalar* from = static_cast<const Scalar*>(binding.values) + Cell{face}.start(4 * dimension);
+      return make_vec<dimension>([&](int d) { return load(from + (monomial * dimension + d) * interleave); });
+    };
+    const int first_face = read_only(binding.nodes + cell.item);
+    const auto c = [&](int monomial) {
+      const auto first = term(first_face, monomial / 2), last = term(cell.item, monomial / 2);
+      return monomial % 2 == 0 ? last + first : last - first;
+    };
+    line_ = {c, 1 + line_points[points_x + j], 1 + line_points[points_x + points_y + k]};
+  }
+
+  KILN_INLINE Placement at(const auto&, int i, int, Real weight) const { return line_.at(i, weight); }
+
+ private:
+  MultilinearLine<WithGradients, dimension> line_;
 };
 
 /// A straight-sided simplex, from its first corner and the edges that leave it: [corner][coordinate].

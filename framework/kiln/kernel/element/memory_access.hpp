@@ -5,23 +5,47 @@
 
 namespace kiln::kernel {
 
-/// Reads memory that no thread of this kernel writes.
-template <class T>
+#define KILN_READ(...)                   \
+  if constexpr (IsOnce) {                \
+    asm("ld.global.cs.nc." __VA_ARGS__); \
+  } else {                               \
+    asm("ld.global.nc." __VA_ARGS__);    \
+  }
+
+/// Reads memory that no thread of this kernel writes. What a launch reads only once then pushes nothing else out of a
+/// GPU's caches.
+template <bool IsOnce = false, class T>
 KILN_INLINE T read_only(const T* from) {
 #if KILN_GPU
   T value;
   if constexpr (is_same<T, double>) {
-    asm("ld.global.nc.f64 %0, [%1];" : "=d"(value) : "l"(from));
+    KILN_READ("f64 %0, [%1];" : "=d"(value) : "l"(from))
   } else if constexpr (is_same<T, float>) {
-    asm("ld.global.nc.f32 %0, [%1];" : "=f"(value) : "l"(from));
+    KILN_READ("f32 %0, [%1];" : "=f"(value) : "l"(from))
   } else {
-    asm("ld.global.nc.s32 %0, [%1];" : "=r"(value) : "l"(from));
+    KILN_READ("s32 %0, [%1];" : "=r"(value) : "l"(from))
   }
   return value;
 #else
   return *from;
 #endif
 }
+
+#if KILN_GPU
+/// The same for one of two neighbours, which the compiler then reads with one instruction.
+template <bool IsOnce = false, class T>
+KILN_INLINE T read_only_of_pair(const T* pair, int which) {
+  T first, second;
+  if constexpr (is_same<T, double>) {
+    KILN_READ("v2.f64 {%0, %1}, [%2];" : "=d"(first), "=d"(second) : "l"(pair))
+  } else {
+    KILN_READ("v2.f32 {%0, %1}, [%2];" : "=f"(first), "=f"(second) : "l"(pair))
+  }
+  return which == 0 ? first : second;
+}
+#endif
+
+#undef KILN_READ
 
 /// Adds to a value that other threads may add to.
 template <class T>
@@ -39,47 +63,23 @@ KILN_INLINE void add_shared(T* to, T value) {
 #endif
 }
 
+inline constexpr int cache_line_bytes = KILN_GPU ? 128 : 64;
+
+/// Asks for the cache line, without waiting for it. The address need not be valid.
+KILN_INLINE void prefetch(const void* address) {
 #if KILN_GPU
-
-/// Asks for the cache line, without waiting for it.
-KILN_INLINE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
-
-/// One of two neighbours, which the compiler then reads with one instruction.
-template <class T>
-KILN_INLINE T read_only_of_pair(const T* pair, int which) {
-  T first, second;
-  if constexpr (is_same<T, double>) {
-    asm("ld.global.nc.v2.f64 {%0, %1}, [%2];" : "=d"(first), "=d"(second) : "l"(pair));
-  } else {
-    asm("ld.global.nc.v2.f32 {%0, %1}, [%2];" : "=f"(first), "=f"(second) : "l"(pair));
-  }
-  return which == 0 ? first : second;
-}
-
-/// The same for numbers that a launch reads once, so that they push nothing else out of the caches.
-template <class T>
-KILN_INLINE T read_once_of_pair(const T* pair, int which) {
-  T first, second;
-  if constexpr (is_same<T, double>) {
-    asm("ld.global.cs.nc.v2.f64 {%0, %1}, [%2];" : "=d"(first), "=d"(second) : "l"(pair));
-  } else {
-    asm("ld.global.cs.nc.v2.f32 {%0, %1}, [%2];" : "=f"(first), "=f"(second) : "l"(pair));
-  }
-  return which == 0 ? first : second;
-}
-
-template <class T>
-KILN_INLINE T read_once(const T* from) {
-  T value;
-  if constexpr (is_same<T, double>) {
-    asm("ld.global.cs.nc.f64 %0, [%1];" : "=d"(value) : "l"(from));
-  } else {
-    asm("ld.global.cs.nc.f32 %0, [%1];" : "=f"(value) : "l"(from));
-  }
-  return value;
-}
-
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#else
+  __builtin_prefetch(address);
+  // g++ drops the calls of a function that does nothing but prefetch.
+  asm volatile("");
 #endif
+}
+
+/// The same for `bytes` in a row.
+KILN_INLINE void prefetch(const void* start, long bytes) {
+  for (long at = 0; at < bytes; at += cache_line_bytes) prefetch(static_cast<const char*>(start) + at);
+}
 
 /// One value for each lane, side by side.
 template <class T>

@@ -21,16 +21,6 @@ struct Along {
   static constexpr int nodes = Values::columns, points = Values::rows;
 };
 
-template <int N, int Stride>
-KILN_INLINE Line<N> read_line(const Real* from) {
-  return make_vec<N>([&](int i) { return from[i * Stride]; });
-}
-
-template <int Stride, int N>
-KILN_INLINE void write_line(Real* to, const Line<N>& line) {
-  repeat<N>([&](int i) { to[i * Stride] = line[i]; });
-}
-
 /// Its vector holds numbers of type Stored. With IsCopied, each copy of an item has its own component.
 template <int BindingIndex, class Stored, Access How, int Components, bool IsCopied, bool WithGradient, int FirstArray,
           class X, class Y, class Z>
@@ -65,7 +55,7 @@ struct NodalField {
     if constexpr (How == Access::indexed && X::nodes > 2 && unrolls_contractions) {
       cell.item += lanes;
       if (k >= Z::nodes || j >= Y::nodes || cell.item >= arguments.first_item + arguments.items) return;
-      NodeLine(arguments, arguments.bindings[BindingIndex], cell, j, X::nodes - 1).prefetch(k);
+      NodeLine(arguments, arguments.bindings[BindingIndex], cell, j, X::nodes - 1).look_ahead(k);
     }
 #endif
   }
@@ -119,11 +109,12 @@ struct NodalField {
   template <bool HasGradient>
   KILN_INLINE static void backward_along_y(const auto& team) {
     for_y_lines(team, [](const auto& at) {
+      const auto line = [&](int part) { return read_line<Y::points, strides.row>(at(part)); };
       if constexpr (HasGradient || !is_collocated_in_y) {
-        write_line<strides.row>(at(0), to_nodes<Y, strides.row, HasGradient>(at(0), at(1)));
+        write_line<strides.row>(at(0), to_nodes<Y, HasGradient ? 1 : 0>(line, 0));
       }
       if constexpr (HasGradient && dimension == 3 && !is_collocated_in_y) {
-        write_line<strides.row>(at(2), to_nodes<Y, strides.row, false>(at(2), nullptr));
+        write_line<strides.row>(at(2), to_nodes<Y, 0>(line, 2));
       }
     });
   }
@@ -135,7 +126,10 @@ struct NodalField {
       for_components([&](int c) {
         const int place = j * strides.row + i * strides.column;
         constexpr bool has_z = HasGradient && dimension == 3;
-        nodes.write(c, to_nodes<Z, strides.plane, has_z>(array(cell, c, 0) + place, array(cell, c, 2) + place));
+        const auto line = [&](int part) {
+          return team.joins.template line_at<Z::points>(array(cell, c, part) + place, i);
+        };
+        nodes.write(c, to_nodes<Z, has_z ? 2 : 0>(line, 0), team.joins.handing_on(i));
       });
     });
   }
@@ -162,15 +156,14 @@ struct NodalField {
     }
   }
 
-  template <class Direction, int Stride, bool HasDerivative>
-  KILN_INLINE static auto to_nodes(const Real* values, const Real* derivatives) {
+  /// From line(part), and unless Derivative is 0 from the line of that part too.
+  template <class Direction, int Derivative>
+  KILN_INLINE static auto to_nodes(const auto& line, int part) {
     using Values = typename Direction::Values::Transposed;
-    const auto line = read_line<Direction::points, Stride>(values);
-    if constexpr (HasDerivative) {
-      using Derivatives = typename Direction::Derivatives::Transposed;
-      return contract<Values, Derivatives>(line, read_line<Direction::points, Stride>(derivatives));
+    if constexpr (Derivative > 0) {
+      return contract<Values, typename Direction::Derivatives::Transposed>(line(part), line(Derivative));
     } else {
-      return contract<Values>(line);
+      return contract<Values>(line(part));
     }
   }
 };

@@ -40,12 +40,14 @@ class NodeLine {
     }
   }
 
-  KILN_INLINE void write(int component, const Vec<Real, NodesZ>& line) const {
+  /// `left_out` has a bit for each lane that adds nothing.
+  KILN_INLINE void write(int component, const Vec<Real, NodesZ>& line, unsigned left_out = 0) const {
     if constexpr (How == Access::direct) {
       repeat<NodesZ>([&](int k) { store(values_ + (component * nodes + k * layer) * interleave, line[k]); });
     } else {
       Stored* to = values_ + component * stride_;
       KILN_NO_UNROLL for (int lane = 0; lane < (lanes == 1 ? 1 : live_lanes_); ++lane) {
+        if ((left_out >> lane & 1) != 0) continue;
         repeat<NodesZ>([&](int k) {
           const int at = index(k, lane);
           if (How != Access::owned || at >= 0) add_shared(to + at, static_cast<Stored>(line[k].lane(lane)));
@@ -54,18 +56,13 @@ class NodeLine {
     }
   }
 
-#if !KILN_GPU
-  /// Starts to bring the values at one node into the cache.
-  KILN_INLINE void prefetch(int k) const {
-    repeat<lanes>([&](int lane) {
-      repeat<Components>([&](int c) {
-        __builtin_prefetch(values_ + c * stride_ + index(k, lane));
-        // g++ drops the calls of a function that does nothing but prefetch.
-        asm volatile("");
-      });
-    });
+  /// Starts to bring the values at one node into the cache, and the next batch's indices of the line along x that ends
+  /// there.
+  KILN_INLINE void look_ahead(int k) const {
+    prefetch(indices_ + (nodes + k * layer - (NodesX - 1)) * interleave, NodesX * interleave * long{sizeof(int)});
+    repeat<lanes>(
+        [&](int lane) { repeat<Components>([&](int c) { prefetch(values_ + c * stride_ + index(k, lane)); }); });
   }
-#endif
 
  private:
   static constexpr int layer = NodesX * NodesY, nodes = layer * NodesZ;

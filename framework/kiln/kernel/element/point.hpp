@@ -57,27 +57,37 @@ struct GradientOf {
   }
 };
 
-/// The numbers kept at one point. An item's are [number][x][z][y], so that the threads of its lines read side by side.
-/// With a width of 2 they go in pairs, [pair][x][z][y][2], which doubles the bytes that a GPU thread has under way.
+/// How the numbers at an item's points lie in memory.
+enum class PointOrder {
+  by_number,  ///< [number][x][z][y], so that the threads of its lines read side by side.
+  by_pair,    ///< [pair][x][z][y][2], which doubles the bytes that a GPU's thread has under way.
+  by_point,   ///< [z][y][x][number], as a CPU reads them.
+};
+
+/// The numbers kept at one point.
 template <class Stored>
 class PointNumbers {
  public:
-  KILN_INLINE PointNumbers(const auto& point, void* array, long count, int interleaved, int width = 1)
-      : start_(static_cast<Stored*>(array) +
-               width * (point.cell.start(count / width * points_per_item, interleaved) + point.number() * interleaved)),
-        step_(points_per_item * interleaved),
-        width_(width) {}
+  KILN_INLINE PointNumbers(const auto& point, void* array, long count, int interleaved,
+                           PointOrder order = PointOrder::by_number)
+      : width_(order == PointOrder::by_pair ? 2 : 1) {
+    const bool is_by_point = order == PointOrder::by_point;
+    const long place = is_by_point ? (point.line * points_x + point.i) * count : point.number();
+    start_ = static_cast<Stored*>(array) +
+             width_ * (point.cell.start(count / width_ * points_per_item, interleaved) + place * interleaved);
+    step_ = (is_by_point ? 1 : points_per_item) * interleaved;
+    ahead_ = (is_by_point ? numbers_ahead : count) * step_;
+  }
 
   KILN_INLINE Real operator[](int number) const {
 #if KILN_GPU
     // Each copy of an item reads its numbers again.
-    if (width_ == 2) {
-      const Stored* pair = start_ + number / 2 * 2 * step_;
-      return copies == 1 ? read_once_of_pair(pair, number % 2) : read_only_of_pair(pair, number % 2);
-    }
-    if (copies == 1) return read_once(start_ + number * step_);
-#endif
+    if (width_ == 2) return read_only_of_pair < copies == 1 > (start_ + number / 2 * 2 * step_, number % 2);
+    return read_only < copies == 1 > (start_ + number * step_);
+#else
+    prefetch(start_ + number * step_ + ahead_);
     return load(start_ + number * step_);
+#endif
   }
   KILN_INLINE void set(int number, Real value) const {
     const int in_pair = number & (width_ - 1);
@@ -85,8 +95,11 @@ class PointNumbers {
   }
 
  private:
+  static constexpr int numbers_ahead = 64;
+
   Stored* start_;
   long step_;
+  long ahead_;  ///< How far a CPU prefetches: by that many numbers, or else to the next batch.
   int width_;
 };
 

@@ -39,6 +39,8 @@ inline constexpr bool unrolls_contractions = KILN_UNROLL_CONTRACTIONS, unrolls_c
 inline constexpr int staged_binding = KILN_STAGED_BINDING, staged_numbers = KILN_STAGED_NUMBERS;
 /// Whether the kernel can zero its result. See Clearing.
 inline constexpr bool may_clear = KILN_MAY_CLEAR;
+/// Whether neighbours along x add up the face between them. See joins.hpp.
+inline constexpr bool joins_faces = KILN_JOINS_FACES;
 
 // A GPU takes two instructions to make a literal double and one to load it. It also reads constant memory without
 // taking turns of the L1 cache, which scratch needs.

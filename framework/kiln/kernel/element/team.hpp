@@ -2,30 +2,10 @@
 #pragma once
 
 #include "kiln/kernel/element/clearing.hpp"
-#include "kiln/kernel/element/memory_access.hpp"
+#include "kiln/kernel/element/joins.hpp"
 #include "kiln/kernel/element/staging.hpp"
 
 namespace kiln::kernel {
-
-/// What one slot of scratch works on: an item, or on the CPU one item in each SIMD lane.
-struct Cell {
-  int item;
-  int copy;
-  int live_lanes;  ///< Lanes past the last item repeat it, and their results are dropped.
-  Real* scratch;
-  const Real* staged = nullptr;  ///< The item's numbers of `staged_binding`.
-
-  /// The place of the item's first entry, in an array with `entries` for each item.
-  KILN_INLINE long start(long entries, unsigned interleaved = interleave) const {
-    return item / interleaved * entries * interleaved + item % interleaved;
-  }
-};
-
-KILN_INLINE Cell cell_at(const ElementArguments& arguments, unsigned number, Real* scratch) {
-  const unsigned group = number / interleave;
-  const int item = group / copies * interleave + number % interleave, left = arguments.items - item;
-  return {arguments.first_item + item, static_cast<int>(group % copies), left < lanes ? left : lanes, scratch};
-}
 
 /// Calls body(start in scratch) for each line along y, in the order of the team's `for_lines`.
 template <int NodesX>
@@ -37,6 +17,7 @@ KILN_INLINE void for_y_lines_in_order(const auto& team, const auto& body) {
 /// One thread that does every line of a cell in turn.
 struct Solo {
   Cell cell;
+  LaneJoins joins;
 
   template <int Slow, int Fast, bool IsSwapped = false, class Body>
   KILN_INLINE void for_lines(const Body& body) const {
@@ -56,7 +37,12 @@ struct Solo {
   }
   KILN_INLINE void wait() const {}
   KILN_INLINE void wait_for_zeros() const {}
-  KILN_INLINE void prefetch(const void*, long) const {}
+  /// On a CPU, starts to bring the next batch's part of an array into the cache.
+  KILN_INLINE void prefetch(const void* array, long bytes_per_item) const {
+    if constexpr (!KILN_GPU) {
+      kernel::prefetch(static_cast<const char*>(array) + (cell.item + lanes) * bytes_per_item, lanes * bytes_per_item);
+    }
+  }
   KILN_INLINE void start_staging() const {}
   KILN_INLINE void finish_staging() const {}
 };
@@ -72,6 +58,7 @@ struct Block {
   ClearingBlock clearing;
   Staging staging{nullptr, nullptr};
   int first_y_line = y_line(0);
+  BlockJoins joins{arguments, first_cell, cells};
 
   template <int Slow, int Fast, bool IsSwapped = false, class Body>
   KILN_INLINE void for_lines(const Body& body) const {
@@ -106,7 +93,7 @@ struct Block {
 
   /// Starts to bring the block's part of an array into the cache.
   KILN_INLINE void prefetch(const void* array, long bytes_per_item) const {
-    const long at = 128 * thread_index();
+    const long at = cache_line_bytes * thread_index();
     if (at < items() * bytes_per_item)
       kernel::prefetch(static_cast<const char*>(array) + first_item() * bytes_per_item + at);
   }
@@ -141,7 +128,7 @@ KILN_INLINE void for_teams(const ElementArguments& arguments, const Work& work) 
   if constexpr (scratch_place == Scratch::local) {
     Real scratch[strides.slot];
     const Cell cell = cell_at(arguments, block_index() * thread_count() + thread_index(), scratch);
-    if (cell.live_lanes > 0) work(Solo{cell});
+    if (cell.live_lanes > 0) work(Solo{cell, {arguments, cell}});
   } else if constexpr (scratch_place == Scratch::shared) {
     ClearingBlock clearing(arguments.clearing);
     if constexpr (may_clear) {
@@ -173,7 +160,8 @@ KILN_INLINE void for_teams(const ElementArguments& arguments, const Work& work) 
       const long last = (number / lanes / copies + 1L + clearing.lead) * clearing.chunk;
       clear_nodes(clearing, number == 0 ? 0 : last - clearing.chunk, last);
     }
-    work(Solo{cell_at(arguments, number, scratch)});
+    const Cell cell = cell_at(arguments, number, scratch);
+    work(Solo{cell, {arguments, cell}});
   }
 #endif
 }

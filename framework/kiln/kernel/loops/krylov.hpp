@@ -1,6 +1,7 @@
 // The fused loops of conjugate gradients and GMRES.
 #pragma once
 
+#include "kiln/kernel/loops/streaming.hpp"
 #include "kiln/pointwise/math.hpp"
 
 namespace kiln::kernel {
@@ -26,7 +27,7 @@ struct CgCurvature {
   static constexpr bool runs_backward = true, only_reads = true;
   const double *p, *ap;
 
-  void operator()(long i, double* terms) const { terms[0] = p[i] * ap[i]; }
+  void operator()(long i, double* terms) const { terms[0] = read_streaming(p + i) * ap[i]; }
 };
 
 /// r -= alpha A p. As a reduction it gives r_r and, for a diagonal preconditioner, r_z.
@@ -42,7 +43,7 @@ struct CgResidual {
     return step.is_needed();
   }
   void operator()(long i, double* terms) const {
-    const double weight = inverse_diagonal ? inverse_diagonal[i] : 1, value = r[i] - alpha * ap[i];
+    const double weight = inverse_diagonal ? inverse_diagonal[i] : 1, value = r[i] - alpha * read_streaming(ap + i);
     r[i] = value;
     terms[0] = value * value;
     terms[1] = value * value * weight;
@@ -92,8 +93,9 @@ struct CgDirection {
     return step.is_needed();
   }
   void operator()(long i) const {
-    const double old_x = x[i], old_p = p[i], new_z = inverse_diagonal ? inverse_diagonal[i] * z[i] : z[i];
-    x[i] = old_x + alpha * old_p;
+    const double old_x = read_streaming(x + i), old_p = p[i], plain_z = read_streaming(z + i);
+    const double new_z = inverse_diagonal ? inverse_diagonal[i] * plain_z : plain_z;
+    write_streaming(x + i, old_x + alpha * old_p);
     p[i] = new_z + beta * old_p;
     if (ap) ap[i] = 0;
   }

@@ -174,11 +174,13 @@ CellRule listed_rules(const KernelPlan& plan) {
   return all;
 }
 
-std::string geometry_type(const KernelPlan& plan) {
+std::string geometry_type(const KernelPlan& plan, const Schedule& schedule) {
   if (!plan.geometry_binding) return "NoGeometry";
   if (plan.has_affine_geometry()) return fmt::format("AffineGeometry<{}>", *plan.geometry_binding);
-  if (!plan.has_nodal_geometry())
-    return fmt::format("MultilinearGeometry<{}, {}>", *plan.geometry_binding, plan.has_gradients());
+  if (!plan.has_nodal_geometry()) {
+    return fmt::format("{}Geometry<{}, {}>", reads_shared_faces(plan, schedule) ? "SharedFaces" : "Multilinear",
+                       *plan.geometry_binding, plan.has_gradients());
+  }
   const auto coordinates = std::ranges::find(plan.sources, *plan.geometry_binding, &FieldPlan::binding);
   return fmt::format("NodalGeometry<{}>", type_name(Role::source, coordinates - plan.sources.begin()));
 }
@@ -207,16 +209,21 @@ void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& sour
   define("KILN_SCRATCH_STRIDES",
          fmt::format("{},{},{},{},{}", strides.column, strides.row, strides.plane, strides.array, strides.slot));
   define("KILN_UNROLL_CONTRACTIONS", unrolls);
-  define("KILN_UNROLL_COMPONENTS", unrolls && footprint.arrays <= most_unrolled_arrays && plan.is_hot);
+  // A GPU also has the registers for a scalar beside a curved element's coordinates, of which it drops the values.
+  const bool is_curved_jacobian =
+      plan.has_nodal_geometry() && std::holds_alternative<function::Derivative>(plan.function);
+  const bool fits = footprint.arrays <= most_unrolled_arrays + (schedule.target.is_gpu && is_curved_jacobian ? 3 : 0);
+  define("KILN_UNROLL_COMPONENTS", unrolls && fits && plan.is_hot);
   // A GPU's lines that a loop picks from lie in slow local memory. A state is kept only to spare them that.
   const bool is_worth_unrolling = plan.is_light || (plan.keeps_state && schedule.target.is_gpu);
-  const bool unrolls_line = unrolls && footprint.arrays <= most_unrolled_arrays && plan.is_hot && is_worth_unrolling;
+  const bool unrolls_line = unrolls && fits && plan.is_hot && is_worth_unrolling;
   define("KILN_UNROLL_POINTS", plan.is_product() ? unrolls_line : schedule.unrolls_dense_points);
   define("KILN_MAX_THREADS", schedule.max_threads());
   define("KILN_MIN_BLOCKS", schedule.min_blocks());
   define("KILN_STAGED_BINDING", schedule.staged.binding);
   define("KILN_STAGED_NUMBERS", schedule.staged.numbers);
   define("KILN_MAY_CLEAR", may_clear(plan, schedule));
+  define("KILN_JOINS_FACES", joins_faces(plan, schedule));
   define("KILN_SWAP_X_LINES", swaps_x_lines);
   // A thread that does a whole element gains more from literals, since the compiler then merges equal products.
   const bool reads_tables =
@@ -266,7 +273,7 @@ struct Plan {{
 }}
 )",
                             source.text, sources, targets, type_name(plan.inputs), type_name(plan.results),
-                            geometry_type(plan), function);
+                            geometry_type(plan, schedule), function);
   source.kernels = {"kiln::kernel::element_kernel<kiln::kernel::Plan>"};
   return source;
 }

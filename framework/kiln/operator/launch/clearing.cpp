@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kiln/device/driver.hpp"
+
 namespace kiln::internal {
 
 bool may_clear(const KernelPlan& plan, const Schedule& schedule) {
@@ -53,6 +55,27 @@ ClearingLaunch plan_clearing(const KernelPlan& plan, const Target& target, int c
   // With one stage ahead no block would wait for a later one. With two, few wait at all.
   clearing.front = clearing.lead + 2 * kernel::Clearing::stage;
   return {clearing, clearing.front + divide_up(divide_up(Size{plan.domain->items()} * plan.copies, cells), workers)};
+}
+
+ClearingCounts::ClearingCounts(const Device& device, Size most_chunks)
+    : device_(device),
+      stages_(static_cast<int>(divide_up(most_chunks, kernel::Clearing::stage))),
+      counts_(device, Size{3} * stages_ * kernel::Clearing::spacing, "cleared chunks") {
+  counts_.zero();
+}
+
+void ClearingCounts::give_to(kernel::Clearing& clearing) {
+  int* first = counts_.modify(Side::device).data();
+  const Size each = Size{stages_} * kernel::Clearing::spacing;
+  if (device_.driver().is_recording()) {
+    clearing.cleared = first + 2 * each;
+    device_.zero(clearing.cleared, each * Size{sizeof(int)});
+    return;
+  }
+  clearing.cleared = first + turn_ * each;
+  turn_ = 1 - turn_;
+  clearing.next = first + turn_ * each;
+  clearing.stages = stages_;
 }
 
 }  // namespace kiln::internal

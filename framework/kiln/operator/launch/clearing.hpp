@@ -19,4 +19,19 @@ struct ClearingLaunch {
 /// For a launch on all items, with so many cells in a GPU's block.
 ClearingLaunch plan_clearing(const KernelPlan& plan, const Target& target, int cells);
 
+/// The counts of cleared chunks. Zeroing them before a launch would take 1% of its time, so launches take turns with
+/// two sets, and each zeroes the other. A recorded launch cannot take turns, and has a third.
+class ClearingCounts {
+ public:
+  ClearingCounts(const Device& device, Size most_chunks);
+
+  /// For the launch that is queued next.
+  void give_to(kernel::Clearing& clearing);
+
+ private:
+  Device device_;
+  int stages_ = 0, turn_ = 0;
+  Array<int> counts_;
+};
+
 }  // namespace kiln::internal

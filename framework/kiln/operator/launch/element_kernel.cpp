@@ -7,9 +7,9 @@
 #include "kiln/core/text.hpp"
 #include "kiln/operator/codegen/dense_layout.hpp"
 #include "kiln/operator/codegen/kernel_source.hpp"
-#include "kiln/operator/launch/clearing.hpp"
 #include "kiln/operator/sampling/element_field.hpp"
 #include "kiln/planner/planner.hpp"
+#include "kiln/space/item_geometry.hpp"
 
 namespace kiln::internal {
 
@@ -31,9 +31,10 @@ ElementKernel::ElementKernel(KernelPlan plan, const Schedule& schedule) : plan_(
   const auto timed = plan_.domain->runtime().time("element arrays");
   add_restrictions(plan_.sources, Halo::Direction::inward);
   add_restrictions(plan_.targets, Halo::Direction::outward);
-  if (plan_.geometry_binding) {
-    geometry_ = item_geometry(*plan_.domain, plan_.precision, schedule_.interleave());
-    bind(*plan_.geometry_binding, geometry_.get());
+  if (plan_.geometry_binding) add_geometry(*plan_.geometry_binding);
+  if (joins_faces(plan_, schedule_)) {
+    followers_ = followers(*plan_.domain, plan_.targets.front().port->space);
+    arguments_.followers = followers_.get();
   }
   for (std::size_t k = 0; plan_.qfunction && k < plan_.qfunction->inputs().size(); ++k) {
     attached_inputs_.push_back(plan_.qfunction->inputs()[k]->of_items(*plan_.domain, schedule_.interleave()));
@@ -42,6 +43,17 @@ ElementKernel::ElementKernel(KernelPlan plan, const Schedule& schedule) : plan_(
   if (!plan_.is_product() && !schedule_.unrolls_dense_points) {
     plan_.domain->runtime().communicator().agree([&] { upload_tables(); });
   }
+}
+
+void ElementKernel::add_geometry(int binding) {
+  if (reads_shared_faces(plan_, schedule_)) {
+    const auto faces = shared_faces(*plan_.domain);
+    geometry_ = {faces, faces->maps.read(Side::device).data()};
+    arguments_.bindings[binding].nodes = faces->first_faces.read(Side::device).data();
+  } else {
+    geometry_ = item_geometry(*plan_.domain, plan_.precision, schedule_.interleave());
+  }
+  bind(binding, geometry_.get());
 }
 
 void ElementKernel::upload_tables() {
@@ -91,9 +103,7 @@ void ElementKernel::make_clearing_counts() {
   Size chunks = 0;
   for (const BlockShape& block : blocks)
     chunks = std::max(chunks, plan_clearing(plan_, schedule_.target, block.cells).blocks);
-  cleared_ = {plan_.domain->runtime().device(), divide_up(chunks, kernel::Clearing::stage) * kernel::Clearing::spacing,
-              "cleared chunks"};
-  cleared_.zero();
+  clearing_counts_.emplace(plan_.domain->runtime().device(), chunks);
 }
 
 void ElementKernel::make_global_scratch() {
@@ -162,10 +172,9 @@ Size ElementKernel::start_clearing() {
   Port& port = *plan_.targets.front().port;
   if (!std::exchange(port.is_unset, false)) return 0;
   const auto [clearing, more_blocks] = plan_clearing(plan_, schedule_.target, blocks.front().cells);
-  cleared_.zero();
   arguments_.clearing = clearing;
   arguments_.clearing.values = port.values;
-  arguments_.clearing.cleared = cleared_.modify(Side::device).data();
+  if (clearing_counts_) clearing_counts_->give_to(arguments_.clearing);
   return more_blocks;
 }
 

@@ -2,10 +2,12 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "kiln/operator/launch/clearing.hpp"
 #include "kiln/operator/launch/schedule.hpp"
 #include "kiln/operator/launch/sweep.hpp"
 
@@ -61,6 +63,7 @@ class ElementKernel : public DomainKernel {
  private:
   void compile();
   void add_restrictions(const std::vector<FieldPlan>& fields, Halo::Direction direction);
+  void add_geometry(int binding);
   void make_global_scratch();
   void upload_tables();
   void upload_y_lines();
@@ -77,7 +80,9 @@ class ElementKernel : public DomainKernel {
   std::vector<ElementRestriction> restrictions_;
   std::vector<int> restriction_bindings_;  ///< [restriction]
   std::shared_ptr<const void> geometry_, tables_;
-  Array<int> y_lines_, cleared_;
+  std::shared_ptr<const int> followers_;
+  Array<int> y_lines_;
+  std::optional<ClearingCounts> clearing_counts_;  ///< Only a GPU needs them.
   std::shared_ptr<void> global_scratch_, halo_scratch_;
   std::vector<std::shared_ptr<const void>> attached_inputs_;
 };

@@ -136,6 +136,27 @@ Optimisation host_optimisation(const KernelPlan& plan) {
   return Planner::of(plan.domain->runtime())->optimisation(points, plan.is_hot, plan.effort);
 }
 
+bool joins_faces(const KernelPlan& plan, const Schedule& schedule) {
+  if (!plan.is_hot || !plan.is_light || plan.domain->item_kind() != CellKind::hexahedron) return false;
+  if (plan.targets.size() != 1 || plan.targets.front().access != kernel::Access::indexed) return false;
+  const Footprint footprint(plan);
+  const int nodes = plan.targets.front().tables.degree + 1;
+  if (nodes != footprint.nodes[0] || nodes > footprint.points[0]) return false;
+  if (!schedule.target.is_gpu) return host_optimisation(plan) == Optimisation::full;
+  // A kernel that works out a map for one component's gradient has the L1 cache and arithmetic to wait for, not this.
+  const bool is_busy = plan.geometry_binding && plan.has_gradients() && plan.targets.front().components == 1;
+  // At a high degree the fastest block holds one item, and sooner if it stages the tangent.
+  const bool is_alone = nodes > (stages_tangent(plan, schedule) ? 5 : plan.geometry_binding ? 8 : 9);
+  return schedule.scratch == Scratch::shared && !is_busy && !is_alone;
+}
+
+bool reads_shared_faces(const KernelPlan& plan, const Schedule& schedule) {
+  if (!plan.geometry_binding || plan.has_nodal_geometry() || schedule.scratch != Scratch::local) return false;
+  // The extra subtractions cost more than they save where gradients at many points take all the arithmetic.
+  const bool is_busy = plan.has_gradients() && Footprint(plan).points[0] > 2;
+  return plan.domain->item_kind() == CellKind::hexahedron && plan.precision == Precision::full && !is_busy;
+}
+
 Schedule likeliest_schedule(const KernelPlan& plan, const Target& target) {
   const Schedule plain = plan.is_product() ? plain_schedule(plan, target) : dense_schedules(plan, target).front();
   return target.is_gpu ? with_register_caps(plan, plain, 1).front() : plain;
@@ -151,8 +172,9 @@ std::vector<Schedule> propose_schedules(const KernelPlan& plan, const Target& ta
     return schedules;
   }
   const Schedule plain = plain_schedule(plan, target);
-  // Long physics takes all the registers that it can get, and a stored tangent's speed depends little on them.
-  const std::size_t caps = !plan.is_light ? 1 : plan.tangent_binding ? 2 : 3;
+  // Long physics takes all the registers that it can get, and a curved element's scratch leaves room for few threads
+  // anyway. A stored tangent's speed depends little on them.
+  const std::size_t caps = !plan.is_light || plan.has_nodal_geometry() ? 1 : plan.tangent_binding ? 2 : 3;
   std::vector<Schedule> schedules = with_register_caps(plan, plain, caps);
   if (plain.scratch == Scratch::global) return schedules;
   const auto add = [&](const Schedule& schedule) {

@@ -33,6 +33,12 @@ struct Schedule {
 /// How hard the host's compiler should try.
 Optimisation host_optimisation(const KernelPlan& plan);
 
+/// Whether the kernel adds up the faces between neighbours before it scatters. See kernel/element/joins.hpp.
+bool joins_faces(const KernelPlan& plan, const Schedule& schedule);
+
+/// Whether its geometry is SharedFaces.
+bool reads_shared_faces(const KernelPlan& plan, const Schedule& schedule);
+
 Schedule likeliest_schedule(const KernelPlan& plan, const Target& target);
 
 /// The schedules worth timing, the likeliest first.

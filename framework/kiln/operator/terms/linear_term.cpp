@@ -8,6 +8,15 @@
 #include "kiln/operator/terms/operator_state.hpp"
 
 namespace kiln::internal {
+namespace {
+
+bool is_scalar_at_map_nodes(const KernelPlan& plan) {
+  if (!plan.has_nodal_geometry() || !plan.is_product() || plan.targets.front().port->space.components() > 1)
+    return false;
+  return plan.quadrature.points == Quadrature::lobatto(plan.domain->mesh()->geometry_degree() + 1).points;
+}
+
+}  // namespace
 
 LinearTerm::Inputs LinearTerm::inputs() const {
   Inputs now{.shift = of_->clock.shift, .versions = {term().function.context().version()}};
@@ -135,7 +144,8 @@ std::vector<KernelPlan> LinearTerm::plans(const Planner& planner, Tangent way, P
   TangentOrder order = planner.order({.numbers = pattern.numbers,
                                       .is_curved = recomputing.front().has_nodal_geometry(),
                                       .is_linear = term().is_linear(),
-                                      .has_3d_gradients = promises.uses_gradients && term().domain->dimension() == 3});
+                                      .has_3d_gradients = promises.uses_gradients && term().domain->dimension() == 3,
+                                      .is_at_map_nodes = is_scalar_at_map_nodes(recomputing.front())});
   if (is_affine && order == TangentOrder::stored_first) order = TangentOrder::recomputed_first;
   if (order == TangentOrder::stored_only) return stored;
   if (order == TangentOrder::recomputed_only) return recomputing;
