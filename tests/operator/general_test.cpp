@@ -40,6 +40,19 @@ TEST_P(ParallelGeneral, NormalsObeyTheDivergenceTheoremOnCurvedMeshes) {
   }
 }
 
+// So many that neighbours would join their faces, had they any.
+TEST_P(General, ElementsOfDegreeZeroMayShareTheirNode) {
+  constexpr int zones = 3, in_zone = 40'000;
+  std::vector<Index> offsets(Size{zones} * in_zone);
+  for (Size e = 0; e < std::ssize(offsets); ++e) offsets[e] = static_cast<Index>(e / in_zone);
+  const Space space(runtime(), Basis::lagrange({0}), {.offsets = offsets, .size = zones});
+  Vector volumes = space.vector();
+  Operator(general(runtime(), "auto weight", "weight"), {Field::weight()}, {Field::value(space, volumes)},
+           {.quadrature = Quadrature::gauss(1)})
+      .apply();
+  for (const double volume : volumes.read()) EXPECT_DOUBLE_EQ(volume, 8.0 * in_zone);
+}
+
 TEST_P(ParallelGeneral, FieldsMayLieOnDifferentSpaces) {
   const Space scalar(runtime(), box_mesh(runtime().communicator(), {{3, 2}}), {2});
   const Space pair = scalar.with_degree(1).with_components(2);

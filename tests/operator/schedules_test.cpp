@@ -113,6 +113,16 @@ TEST_P(ParallelSchedules, SharedFacesGiveEachElementsCornersAndAreNotRepeatedInA
   }
 }
 
+TEST_P(ParallelSchedules, SinglePrecisionDoesNotTellNodesApartFarFromTheOrigin) {
+  for (const double offset : {0.0, 1e2, 1e5}) {
+    const Mesh mesh = moved(bent_box(runtime().communicator(), {5, 3, 2}, 2), 2, [&](std::span<double> points) {
+      for (double& coordinate : points) coordinate += offset;
+    });
+    const auto domain = internal::Domain::blocks_of(Space(runtime(), mesh, {1}), "all", "").front();
+    EXPECT_EQ(has_nodes_apart_in_single(*domain), offset < 1e3) << offset;
+  }
+}
+
 KILN_TEST_ON_BACKENDS(ParallelSchedules);
 
 }  // namespace

@@ -117,8 +117,7 @@ Event CudaDriver::event() {
           [self, mark] { check(self->api().cuEventSynchronize(mark.get()), "finish the GPU's work"); }};
 }
 
-bool CudaDriver::is_recording() const {
-  if (recording_) return true;
+bool CudaDriver::is_captured() const {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
   check(api().cuStreamIsCapturing(queue(), &status), "ask whether the stream is being captured");
   return status != CU_STREAM_CAPTURE_STATUS_NONE;

@@ -20,7 +20,7 @@ class CudaDriver : public Driver, public std::enable_shared_from_this<CudaDriver
   void synchronize() override;
   Event event() override;
   Recording record(std::function<void()> work) override;
-  bool is_recording() const override;
+  bool is_captured() const override;
 
   /// The driver's functions, with this GPU made the thread's current one.
   const CudaLibrary& api() const {
@@ -28,6 +28,7 @@ class CudaDriver : public Driver, public std::enable_shared_from_this<CudaDriver
     return library_;
   }
   CUstream queue() const { return static_cast<CUstream>(stream); }
+  bool is_recording() const { return recording_; }
 
  private:
   void read_properties();

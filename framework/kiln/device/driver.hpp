@@ -30,7 +30,7 @@ class Driver {
   virtual Event event() = 0;
   virtual Recording record(std::function<void()> work) = 0;
   /// Whether a launch that is queued now goes into a CUDA graph, which may also be the caller's own.
-  virtual bool is_recording() const { return false; }
+  virtual bool is_captured() const { return false; }
 
   Backend backend = Backend::cpu;
   /// Whether device memory is apart from the host's, and work is queued: true of a GPU and of the test device.

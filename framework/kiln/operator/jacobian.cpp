@@ -128,7 +128,11 @@ struct Jacobian::State {
   void set(const Vector& x, Vector& y) {
     const auto all = kernels(Precision::full);
     const bool clears = first_clears(all);
-    clears ? void(y.write(Side::device)) : y.zero();
+    if (clears) {
+      y.write(Side::device);
+    } else {
+      y.zero();
+    }
     made->ports[static_cast<int>(Precision::full)].connect_agreed(x, y);
     if (clears) all.front()->clear_result();
     run(all);

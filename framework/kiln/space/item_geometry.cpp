@@ -2,18 +2,27 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <cmath>
+#include <limits>
 
 #include "kiln/mesh/mesh_data.hpp"
 
 namespace kiln::internal {
 namespace {
 
+/// One type of key for all forms, so that the cache holds on to only one that is no longer used.
 struct GeometryKey {
   using Value = std::shared_ptr<const void>;
   Precision precision;
   int interleave;
   bool is_by_faces = false;
   bool operator==(const GeometryKey&) const = default;
+};
+
+struct NodesApartKey {
+  using Value = bool;
+  bool operator==(const NodesApartKey&) const = default;
 };
 
 template <class T>
@@ -78,7 +87,7 @@ Array<double> nodal_coordinates(const Domain& domain, int interleave) {
 }
 
 SharedFaces make_shared_faces(const Domain& domain) {
-  constexpr int entries = 12;
+  constexpr int entries = SharedFaces::numbers;
   const auto face = [&](Size item, int side) {
     const double* corners = domain.mesh()->nodes(domain.part(static_cast<Index>(item)).element).data();
     std::array<double, entries> map{};
@@ -131,6 +140,26 @@ std::shared_ptr<const void> item_geometry(Domain& domain, Precision precision, i
     });
   });
   return {values, values->get()};
+}
+
+bool has_nodes_apart_in_single(Domain& domain) {
+  return *domain.cache().get(NodesApartKey{}, [&] {
+    const Size dimension = domain.dimension(), count = domain.cell().node_count(domain.mesh()->geometry_degree());
+    std::atomic<bool> is_too_close = false;
+    parallel_for("geometry", domain.padded_items(), [&](Size item) {
+      const double* nodes = domain.mesh()->nodes(domain.part(static_cast<Index>(item)).element).data();
+      // The nodes are densest at a corner.
+      for (Size n = 1; n < count; ++n) {
+        double gap = 0, size = 0;
+        for (Size c = 0; c < dimension; ++c) {
+          gap = std::max(gap, std::abs(nodes[n * dimension + c] - nodes[c]));
+          size = std::max(size, std::abs(nodes[c]));
+        }
+        if (gap < 100 * std::numeric_limits<float>::epsilon() * size) is_too_close = true;
+      }
+    });
+    return !domain.runtime().communicator().any(is_too_close);
+  });
 }
 
 std::shared_ptr<const SharedFaces> shared_faces(Domain& domain) {

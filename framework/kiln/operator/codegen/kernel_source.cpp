@@ -21,7 +21,7 @@ using argument::Role;
 // That is degree 10. Longer contractions stay loops, or they would take many seconds to compile.
 constexpr int most_unrolled_products = 11 * 12;
 // Three components with their gradients. The lines of more would not fit a thread's registers.
-constexpr int most_unrolled_arrays = 9;
+constexpr int arrays_of_gradient = 3, most_unrolled_arrays = 3 * arrays_of_gradient;
 
 const char* scalar_name(Precision precision) { return precision == Precision::single ? "float" : "double"; }
 
@@ -209,10 +209,11 @@ void define_sizes(const KernelPlan& plan, const Schedule& schedule, Source& sour
   define("KILN_SCRATCH_STRIDES",
          fmt::format("{},{},{},{},{}", strides.column, strides.row, strides.plane, strides.array, strides.slot));
   define("KILN_UNROLL_CONTRACTIONS", unrolls);
-  // A GPU also has the registers for a scalar beside a curved element's coordinates, of which it drops the values.
+  // A GPU also has the registers for one component's arrays beside the nine of a curved element's coordinates.
   const bool is_curved_jacobian =
       plan.has_nodal_geometry() && std::holds_alternative<function::Derivative>(plan.function);
-  const bool fits = footprint.arrays <= most_unrolled_arrays + (schedule.target.is_gpu && is_curved_jacobian ? 3 : 0);
+  const bool fits = footprint.arrays <=
+                    most_unrolled_arrays + (schedule.target.is_gpu && is_curved_jacobian ? arrays_of_gradient : 0);
   define("KILN_UNROLL_COMPONENTS", unrolls && fits && plan.is_hot);
   // A GPU's lines that a loop picks from lie in slow local memory. A state is kept only to spare them that.
   const bool is_worth_unrolling = plan.is_light || (plan.keeps_state && schedule.target.is_gpu);

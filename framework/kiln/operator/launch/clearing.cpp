@@ -67,14 +67,13 @@ ClearingCounts::ClearingCounts(const Device& device, Size most_chunks)
 void ClearingCounts::give_to(kernel::Clearing& clearing) {
   int* first = counts_.modify(Side::device).data();
   const Size each = Size{stages_} * kernel::Clearing::spacing;
-  if (device_.driver().is_recording()) {
+  if (device_.driver().is_captured()) {
     clearing.cleared = first + 2 * each;
     device_.zero(clearing.cleared, each * Size{sizeof(int)});
     return;
   }
   clearing.cleared = first + turn_ * each;
-  turn_ = 1 - turn_;
-  clearing.next = first + turn_ * each;
+  clearing.next = first + (1 - turn_) * each;
   clearing.stages = stages_;
 }
 

@@ -27,6 +27,8 @@ class ClearingCounts {
 
   /// For the launch that is queued next.
   void give_to(kernel::Clearing& clearing);
+  /// Once a launch that was given `next` has been queued.
+  void take_turn() { turn_ = 1 - turn_; }
 
  private:
   Device device_;

@@ -193,6 +193,7 @@ void ElementKernel::launch(Domain::Segment items) {
   if (schedule_.scratch == Scratch::global) count = std::min<Size>(count, resident_blocks);
   count += start_clearing();
   kernel_.launch({count, block.threads, block.shared_bytes}, arguments_);
+  if (clearing_counts_ && arguments_.clearing.next != nullptr) clearing_counts_->take_turn();
 }
 
 void sweep(std::vector<ElementKernel>& kernels, const Clock& clock) {

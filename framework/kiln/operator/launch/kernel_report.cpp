@@ -1,5 +1,7 @@
 #include "kiln/operator/launch/kernel_report.hpp"
 
+#include "kiln/space/item_geometry.hpp"
+
 namespace kiln::internal {
 namespace {
 
@@ -7,7 +9,9 @@ Size least_bytes(const ElementKernel& kernel) {
   const KernelPlan& plan = kernel.plan();
   const Domain& domain = *plan.domain;
   Size per_item = plan.tangent_numbers * plan.points_per_item() * Size{sizeof(double)}, vectors = 0;
-  if (plan.geometry_binding) {
+  if (reads_shared_faces(plan, kernel.schedule())) {
+    per_item += SharedFaces::numbers * Size{sizeof(double)} + Size{sizeof(Index)};
+  } else if (plan.geometry_binding) {
     per_item += domain.cell().node_count(domain.mesh()->geometry_degree()) * domain.dimension() * Size{sizeof(double)};
   }
   for (const auto* fields : {&plan.sources, &plan.targets}) {

@@ -141,20 +141,23 @@ bool joins_faces(const KernelPlan& plan, const Schedule& schedule) {
   if (plan.targets.size() != 1 || plan.targets.front().access != kernel::Access::indexed) return false;
   const Footprint footprint(plan);
   const int nodes = plan.targets.front().tables.degree + 1;
-  if (nodes != footprint.nodes[0] || nodes > footprint.points[0]) return false;
+  if (nodes < 2 || nodes != footprint.nodes[0] || nodes > footprint.points[0]) return false;
   if (!schedule.target.is_gpu) return host_optimisation(plan) == Optimisation::full;
-  // A kernel that works out a map for one component's gradient has the L1 cache and arithmetic to wait for, not this.
-  const bool is_busy = plan.geometry_binding && plan.has_gradients() && plan.targets.front().components == 1;
-  // At a high degree the fastest block holds one item, and sooner if it stages the tangent.
-  const bool is_alone = nodes > (stages_tangent(plan, schedule) ? 5 : plan.geometry_binding ? 8 : 9);
-  return schedule.scratch == Scratch::shared && !is_busy && !is_alone;
+  // A kernel that works out a map for one component's gradient is bound by the L1 cache and by arithmetic.
+  if (plan.geometry_binding && plan.has_gradients() && plan.targets.front().components == 1) return false;
+  // Above these degrees the fastest block holds one item, which has nothing to join.
+  constexpr int if_staged = 4, if_recomputed = 7, if_stored = 8;
+  const int most_degree = stages_tangent(plan, schedule) ? if_staged
+                          : plan.geometry_binding        ? if_recomputed
+                                                         : if_stored;
+  return schedule.scratch == Scratch::shared && nodes - 1 <= most_degree;
 }
 
 bool reads_shared_faces(const KernelPlan& plan, const Schedule& schedule) {
   if (!plan.geometry_binding || plan.has_nodal_geometry() || schedule.scratch != Scratch::local) return false;
   // The extra subtractions cost more than they save where gradients at many points take all the arithmetic.
-  const bool is_busy = plan.has_gradients() && Footprint(plan).points[0] > 2;
-  return plan.domain->item_kind() == CellKind::hexahedron && plan.precision == Precision::full && !is_busy;
+  if (plan.has_gradients() && Footprint(plan).points[0] > 2) return false;
+  return plan.domain->item_kind() == CellKind::hexahedron && plan.precision == Precision::full;
 }
 
 Schedule likeliest_schedule(const KernelPlan& plan, const Target& target) {

@@ -6,6 +6,7 @@
 #include "kiln/operator/launch/candidates.hpp"
 #include "kiln/operator/terms/linear_plans.hpp"
 #include "kiln/operator/terms/operator_state.hpp"
+#include "kiln/space/item_geometry.hpp"
 
 namespace kiln::internal {
 namespace {
@@ -148,6 +149,9 @@ std::vector<KernelPlan> LinearTerm::plans(const Planner& planner, Tangent way, P
                                       .is_at_map_nodes = is_scalar_at_map_nodes(recomputing.front())});
   if (is_affine && order == TangentOrder::stored_first) order = TangentOrder::recomputed_first;
   if (order == TangentOrder::stored_only) return stored;
+  // A curved element's coordinates would be rounded before they are subtracted.
+  const bool rounds_nodes = precision == Precision::single && recomputing.front().has_nodal_geometry();
+  if (rounds_nodes && !has_nodes_apart_in_single(*term().domain)) return stored;
   if (order == TangentOrder::recomputed_only) return recomputing;
   if (suits_kept_state(recomputing.front())) recomputing.push_back(kept_state_plan(at_, ports, precision));
   recomputing.insert(order == TangentOrder::stored_first ? recomputing.begin() : recomputing.end(), stored.begin(),
