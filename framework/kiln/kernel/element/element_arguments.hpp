@@ -60,13 +60,15 @@ struct Clearing {
   int* cleared;  ///< The cleared chunks of each stage, from zero.
   int* next;     ///< The same for the next launch, which this one sets to zero.
   long nodes;
-  int stages;  ///< Of `next`.
+  int stages;  ///< Of `next`. A recorded launch has none.
   int components, chunk;
   int lead;  ///< Group g adds to no chunk after g + lead.
   int front, group_bits;
 };
 
-inline constexpr int max_bindings = 24, items_in_word = 32;
+inline constexpr int max_bindings = 24;
+/// Of ElementArguments::followers.
+inline constexpr int items_in_word = 32;
 
 /// An item is an element or a face. Arrays with an entry per item are interleaved: entry m of M lies at
 /// (item / interleave * M + m) * interleave + item % interleave, so that SIMD lanes or threads read side by side.
@@ -77,7 +79,7 @@ struct ElementArguments {
   const void* tables;  ///< Those of a DenseField, unless they are compiled in.
   /// Where in scratch the line along y of each thread of a block starts, or -1: [round][thread].
   const int* y_lines;
-  const int* followers;  ///< A bit for each item, in words of `items_in_word`. See joins.hpp.
+  const int* followers;  ///< A bit for each item. See joins.hpp.
   Clearing clearing;
   double time, shift, step;
   Binding bindings[max_bindings];

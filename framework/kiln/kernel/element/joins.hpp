@@ -19,7 +19,8 @@ KILN_INLINE unsigned followers_from(const ElementArguments& arguments, unsigned 
 
 inline constexpr int last_column = most_nodes_x - 1;
 
-/// For the items in the lanes of a CPU's batch. A GPU's thread that does a whole element gains nothing by joins.
+/// For the items in the lanes of a CPU's batch. A GPU's thread that does a whole element has one lane, and joins
+/// nothing.
 class LaneJoins {
  public:
   KILN_INLINE LaneJoins(const ElementArguments& arguments, const Cell& cell)

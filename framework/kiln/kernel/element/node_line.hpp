@@ -56,8 +56,8 @@ class NodeLine {
     }
   }
 
-  /// Starts to bring the values at one node into the cache, and the next batch's indices of the line along x that ends
-  /// there.
+  /// Starts to bring the values at one node into the cache. It reads their indices, so it also asks for those that the
+  /// same call will read a batch later, with the rest of their line along x.
   KILN_INLINE void look_ahead(int k) const {
     prefetch(indices_ + (nodes + k * layer - (NodesX - 1)) * interleave, NodesX * interleave * long{sizeof(int)});
     repeat<lanes>(

@@ -81,9 +81,9 @@ class PointNumbers {
 
   KILN_INLINE Real operator[](int number) const {
 #if KILN_GPU
-    // Each copy of an item reads its numbers again.
-    if (width_ == 2) return read_only_of_pair < copies == 1 > (start_ + number / 2 * 2 * step_, number % 2);
-    return read_only < copies == 1 > (start_ + number * step_);
+    constexpr bool is_once = copies == 1;  // Each copy of an item reads its numbers again.
+    if (width_ == 2) return read_only_of_pair<is_once>(start_ + number / 2 * 2 * step_, number % 2);
+    return read_only<is_once>(start_ + number * step_);
 #else
     prefetch(start_ + number * step_ + ahead_);
     return load(start_ + number * step_);
@@ -99,7 +99,7 @@ class PointNumbers {
 
   Stored* start_;
   long step_;
-  long ahead_;  ///< How far a CPU prefetches: by that many numbers, or else to the next batch.
+  long ahead_;  ///< How far a CPU prefetches: in its own order by `numbers_ahead`, and otherwise by a batch.
   int width_;
 };
 
