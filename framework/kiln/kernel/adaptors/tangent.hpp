@@ -42,7 +42,7 @@ struct TangentOutputAt {
   KILN_INLINE static Output get(const auto& point) {
     const Binding& binding = point.arguments.bindings[BindingIndex];
     const TangentLayout& layout = point.arguments.tangent;
-    const PointOrder order = tangent_order(layout.numbers);
+    const PointOrder order = !KILN_GPU && layout.is_by_number ? PointOrder::by_number : tangent_order(layout.numbers);
     return {layout,
             {point, binding.values, layout.numbers, layout.interleave, order},
             {point, binding.values, layout.numbers, layout.interleave, order}};

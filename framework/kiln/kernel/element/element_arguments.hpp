@@ -39,6 +39,7 @@ struct Binding {
 /// How a stored tangent lies in memory, for kernels that serve every pattern and precision.
 struct TangentLayout {
   int numbers, interleave, is_single;
+  int is_by_number;  ///< Whether a CPU is to write it as point data lies, for loops that read it.
 };
 
 /// A tangent's fingerprint is added up in this many parts, so that a GPU's threads seldom add to the same one.

@@ -42,6 +42,8 @@ struct StoredTangent {
   int interleave;
   TangentPattern pattern;
   std::shared_ptr<void> values;
+  /// See TangentLayout. No element kernel can read such a one.
+  bool is_by_number = false;
 
   /// Memory for the plan's points. Its values are not set. Collective.
   static StoredTangent allocate(const KernelPlan& plan, const TangentPattern& pattern, Precision precision,
@@ -49,7 +51,8 @@ struct StoredTangent {
 
   void bind_to(ElementKernel& kernel, int binding) const {
     kernel.bind(binding, values.get());
-    kernel.set_tangent_layout({pattern.numbers, interleave, precision == Precision::single ? 1 : 0});
+    kernel.set_tangent_layout(
+        {pattern.numbers, interleave, precision == Precision::single ? 1 : 0, is_by_number ? 1 : 0});
   }
 };
 

@@ -38,8 +38,11 @@ Vector PickedEntries::values() const {
     if (std::ranges::max(picked.places) < 0) continue;
     if (target == &part) part.zero();
     const std::shared_ptr<void> borrowed(inout(*target), [](void*) {});
-    picked.term->fill(
-        {Precision::full, Target::of(domain.runtime().device()).lanes, {picked.places, numbers()}, borrowed});
+    picked.term->fill({.precision = Precision::full,
+                       .interleave = Target::of(domain.runtime().device()).lanes,
+                       .pattern = {picked.places, numbers()},
+                       .values = borrowed,
+                       .is_by_number = true});
     if (target == &part) axpby(1, part, 1, sum);
     target = &part;
   }
