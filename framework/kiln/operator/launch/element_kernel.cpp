@@ -26,7 +26,8 @@ ElementKernel::ElementKernel(const KernelPlan& plan)
   });
 }
 
-ElementKernel::ElementKernel(KernelPlan plan, const Schedule& schedule) : plan_(std::move(plan)), schedule_(schedule) {
+ElementKernel::ElementKernel(KernelPlan plan, const Schedule& schedule)
+    : plan_(std::move(plan)), schedule_(schedule), clears_(should_clear(plan_, schedule_)) {
   compile();
   const auto timed = plan_.domain->runtime().time("element arrays");
   add_restrictions(plan_.sources, Halo::Direction::inward);
@@ -163,8 +164,6 @@ LaunchConstants ElementKernel::launch_constants() const {
   for (const KernelPlan::Data& data : plan_.data) constants.memory.push_back(arguments_.bindings[data.binding].values);
   return constants;
 }
-
-bool ElementKernel::clears() const { return should_clear(plan_, schedule_); }
 
 Size ElementKernel::start_clearing() {
   arguments_.clearing = {};

@@ -53,7 +53,7 @@ class ElementKernel : public DomainKernel {
   void launch(Domain::Segment items) override;
 
   /// Whether it can set its result while it runs, which is faster than adding to zeros.
-  bool clears() const;
+  bool clears() const { return clears_; }
   /// Has the next sweep do so, to the vector that is connected now. It must be the sweep's first kernel.
   void clear_result() { plan_.targets.front().port->is_unset = true; }
 
@@ -73,6 +73,7 @@ class ElementKernel : public DomainKernel {
 
   KernelPlan plan_;
   Schedule schedule_;
+  bool clears_;
   Kernel kernel_;
   std::map<std::string, std::string> defines_;
   Size context_version_ = 0, compilation_ = 0;
